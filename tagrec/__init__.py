@@ -1,0 +1,1 @@
+"""Tag suggestions from your own collection."""

@@ -1,0 +1,3 @@
+from tagrec.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The command line: a thin layer over the library, with one module for each verb."""
+
+import importlib
+import pkgutil
+import sys
+
+import click
+
+from tagrec.errors import TagrecError
+
+
+class _Verbs(click.Group):
+    """Every public module of this package holds a `command`, imported only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except TagrecError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tagrec")
+def tagrec() -> None:
+    """Suggest tags from your own tagged collection, and show why.
+
+    \b
+    Example:
+      tagrec learn bookmarks.html
+      tagrec suggest "Getting started with jQuery plugins" --explain
+    """
+
+
+def main() -> None:
+    tagrec(sys.argv[1:], prog_name="tagrec")

@@ -1,0 +1,25 @@
+"""One family of errors. Each message is a single line that says what to do next."""
+
+
+class TagrecError(Exception):
+    """Something that the user can put right."""
+
+
+class InputError(TagrecError):
+    """A post, file or option that cannot be used as it is."""
+
+
+class LimitError(InputError):
+    """Input past one of the stated limits."""
+
+
+class NotFoundError(TagrecError):
+    """A post, tag or method that does not exist."""
+
+
+class EmptyStoreError(TagrecError):
+    """A question put to a collection that has no tagged post."""
+
+
+class StoreError(TagrecError):
+    """A store that cannot be opened, reached or written."""

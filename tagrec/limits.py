@@ -1,0 +1,15 @@
+"""What one post may hold, and how much of it is counted."""
+
+# A post past one of these is refused. Lengths are in characters.
+ID_LENGTH = 1_000
+TITLE_LENGTH = 10_000
+TEXT_LENGTH = 2_000_000
+URL_LENGTH = 100_000
+TAG_LENGTH = 255
+TAGS_PER_POST = 500
+
+# A post is stored whole, but only its first words are counted, which bounds its edges.
+TITLE_WORDS = 40
+TEXT_WORDS = 400
+URL_WORDS = 24
+WORD_LENGTH = 48

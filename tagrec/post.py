@@ -1,0 +1,118 @@
+"""A post: one bookmark, paper, question or document, with the tags that its owner gave it."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from xxhash import xxh3_64_hexdigest
+
+from tagrec import limits
+from tagrec.errors import InputError, LimitError
+
+_LONGEST = {
+    "id": limits.ID_LENGTH,
+    "title": limits.TITLE_LENGTH,
+    "text": limits.TEXT_LENGTH,
+    "url": limits.URL_LENGTH,
+    "user": limits.ID_LENGTH,
+    "resource": limits.ID_LENGTH,
+}
+
+
+def fold(text: str) -> str:
+    """The form in which tags are compared: no letter case, Unicode form or extra spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+    return " ".join(text.lower().split())
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """Every field is optional. `from_json` checks the fields; the constructor trusts them."""
+
+    id: str = ""
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    text: str = ""
+    url: str = ""
+    user: str = ""
+    resource: str = ""
+    time: datetime | None = None
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "Post":
+        """Check and tidy a post's fields. Keys that a post does not have are ignored."""
+        if not isinstance(fields, dict | Mapping):
+            raise InputError('A post must be an object, like {"title": "...", "tags": ["..."]}.')
+        texts = {name: _text(name, fields[name]) for name in _LONGEST if name in fields}
+        return cls(**texts, tags=_tags(fields.get("tags")), time=_time(fields.get("time")))
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that are set, and always `tags`."""
+        fields = {
+            "id": self.id,
+            "title": self.title,
+            "tags": list(self.tags),
+            "text": self.text,
+            "url": self.url,
+            "user": self.user,
+            "resource": self.resource,
+            "time": self.time and self.time.isoformat().replace("+00:00", "Z"),
+        }
+        return {name: value for name, value in fields.items() if value or name == "tags"}
+
+    def natural_id(self) -> str:
+        """The id of a post that came without one. Tags play no part, so retagging replaces."""
+        address = self.resource or self.url
+        identity = [self.user, address] if address else [self.user, self.title, self.text]
+        return xxh3_64_hexdigest(orjson.dumps(identity))
+
+
+def as_post(post: Post | Mapping[str, Any]) -> Post:
+    return post if isinstance(post, Post) else Post.from_json(post)
+
+
+def _text(name: str, value: object, longest: int = 0) -> str:
+    if not isinstance(value, str):
+        if value is None:
+            return ""
+        if isinstance(value, bool) or not isinstance(value, int):
+            raise InputError(f"A post's {name} must be text, not {type(value).__name__}.")
+        value = str(value)
+    longest = longest or _LONGEST[name]
+    if len(value) > longest:
+        raise LimitError(f"A post's {name} has {len(value):,} characters; the limit is {longest:,}.")
+    # Half a surrogate pair, as left by a title cut inside an emoji, cannot be stored.
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def _tags(value: object) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    if isinstance(value, str | Mapping) or not isinstance(value, list | Iterable):
+        raise InputError('A post\'s tags must be a list, like ["bread", "baking"].')
+    spellings: dict[str, str] = {}
+    for tag in value:
+        if spelling := " ".join(_text("tag", tag, limits.TAG_LENGTH).split()):
+            spellings.setdefault(fold(spelling), spelling)
+    if len(spellings) > limits.TAGS_PER_POST:
+        raise LimitError(f"A post has {len(spellings):,} tags; the limit is {limits.TAGS_PER_POST}.")
+    return tuple(spellings.values())
+
+
+def _time(value: Any) -> datetime | None:
+    """A time in UTC, from ISO 8601 or seconds since 1970. One without a zone is taken as UTC."""
+    if value is None or value == "":
+        return None
+    try:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return datetime.fromtimestamp(value, UTC)
+        time = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, TypeError, OverflowError, OSError):
+        raise InputError(
+            f"A post's time must look like 2024-05-31T09:30:00Z, not {str(value)[:40]!r}."
+        ) from None
