@@ -1,0 +1,149 @@
+"""Read a file, or the files of a folder or a ZIP, with the reader that each needs."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from tagrec.errors import InputError, LimitError
+from tagrec.formats import _limits, _registry
+from tagrec.formats._collect import collect
+from tagrec.formats._reading import Reading, ReadOptions, Skipped
+from tagrec.formats._source import Source, check_unpacked, naming
+
+# In a research set, the file that holds the tags; its reader finds the others.
+_MAIN_FILES = {"tags.dat", "tas", "posts.xml", "taginfo.xml", "tag-data.xml"}
+_NOT_CONTENT = {"__MACOSX", "node_modules", "_site"}
+
+
+@dataclass(frozen=True)
+class _Files:
+    """The files of a folder or a ZIP, by their relative paths."""
+
+    name: str
+    paths: list[str]
+    open: Callable[[str], IO[bytes]]
+
+
+def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | None) -> Reading:
+    with naming(name):
+        source = Source(file, name, options, partial(_open_in, folder) if folder else None)
+        if source.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            with _unzipped(source) as files:
+                return _usable(_read_files(files, options))
+        if not (reading := _read_source(source)):
+            raise InputError(
+                "The format is not one that tagrec recognises. Name it with --format, or name "
+                "a table's columns, as in --column title=Headline."
+            )
+        return _usable(reading)
+
+
+def read_folder(folder: Path, options: ReadOptions) -> Reading:
+    files = _Files(folder.resolve().name, list_folder(folder), lambda p: (folder / p).open("rb"))
+    with naming(str(folder)):
+        return _usable(_read_files(files, options))
+
+
+def list_folder(folder: Path) -> list[str]:
+    """The relative paths of a folder's files, in order, without hidden and generated ones."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    paths = []
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = filter(_is_content, folders)
+        here = Path(parent).relative_to(folder)
+        paths += [(here / n).as_posix() for n in names if Path(parent, n).is_file()]
+    return sorted(filter(_is_content, paths))
+
+
+def _is_content(path: str) -> bool:
+    return not any(part.startswith(".") or part in _NOT_CONTENT for part in path.split("/"))
+
+
+def _open_in(folder: Path, name: str) -> IO[bytes] | None:
+    return (folder / name).open("rb") if (folder / name).is_file() else None
+
+
+def _read_source(source: Source) -> Reading | None:
+    if not source.head.strip() and len(source.head_bytes) < 1_000:
+        return Reading(source.options.format or "empty", warnings=[f"{source.name} is empty."])
+    if not (name := _registry.format_of(source)):
+        return None
+    reading = collect(name, _registry.reader(name).read(source), source.options)
+    reading.warnings += source.warnings
+    return reading
+
+
+def _usable(reading: Reading) -> Reading:
+    if reading.skipped and not reading.posts:
+        raise InputError(f"Nothing in it could be read. First problem: {reading.skipped[0]}")
+    return reading
+
+
+@contextmanager
+def _unzipped(source: Source) -> Iterator[_Files]:
+    # A ZIP is read from its end, which a pipe or an upload does not allow.
+    with tempfile.SpooledTemporaryFile(2**26) as copy:
+        shutil.copyfileobj(source.stream, copy)
+        size = copy.tell()
+        with ZipFile(copy) as archive:
+            members = archive.infolist()
+            if len(members) > _limits.ZIP_MEMBERS:
+                raise LimitError(f"A ZIP may hold {_limits.ZIP_MEMBERS:,} files. Unpack it first.")
+            check_unpacked(sum(member.file_size for member in members), size, source.options)
+            if any(
+                m.flag_bits & 0x61 or m.compress_type not in (ZIP_STORED, ZIP_DEFLATED)
+                for m in members
+            ):
+                raise InputError("The ZIP is encrypted or packed unusually. Unpack it first.")
+            paths = {m.filename for m in members if not m.is_dir() and _is_content(m.filename)}
+            if "[Content_Types].xml" in paths or "META-INF/manifest.xml" in paths:
+                raise InputError("This is an office document. Save a spreadsheet as CSV first.")
+            # An archive inside an archive would multiply the limit on unpacked size.
+            yield _Files(source.stem, sorted(paths), partial(_open_member, archive))
+
+
+def _open_member(archive: ZipFile, path: str) -> IO[bytes]:
+    with archive.open(path) as member:
+        if member.read(2) == b"\x1f\x8b":
+            raise LimitError("An archive inside a ZIP is not unpacked. Unpack the ZIP first.")
+    return archive.open(path)
+
+
+def _read_files(files: _Files, options: ReadOptions) -> Reading:
+    present = set(files.paths)
+
+    def open_beside(path: str, name: str) -> IO[bytes] | None:
+        other = str(PurePosixPath(path).with_name(name))
+        return files.open(other) if other in present else None
+
+    main = [p for p in files.paths if _base_name(p) in _MAIN_FILES]
+    whole = Reading("")
+    formats: dict[str, None] = {}
+    for path in main or files.paths:
+        with naming(path), files.open(path) as file:
+            part = _read_source(Source(file, path, options, partial(open_beside, path)))
+        if not part:
+            whole.skipped.append(Skipped(0, f"{path} is in no format that tagrec recognises."))
+            continue
+        formats[part.format] = None
+        whole.posts += part.posts
+        whole.skipped += [Skipped(s.line, f"{path}: {s.reason}") for s in part.skipped]
+        whole.warnings += [f"{path}: {warning}" for warning in part.warnings]
+    if not files.paths:
+        whole.warnings.append(f"{files.name} holds no files.")
+    whole.format = ", ".join(formats) or "empty"
+    return whole
+
+
+def _base_name(path: str) -> str:
+    return PurePosixPath(path).name.lower().removesuffix(".gz")

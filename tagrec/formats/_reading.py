@@ -1,0 +1,79 @@
+"""What goes into a reader and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from tagrec.formats import _limits
+from tagrec.post import Post
+
+POST_FIELDS = ("id", "title", "tags", "text", "url", "user", "resource", "time")
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """Each option settles something that is otherwise worked out from the file."""
+
+    format: str | None = None
+    folders_as_tags: bool = False
+    # " " stands for any white space.
+    tag_separator: str | None = None
+    # A field of a post, and the column or key that holds it.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: Literal["dmy", "mdy"] | None = None
+    encoding: str | None = None
+    # The file that gives Annif's subject URIs their labels.
+    vocabulary: Path | None = None
+    max_unpacked_bytes: int = _limits.UNPACKED_BYTES
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Something that did not become a post. `line` is 0 where there is no line to name."""
+
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}" if self.line else self.reason
+
+
+@dataclass(slots=True)
+class Reading:
+    format: str
+    posts: list[Post] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    # What the user should know about posts that were kept, such as a date that was unreadable.
+    warnings: list[str] = field(default_factory=list)
+
+
+class Row(NamedTuple):
+    """A post's fields as a reader found them, not yet checked.
+
+    `place` is a line number, or words such as "item 3" where the parser gives no lines.
+    """
+
+    place: int | str
+    fields: dict[str, Any]
+
+
+def tidy_row(place: int | str, **fields: Any) -> Row:
+    """A row without the white space and NULs that a file's layout leaves in its texts."""
+    for name, value in fields.items():
+        if isinstance(value, str):
+            value = value.replace("\0", "")
+            if name == "title":
+                fields[name] = " ".join(value.split())
+            else:
+                fields[name] = value.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return Row(place, fields)
+
+
+def skip(place: int | str, reason: str) -> Skipped:
+    return Skipped(place, reason) if isinstance(place, int) else Skipped(0, f"{place}: {reason}")
+
+
+def paragraphs(*texts: object) -> str:
+    """The distinct texts among these, as one."""
+    return "\n\n".join(dict.fromkeys(t.strip() for t in texts if isinstance(t, str) and t.strip()))

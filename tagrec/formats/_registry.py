@@ -1,0 +1,39 @@
+"""The formats. To add one, write a module that fits `Reader` and name it here."""
+
+import importlib
+from collections.abc import Iterable
+from typing import Protocol, cast
+
+from tagrec.errors import InputError
+from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._source import Source
+
+# Asked in this order, so a particular format stands before the general one that it resembles.
+_NAMES = (
+    "pinboard-json",
+    "jsonl",
+    "netscape",
+)
+
+
+class Reader(Protocol):
+    """A reader imports its parser inside `read`, so that being asked costs nothing."""
+
+    def recognises(self, source: Source) -> bool: ...
+
+    def read(self, source: Source) -> Iterable[Row | Skipped]: ...
+
+
+def names() -> list[str]:
+    """The formats that can be read."""
+    return sorted(_NAMES)
+
+
+def reader(name: str) -> Reader:
+    if name not in _NAMES:
+        raise InputError(f"There is no format {name!r}. Choose from {', '.join(names())}.")
+    return cast(Reader, importlib.import_module(f"{__package__}.{name.replace('-', '_')}"))
+
+
+def format_of(source: Source) -> str | None:
+    return source.options.format or next((n for n in _NAMES if reader(n).recognises(source)), None)

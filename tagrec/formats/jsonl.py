@@ -1,0 +1,54 @@
+"""JSON Lines: tagrec's own format, with one post on each line and its `id` kept as it is."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import orjson
+
+from tagrec.errors import InputError
+from tagrec.formats import _json
+from tagrec.formats._columns import record_row
+from tagrec.formats._reading import POST_FIELDS, Row, Skipped
+from tagrec.formats._source import Source
+from tagrec.formats._tags import any_separator, split_rows
+
+_OWN_KEYS = frozenset(POST_FIELDS)
+_OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*\n\s*\{")
+_STARTS_WITH_POST_FIELD = re.compile(rf'\{{\s*(\}}|"({"|".join(POST_FIELDS)})")')
+
+
+def recognises(source: Source) -> bool:
+    line = source.first_line
+    if not line.startswith("{") or line == "{":
+        return False
+    if line.endswith("}") and _OBJECT_AFTER_OBJECT.search(source.head):
+        return True
+    # A lone line may as well be a whole JSON document that wraps a list of posts.
+    alone = line == source.head.strip()
+    return alone and bool(_STARTS_WITH_POST_FIELD.match(line)) and not re.search(r"\[\s*\{", line)
+
+
+def read(source: Source) -> Iterable[Row | Skipped]:
+    return split_rows(_rows(source), source, any_separator)
+
+
+def _rows(source: Source) -> Iterator[Row | Skipped]:
+    columns_of = _json.column_finder(source)
+    renamed = bool(source.options.columns)
+    for number, line in enumerate(source.lines(), 1):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            if line.isspace():
+                continue
+            try:
+                record = _json.parse(line.strip())
+            except InputError as error:
+                yield Skipped(number, str(error).replace("line 1 column", "column"))
+                continue
+        if not isinstance(record, dict):
+            yield Skipped(number, 'A post must be an object, like {"title": "..."}.')
+        elif record.keys() <= _OWN_KEYS and not renamed and type(record.get("tags", [])) is list:
+            yield Row(number, record)
+        else:
+            yield record_row(number, record, columns_of(tuple(record)), source)
