@@ -42,6 +42,13 @@ _POM = f"""\
 </project>
 """
 
+# Browser loads other companies' analytics scripts even with telemetry off, unless this forbids it.
+BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "base-uri 'none'; object-src 'none'; frame-ancestors 'none'; "
+    "connect-src 'self' ws://localhost:* ws://127.0.0.1:* http://localhost:* http://127.0.0.1:*"
+)
+
 _SETTINGS = """\
 # Written by tagrec at every start.
 server.default_listen_address={host}
@@ -54,6 +61,7 @@ dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 server.bolt.telemetry.enabled=false
 client.allow_telemetry=false
+dbms.security.http_static_content_security_policy_header={policy}
 browser.remote_content_hostname_whitelist=localhost,{host}
 # Neo4j would keep 2 GB of old logs, and reserve 256 MB for each new one.
 db.tx_log.preallocate=false
@@ -149,7 +157,9 @@ class LocalNeo4j:
         for folder in ("conf", "web", "data/dbms"):
             (self.home / folder).mkdir(parents=True, exist_ok=True)
         (self.home / "conf/neo4j.conf").write_text(
-            _SETTINGS.format(host=HOST, bolt_port=self.bolt_port, http_port=self.http_port)
+            _SETTINGS.format(
+                host=HOST, bolt_port=self.bolt_port, http_port=self.http_port, policy=BROWSER_POLICY
+            )
         )
         accounts = self.home / "data/dbms/auth.ini"
         accounts.touch(mode=0o600)

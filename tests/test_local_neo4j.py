@@ -53,9 +53,10 @@ def test_the_factory_password_is_refused(neo4j_server):
         query(neo4j_server.uri, "neo4j", "RETURN 1")
 
 
-def test_browser_is_served(neo4j_server):
+def test_browser_is_served_and_kept_from_other_sites(neo4j_server):
     with urlopen(neo4j_server.browser_url) as page:
         assert b"<title>Neo4j Browser</title>" in page.read()
+        assert page.headers["Content-Security-Policy"] == local_neo4j.BROWSER_POLICY
 
 
 def test_the_password_is_never_shown(neo4j_server):
