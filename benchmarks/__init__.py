@@ -1,0 +1,1 @@
+"""Measurements of tagrec, alone and beside its peers. See docs/benchmarks.md."""

@@ -1,0 +1,55 @@
+"""Reading corpora and scoring answers. It shares no code with tagrec, which it judges."""
+
+import gzip
+import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import fmean, harmonic_mean
+from typing import Any
+
+Post = dict[str, Any]
+
+K = 5
+# Bags of words, not text as people write it, so they count towards no mean of accuracy.
+SPEED_ONLY = {"citeulike-t-bow"}
+
+
+def names(folder: Path) -> list[str]:
+    """The corpora in a folder, smallest first."""
+    files = sorted(folder.glob("*.train.jsonl.gz"), key=lambda file: file.stat().st_size)
+    return [file.name.removesuffix(".train.jsonl.gz") for file in files]
+
+
+def language(name: str) -> str:
+    """For a peer that must be told."""
+    return "finnish" if name == "annif-archaeology" else "english"
+
+
+def load(folder: Path, name: str, part: str, limit: int | None = None) -> list[Post]:
+    """The posts of a corpus's `train` or `test` part."""
+    with gzip.open(folder / f"{name}.{part}.jsonl.gz") as lines:
+        return [json.loads(line) for line in islice(filter(bytes.strip, lines), limit)]
+
+
+def questions(posts: Iterable[Post]) -> list[Post]:
+    """The posts as a system is asked about them: without their tags."""
+    return [{key: value for key, value in post.items() if key != "tags"} for post in posts]
+
+
+def distinct(tags: Iterable[str]) -> list[str]:
+    """Each tag once, in order, whatever its letter case, Unicode form and spacing."""
+    folded = (" ".join(unicodedata.normalize("NFC", tag).casefold().split()) for tag in tags)
+    return list(dict.fromkeys(filter(None, folded)))
+
+
+def f1_at_5(posts: Sequence[Post], answers: Iterable[Iterable[str]]) -> float:
+    """The harmonic mean of mean precision and mean recall. Precision always divides by five."""
+    precisions, recalls = [], []
+    for post, answer in zip(posts, answers, strict=True):
+        wanted = distinct(post["tags"])
+        hits = sum(tag in wanted for tag in distinct(answer)[:K])
+        precisions.append(hits / K)
+        recalls.append(hits / len(wanted))
+    return float(harmonic_mean([fmean(precisions), fmean(recalls)]))

@@ -1,0 +1,34 @@
+"""A throwaway Neo4j database for measuring. It must start empty, because it is wiped after use."""
+
+import os
+from typing import Any
+
+import click
+
+
+def connect(uri: str) -> Any:
+    # Imported late, so that it counts towards no figure of memory.
+    import neo4j
+
+    account = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
+    return neo4j.GraphDatabase.driver(uri, auth=account)
+
+
+def require_empty(uri: str) -> None:
+    from neo4j.exceptions import DriverError, Neo4jError
+
+    try:
+        with connect(uri) as driver, driver.session() as session:
+            nodes = session.run("MATCH (n) RETURN count(n)").value()[0]
+    except (DriverError, Neo4jError) as error:
+        reason = str(error).partition("\n")[0]
+        raise click.ClickException(f"Check --neo4j and NEO4J_PASSWORD: {reason}") from None
+    if nodes:
+        raise click.ClickException(f"{uri} holds {nodes:,} nodes. Give --neo4j an empty database.")
+
+
+def clear(uri: str) -> None:
+    with connect(uri) as driver, driver.session() as session:
+        # Edges go first, since one node can have more of them than a transaction should hold.
+        for pattern in ("()-[x]->()", "(x)"):
+            session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS").consume()

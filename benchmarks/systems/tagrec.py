@@ -1,0 +1,66 @@
+"""tagrec through its public interface."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import tagrec
+from benchmarks import scratch_neo4j
+from benchmarks.corpora import K, Post
+from benchmarks.systems import Answers, Sampled, Served
+
+_FIELDS = ("title", "text", "url", "user", "resource", "time")
+
+
+class Ranker(Served):
+    """The default method, fitted as `tagrec learn` fits it."""
+
+    method = "ranker"
+    fit = True
+
+    @property
+    def store(self) -> str:
+        return str(self.folder / "store.db")
+
+    def load(self) -> None:
+        self.recommender = tagrec.open(self.store)
+
+    def learn(self, posts: list[Post]) -> None:
+        self.load()
+        self.recommender.learn(posts, fit=self.fit)
+
+    def suggest_many(self, posts: list[Post]) -> Answers:
+        answers = self.recommender.suggest_many(posts, k=K, method=self.method)
+        return [[suggestion.tag for suggestion in answer] for answer in answers]
+
+    def suggest(self, post: Post) -> list[str]:
+        fields = {key: post[key] for key in _FIELDS if key in post}
+        answer = self.recommender.suggest(**fields, k=K, method=self.method)
+        return [suggestion.tag for suggestion in answer]
+
+    def run_command(self, title: str) -> None:
+        command = [sys.executable, "-m", "tagrec", "suggest", "--store", self.store]
+        subprocess.run([*command, "-k", str(K), "--", title], check=True)
+
+    def close(self) -> None:
+        self.recommender.close()
+
+
+class Quick(Ranker):
+    method = "quick"
+    fit = False
+
+
+class OnNeo4j(Ranker, Sampled):
+    @property
+    def store(self) -> str:
+        return os.environ["TAGREC_STORE"]
+
+    def attempts(self, posts: list[Post]) -> Iterator[Answers]:
+        """None: both stores give the same answers."""
+        return iter(())
+
+    def close(self) -> None:
+        super().close()
+        scratch_neo4j.clear(self.store)

@@ -1,0 +1,97 @@
+"""One stage of one system on one corpus, in a process of its own.
+
+Figures go to a file as they are measured, so those before a time-out or a crash are kept.
+"""
+
+import json
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import corpora
+from benchmarks.corpora import Post
+from benchmarks.systems import Sampled, Served, System, system_class
+from benchmarks.timing import median_seconds, timed
+
+FIGURES_FILE = "figures.jsonl"
+
+_WARM_UP_POSTS = 200
+_SINGLE_POSTS = 100
+_SERVED_POSTS = 32
+_COMMAND_RUNS = 5
+_BUDGET_SECONDS = 2
+
+Figures = Iterator[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Job:
+    system: str
+    corpora: str
+    corpus: str
+    scratch: str
+    sample: int
+
+    def posts(self, part: str, limit: int | None = None) -> list[Post]:
+        return corpora.load(Path(self.corpora), self.corpus, part, limit)
+
+    def new_system(self, folder: str) -> System:
+        return system_class(self.system)(Path(self.scratch, folder), corpora.language(self.corpus))
+
+
+def learn_and_answer(job: Job) -> Figures:
+    train, test = job.posts("train"), job.posts("test")
+    questions = corpora.questions(test)
+    _warm_up(job, train[:_WARM_UP_POSTS])
+    with closing(job.new_system("model")) as system:
+        yield "learning_since", time.time()
+        yield "learn_s", timed(lambda: (system.learn(train), system.suggest(questions[0])))[0]
+        # From the far end, so that a sampled batch meets words that no cache has seen.
+        singles = reversed(questions[-_SINGLE_POSTS:])
+        yield "single_ms", 1000 * median_seconds(system.suggest, singles, _BUDGET_SECONDS)
+        batch = questions[: job.sample] if isinstance(system, Sampled) else questions
+        seconds, answers = timed(lambda: system.suggest_many(batch))
+        yield "batch_ms", 1000 * seconds / len(batch)
+        attempts = system.attempts(questions) if isinstance(system, Sampled) else [answers]
+        if scores := [corpora.f1_at_5(test, attempt) for attempt in attempts]:
+            yield "f1", max(scores)
+
+
+def serve(job: Job) -> Figures:
+    """Answer from the model that `learn_and_answer` left on disk."""
+    questions = corpora.questions(job.posts("test", _SERVED_POSTS))
+    system = job.new_system("model")
+    assert isinstance(system, Served)
+    with closing(system):
+        system.load()
+        _answer_both_ways(system, questions)
+    yield "memory_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    titles = [post.get("title") or post["text"][:200] for post in questions[:_COMMAND_RUNS]]
+    yield "command_s", median_seconds(system.run_command, titles, _BUDGET_SECONDS)
+
+
+def _warm_up(job: Job, posts: list[Post]) -> None:
+    """Get lazy imports and the loading of compiled code out of the way."""
+    with closing(job.new_system("warm-up")) as system:
+        system.learn(posts)
+        _answer_both_ways(system, corpora.questions(posts[:_SERVED_POSTS]))
+
+
+def _answer_both_ways(system: System, questions: list[Post]) -> None:
+    for question in questions:
+        system.suggest(question)
+    system.suggest_many(questions)
+
+
+def main(stage: str, job: Job) -> None:
+    for name, value in {"learn": learn_and_answer, "serve": serve}[stage](job):
+        with Path(job.scratch, FIGURES_FILE).open("a") as file:
+            print(json.dumps([name, value]), file=file)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Job(**json.loads(sys.argv[2])))

@@ -1,0 +1,80 @@
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from benchmarks import corpora, plot, report
+from benchmarks.runner import Runner
+
+
+def figures(f1, learn_s, batch_ms):
+    return {"f1": f1, "learn_s": learn_s, "batch_ms": batch_ms}
+
+
+RESULTS = {
+    "small": {
+        "tagrec": figures(0.5, 1, 0.1),
+        "annif": figures(0.4, 2, 2),
+        "omikuji": figures(0.25, 1, 0.1),
+    },
+    "large": {
+        "tagrec": figures(0.4, 2, 0.1),
+        "annif": figures(0.4, 16, 8),
+        "omikuji": figures(0.5, 18, 0.2),
+    },
+    "huge": {
+        "tagrec": figures(0.3, 4, 0.1),
+        "annif": {"learn_s_at_least": 170, "problem": "stopped after 180 s"},
+        "omikuji": figures(0.1, 12, 0.4),
+    },
+}
+
+
+def test_f1_is_the_harmonic_mean_of_mean_precision_and_mean_recall():
+    posts = [{"tags": ["Café", "c++"]}, {"tags": ["x", "X", " "]}]
+    answers = [["cafe\u0301", "CAFÉ", "c", "d", "e", "C++"], ["1", "2", "3", "4", "5", "x"]]
+    precision, recall = (2 / 5 + 0) / 2, (1 + 0) / 2
+    expected = 2 * precision * recall / (precision + recall)
+    assert corpora.f1_at_5(posts, answers) == pytest.approx(expected)
+
+
+def test_short_answers_earn_no_precision():
+    assert corpora.f1_at_5([{"tags": ["a"]}], [["a"]]) == pytest.approx(1 / 3)
+    assert corpora.f1_at_5([{"tags": ["a"]}], [[]]) == 0
+
+
+def test_a_missing_answer_is_an_error():
+    with pytest.raises(ValueError, match="shorter"):
+        corpora.f1_at_5([{"tags": ["a"]}, {"tags": ["b"]}], [["a"]])
+
+
+def test_questions_hide_the_tags():
+    assert corpora.questions([{"title": "Rye", "tags": ["bread"]}]) == [{"title": "Rye"}]
+
+
+def test_the_table_gives_ratios_means_and_verdicts():
+    lines = report.markdown(RESULTS).splitlines()
+    header = "F1@5: best peer | Batch: Omikuji | Batch: Annif | Learning: Omikuji | Learning: Annif"
+    start = lines.index(f"| Corpus | {header} |")
+    assert lines[start + 2 : start + 7] == [
+        "| small | 1.25x | 1.00x | 20.0x | 1.00x | 2.00x |",
+        "| large | 0.800x | 2.00x | 80.0x | 9.00x | 8.00x |",
+        "| huge | – | 4.00x | – | 3.00x | > 42.5x |",
+        "| **Geometric mean** | **1.00x** | **2.00x** | **40.0x** | **3.00x** | **4.00x** |",
+        "| Target | 1.1x, missed | 2x, met | 30x, met | 2x, met | 5x, missed |",
+    ]
+    assert "| huge | 4.00 | > 170 | 12.0 |" in lines
+    assert "- Annif on huge: stopped after 180 s." in lines
+
+
+def test_the_plot_averages_only_what_every_system_finished(tmp_path):
+    plot.draw(RESULTS, tmp_path / "plot.svg")
+    text = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    assert "over 2 corpora" in text
+    assert [text.count(name) for name in ("tagrec", "Annif", "fastText")] == [2, 2, 0]
+
+
+@pytest.mark.parametrize(("timeout", "problem"), [(0.001, "stopped after"), (60, "failed with")])
+def test_a_time_out_or_a_crash_is_reported(tmp_path, timeout, problem):
+    runner = Runner(tmp_path, tmp_path, sys.executable, timeout, sample=1)
+    assert runner.measure("annif", "no-such-corpus")["problem"].startswith(problem)
