@@ -23,3 +23,7 @@ class EmptyStoreError(TagrecError):
 
 class StoreError(TagrecError):
     """A store that cannot be opened, reached or written."""
+
+
+class ServiceError(TagrecError):
+    """A server that tagrec was told to use, which cannot be reached or refuses."""

@@ -64,6 +64,18 @@ class Post:
         }
         return {name: value for name, value in fields.items() if value or name == "tags"}
 
+    def dumps(self) -> bytes:
+        return orjson.dumps(self.to_json())
+
+    @classmethod
+    def loads(cls, stored: bytes | str) -> "Post":
+        """The reverse of `dumps`, with no checks."""
+        fields = orjson.loads(stored)
+        fields["tags"] = tuple(fields["tags"])
+        if "time" in fields:
+            fields["time"] = datetime.fromisoformat(fields["time"])
+        return cls(**fields)
+
     def natural_id(self) -> str:
         """The id of a post that came without one. Tags play no part, so retagging replaces."""
         address = self.resource or self.url
@@ -84,7 +96,9 @@ def _text(name: str, value: object, longest: int = 0) -> str:
         value = str(value)
     longest = longest or _LONGEST[name]
     if len(value) > longest:
-        raise LimitError(f"A post's {name} has {len(value):,} characters; the limit is {longest:,}.")
+        raise LimitError(
+            f"A post's {name} has {len(value):,} characters; the limit is {longest:,}."
+        )
     # Half a surrogate pair, as left by a title cut inside an emoji, cannot be stored.
     return value if value.isascii() else value.encode(errors="replace").decode()
 
@@ -99,7 +113,9 @@ def _tags(value: object) -> tuple[str, ...]:
         if spelling := " ".join(_text("tag", tag, limits.TAG_LENGTH).split()):
             spellings.setdefault(fold(spelling), spelling)
     if len(spellings) > limits.TAGS_PER_POST:
-        raise LimitError(f"A post has {len(spellings):,} tags; the limit is {limits.TAGS_PER_POST}.")
+        raise LimitError(
+            f"A post has {len(spellings):,} tags; the limit is {limits.TAGS_PER_POST}."
+        )
     return tuple(spellings.values())
 
 

@@ -1,0 +1,3 @@
+UNWIND $rows AS id
+MATCH (node:Tagrec {id: id}) WHERE node.count <= 0
+DETACH DELETE node

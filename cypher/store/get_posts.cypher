@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (post:TagrecPost {id: id})
+RETURN post.json, post.terms, post.counted_with, post.imported, post.notes, post.position

@@ -1,0 +1,88 @@
+"""Options and helpers that several verbs use."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+import tagrec
+
+if TYPE_CHECKING:
+    from tagrec.recommender import Recommender
+
+store_option = click.option(
+    "--store",
+    envvar="TAGREC_STORE",
+    show_envvar=True,
+    metavar="PATH|URL",
+    help="A file, or a neo4j:// or bolt:// address. [default: a file in your data folder]",
+)
+demo_option = click.option(
+    "--demo", is_flag=True, help="Use model-labelled sample bookmarks, in a throwaway store."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@contextmanager
+def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]:
+    """The store to open: the one that was named, or a throwaway one that holds the demo."""
+    if not demo:
+        yield store
+        return
+    from tagrec.demo import demo_posts
+
+    with tempfile.TemporaryDirectory(prefix="tagrec-demo-") as folder:
+        address = str(Path(folder, "demo.db"))
+        with open_recommender(address) as recommender, progress_bar("Learning the demo"):
+            recommender.learn(demo_posts())
+        yield address
+
+
+@contextmanager
+def open_recommender(store: str | None, demo: bool = False) -> Iterator["Recommender"]:
+    _import_nltk_alone()
+    with store_address(store, demo) as address, tagrec.open(address) as recommender:
+        yield recommender
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
+    """A bar on a terminal's standard error. Call what it yields with each amount done."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.advance(task, done)
+
+
+def echo_json(value: Any) -> None:
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def printable(text: str) -> str:
+    """A user's text without the control characters that a terminal would obey."""
+    return "".join(" " if ord(mark) < 32 or 127 <= ord(mark) < 160 else mark for mark in text)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _import_nltk_alone() -> None:
+    """Where these are installed nltk imports them, which takes a second, for parts we never use."""
+    hidden = [name for name in ("scipy", "sklearn") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import nltk  # noqa: F401
+    finally:
+        for name in hidden:
+            del sys.modules[name]

@@ -1,0 +1,82 @@
+"""The kinds of node, and the ids that both stores know nodes by.
+
+An id is a hash of the node's key with its kind in the lowest bits. So no store is asked for an id,
+and counts made apart add up. The numbers below are stored: never reuse or change one.
+"""
+
+from enum import IntEnum
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+Ids = NDArray[np.int64]
+IdOrIds = TypeVar("IdOrIds", int, Ids)
+
+KIND_MASK = 31
+KEY_MASK = (1 << 63) - 1 - KIND_MASK
+
+
+class Kind(IntEnum):
+    # Counted, with no edges of their own.
+    TAG = 0
+    NAMED = 1  # a tag, counted only for the posts that mention its name
+    TALLY = 2  # a fact about the whole collection
+
+    # Clues: each has an edge to every tag of the posts that it occurs in.
+    WORD = 3  # a stem in the title
+    PAIR = 4  # two neighbouring words of the title
+    AFFIX = 5  # the start or end of a title word
+    TEXT_WORD = 6
+    URL_WORD = 7
+    SITE = 8
+    USER = 9
+    RESOURCE = 10
+    HOUR = 11  # one user's stretch of time, in five lengths
+    DAY = 12
+    WEEK = 13
+    SEASON = 14
+    YEAR = 15
+    ALL = 16  # every tagged post
+    TAG_TAGS = 17  # a tag, as the source of its TAG_TO_TAG edges
+
+    # Ways to write a tag's name: each has an edge to that tag.
+    NAME = 18
+    NAME_PART = 19
+    NAME_GRAM = 20
+
+    WORD_WORDS = 21  # a title word, as the source of its TITLE_TO_TITLE edges
+
+    # Never stored: runs of words that are only looked up as names.
+    TITLE_PHRASE = 29
+    TEXT_PHRASE = 30
+    URL_PHRASE = 31
+
+
+# The other kinds of edge are all CLUE_TO_TAG.
+EDGE_TYPES = {
+    Kind.WORD: "TITLE_TO_TAG",
+    Kind.TAG_TAGS: "TAG_TO_TAG",
+    Kind.WORD_WORDS: "TITLE_TO_TITLE",
+}
+
+
+def edge_type(source: Kind) -> str:
+    return EDGE_TYPES.get(source, "CLUE_TO_TAG")
+
+
+def node_id(kind: Kind, key: str) -> int:
+    return xxh3_64_intdigest(key.encode()) & KEY_MASK | kind
+
+
+def kind_of(node: int) -> Kind:
+    return Kind(node & KIND_MASK)
+
+
+def as_kind(nodes: IdOrIds, kind: Kind) -> IdOrIds:
+    """The nodes of another kind that have the same keys."""
+    return nodes & KEY_MASK | int(kind)
+
+
+EVERY_POST = node_id(Kind.ALL, "all posts")

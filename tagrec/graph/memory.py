@@ -1,0 +1,39 @@
+"""A graph of some posts that lives only in memory, for fitting on held-out posts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from tagrec.graph.counts import Counts
+from tagrec.graph.kinds import Ids
+from tagrec.graph.store import Edges, Record, State
+from tagrec.post import Post
+from tagrec.terms import Terms
+
+
+class MemoryGraph:
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.state = State(settings=settings)
+        self._counts = Counts()
+        self._posts: list[Post] = []
+        self._names: dict[int, str] = {}
+
+    def add(self, records: Sequence[Record]) -> None:
+        """Count tagged records in."""
+        state, posts = self.state, [record.post for record in records]
+        self._counts.add(Terms.unpack([record.terms for record in records]))
+        self._posts += posts
+        for tag in Counter(chain.from_iterable(post.tags for post in posts)):
+            self._names.setdefault(state.analyser.tag_id(tag), tag)
+        times = filter(None, [state.latest, *(post.time for post in posts)])
+        size, latest = len(self._posts), max(times, default=None)
+        self.state = replace(state, version=size, posts=size, tagged=size, latest=latest)
+
+    def traverse(self, sources: Ids, limit: int) -> Edges:
+        return self._counts.traverse(sources, limit)
+
+    def names(self, nodes: Sequence[int]) -> list[str]:
+        """Tags come in their first spelling. Fitting has no use for the names of words."""
+        return [self._names.get(node, "") for node in nodes]

@@ -1,0 +1,203 @@
+"""What both stores offer. A store counts and traverses; it knows nothing of scoring."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagrec.errors import StoreError
+from tagrec.graph.kinds import Ids, Kind
+from tagrec.post import Post
+from tagrec.terms import Analyser, analyser_for
+
+FORMAT_VERSION = 1
+
+T = TypeVar("T")
+Int32s = NDArray[np.int32]
+
+
+class Edges(NamedTuple):
+    """The strongest edges of some source nodes, valid until the `read` that gave them ends.
+
+    Source i occurs in counts[i] posts and has degrees[i] edges. The strongest of them are at
+    positions starts[i] to ends[i], ordered by weight and then by target id, largest first.
+    The one at position p has weights[p], and leads to the node ids[targets[p]].
+    """
+
+    counts: Int32s
+    degrees: Int32s
+    starts: Ids
+    ends: Ids
+    targets: Int32s
+    weights: Int32s
+    ids: Ids
+
+    def of(self, source: int) -> dict[int, int]:
+        """The weight of each edge of the source at this index, by target id."""
+        span = slice(self.starts[source], self.ends[source])
+        targets = self.ids[self.targets[span]].tolist()
+        return dict(zip(targets, self.weights[span].tolist(), strict=True))
+
+
+class Dump(NamedTuple):
+    """A whole graph: rows of (id, count) and of (source, target, weight), in no order."""
+
+    nodes: Ids
+    edges: Ids
+
+
+class Node(NamedTuple):
+    id: int
+    name: str
+    posts: int
+
+
+class Record(NamedTuple):
+    """A post as it is stored."""
+
+    post: Post
+    terms: bytes = b""  # the ids that it added 1 to, so that forgetting takes away just those
+    counted_with: str = "{}"  # the text settings that gave these terms
+    imported: int = 0  # a fingerprint of the copy that a file or service last gave
+    notes: Mapping[str, Any] = {}  # JSON by topic, which is forgotten with the post
+    position: int = 0  # its place in the order of learning, given by the store
+
+    @property
+    def counted_time(self) -> float | None:
+        return self.post.time.timestamp() if self.post.time and self.terms else None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which posts to list. Every condition that is set must hold."""
+
+    tag: int | None = None  # a node id
+    term: int | None = None  # a node id
+    tagged: bool | None = None
+    id_prefix: str = ""
+    containing: str = ""  # in the title or URL, in any letter case
+    noted: bool = False
+    newest_first: bool = False
+    after: int | None = None  # the position of the last record of the page before
+    limit: int = 5_000
+
+
+@dataclass(frozen=True)
+class State:
+    """The collection at one moment."""
+
+    version: int = 0  # rises with every write
+    posts: int = 0
+    tagged: int = 0
+    latest: datetime | None = None  # the time of the latest tagged post
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def text_settings(self) -> str:
+        return str(self.settings.get("text", "{}"))
+
+    @property
+    def analyser(self) -> Analyser:
+        return analyser_for(self.text_settings)
+
+
+class Graph(Protocol):
+    """All that a method needs to score a post."""
+
+    @property
+    def state(self) -> State: ...
+
+    def traverse(self, sources: Ids, limit: int) -> Edges:
+        """Each source's count and its `limit` strongest edges. Unknown sources count 0."""
+
+    def names(self, nodes: Sequence[int]) -> list[str]:
+        """The usual spelling of each tag or title word; empty for an unknown one."""
+
+
+class View(Graph, Protocol):
+    """A store, while it is being read."""
+
+    def records(self, ids: Sequence[str]) -> dict[str, Record]: ...
+
+    def select(self, selection: Selection) -> list[Record]: ...
+
+    def nodes(self, kind: Kind) -> list[Node]:
+        """Every tag, or every title word."""
+
+    def words_of(self, tag: int, limit: int) -> dict[int, int]:
+        """The weights of the strongest TITLE_TO_TAG edges into a tag, by word id."""
+
+    def sizes(self) -> dict[str, int]:
+        """The numbers of `tags`, `words` and `edges`."""
+
+    def dump(self) -> Dump: ...
+
+
+class Transaction(Protocol):
+    """A store, while it is being written. There is one writer at a time."""
+
+    @property
+    def state(self) -> State:
+        """The state from before this transaction."""
+
+    def records(self, ids: Sequence[str]) -> dict[str, Record]: ...
+
+    def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        """Take away stored records and their counts, then add records as the newest."""
+
+    def amend(self, records: Sequence[Record]) -> None:
+        """Save the `imported` and `notes` of stored records."""
+
+    def configure(self, name: str, value: Any) -> None:
+        """Save a JSON setting. None removes it."""
+
+
+class Store(Protocol):
+    """`work` may be run more than once, so it must have no effect outside the store."""
+
+    address: str
+    batch_size: int  # how many posts to write in one transaction
+
+    def read(self, work: Callable[[View], T]) -> T: ...
+
+    def write(self, work: Callable[[Transaction], T]) -> T: ...
+
+    def settle(self, *, thoroughly: bool = False) -> None:
+        """Tidy up after writes, if that is due. `thoroughly` wipes the ids of removed posts."""
+
+    def close(self) -> None: ...
+
+
+def scan(store: Store, selection: Selection = Selection()) -> Iterator[Record]:  # noqa: B008
+    """Every selected record, read a page at a time."""
+    while page := store.read(lambda view: view.select(selection)):  # noqa: B023
+        yield from page
+        if len(page) < selection.limit:
+            return
+        selection = replace(selection, after=page[-1].position)
+
+
+def count_tagged(records: Sequence[Record]) -> int:
+    return sum(1 for record in records if record.terms)
+
+
+def spelling_changes(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, str, int]]:
+    """Rows of (node, spelling, change in its uses) for replacing these records."""
+    changes: Counter[tuple[int, str]] = Counter()
+    for records, apply in ((new, changes.update), (old, changes.subtract)):
+        for settings in {record.counted_with for record in records}:
+            posts = (record.post for record in records if record.counted_with == settings)
+            apply(analyser_for(settings).spellings(posts))
+    return [(node, spelling, uses) for (node, spelling), uses in sorted(changes.items()) if uses]
+
+
+def check_format(found: int, address: str) -> None:
+    if found > FORMAT_VERSION:
+        raise StoreError(
+            f"{address} was written by a newer tagrec (format {found}; this one reads"
+            f" {FORMAT_VERSION}). Upgrade tagrec to open it."
+        )

@@ -1,0 +1,44 @@
+"""What every method is. A method scores; it reads a graph and knows no store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tagrec.graph.store import Record, View
+from tagrec.post import Post, fold
+from tagrec.suggestion import Suggestion
+
+USUAL_NUMBER_OF_TAGS = 5
+
+
+@dataclass(frozen=True)
+class Request:
+    k: int | None = None  # None: as many as are worth showing
+    explain: bool = False
+    new_tags: bool = True
+    never: frozenset[str] = frozenset()  # folded
+
+    def banned(self, post: Post) -> frozenset[str]:
+        """The folded tags that must not be suggested: a post's own tags are already chosen."""
+        return self.never.union(map(fold, post.tags)) if post.tags else self.never
+
+
+class Method:
+    """One instance serves a Recommender for its whole life, from any thread."""
+
+    name: str
+    fits = False  # whether it has a `fit`
+
+    def suggest(
+        self, view: View, posts: Sequence[Post], request: Request
+    ) -> list[list[Suggestion]]:
+        """For each post its suggestions, best first, with ties in the same order on any store."""
+        raise NotImplementedError
+
+    def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+        """Fit to tagged records, oldest first. The result is JSON, and holds no word or tag."""
+        raise NotImplementedError
+
+    def fitted(self, settings: Mapping[str, Any]) -> Any:
+        """What `fit` last gave for this collection, or None."""
+        return settings.get(f"fitted:{self.name}", {}).get("model")

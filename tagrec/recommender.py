@@ -1,0 +1,253 @@
+"""The library's front door: one collection, with the same verbs as the command line and HTTP."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache, partial
+from threading import Lock, Thread
+from typing import Any, Self
+
+from tagrec import ledger, methods, upkeep
+from tagrec.errors import EmptyStoreError, InputError, TagrecError
+from tagrec.graph.store import Selection, State, Store, View, scan
+from tagrec.ledger import Learnt, Progress
+from tagrec.methods.base import Method, Request
+from tagrec.post import Post, as_post, fold
+from tagrec.preprocessing import TextSettings
+from tagrec.suggestion import Suggestion
+
+PostLike = Post | Mapping[str, Any]
+
+_QUESTIONS_AT_ONCE = 256
+_EXAMPLES = 3
+
+
+class _UnfittedError(Exception):
+    """The method must be fitted before it answers."""
+
+
+class Recommender:
+    """Safe to share between threads. With `background`, no call waits for a method to be fitted."""
+
+    def __init__(self, store: Store, *, background: bool = False) -> None:
+        self.store = store
+        self._background = background
+        self._method = lru_cache(maxsize=64)(methods.create)
+        self._fitting = Lock()
+        self._has_forgotten = False
+
+    def learn(
+        self,
+        posts: Iterable[PostLike],
+        *,
+        imported: bool = False,
+        fit: bool = True,
+        progress: Progress = lambda done: None,
+    ) -> Learnt:
+        """Add posts, or replace those with the same id. If one is not valid, nothing changes.
+
+        `imported` marks them as copies from a file or service: a copy without tags then removes no
+        tags, and one that is the same as last time leaves alone any edit made since.
+        """
+        if isinstance(posts, Mapping | str):
+            raise InputError("learn takes a list of posts. Put a single post in [brackets].")
+        checked = [*map(as_post, posts)]
+        upkeep.follow_language(self.store, checked)
+        learnt = ledger.learn(self.store, checked, imported, progress)
+        self.store.settle()
+        if fit and upkeep.is_due(default := self._method(methods.DEFAULT), self.state):
+            self._fit(default)
+        return learnt
+
+    def forget(self, ids: str | Iterable[str]) -> int:
+        """Remove posts and all that they taught. Returns how many there were."""
+        forgotten = ledger.forget(self.store, [ids] if isinstance(ids, str) else [*ids])
+        self._has_forgotten |= forgotten > 0
+        self.store.settle()
+        return forgotten
+
+    def suggest(
+        self,
+        title: str = "",
+        *,
+        text: str = "",
+        url: str = "",
+        user: str = "",
+        resource: str = "",
+        time: datetime | str | None = None,
+        tags: Iterable[str] = (),
+        k: int | None = None,
+        method: str | None = None,
+        explain: bool = False,
+        new_tags: bool | None = None,
+    ) -> list[Suggestion]:
+        """The best `k` tags, or as many as are worth showing. `tags` are those already chosen."""
+        post = dict(
+            title=title, text=text, url=url, user=user, resource=resource, time=time, tags=tags
+        )
+        return self.suggest_many(
+            [post], k=k, method=method, explain=explain, new_tags=new_tags, chosen=True
+        )[0]
+
+    def suggest_many(
+        self,
+        posts: Iterable[PostLike],
+        *,
+        k: int | None = None,
+        method: str | None = None,
+        explain: bool = False,
+        new_tags: bool | None = None,
+        chosen: bool = False,
+        progress: Progress = lambda done: None,
+    ) -> list[list[Suggestion]]:
+        """An answer for each post, in order. Its tags are not read, unless they are `chosen`."""
+        if k is not None and k < 1:
+            raise InputError("k must be at least 1.")
+        scorer = self._method(method or methods.DEFAULT)
+        questions = [as_post(post) if chosen else _without_tags(post) for post in posts]
+
+        def answer(view: View, batch: Sequence[Post], may_fit: bool) -> list[list[Suggestion]]:
+            state = view.state
+            if not state.tagged:
+                raise EmptyStoreError(
+                    "There are no tagged posts to learn from yet."
+                    " Run `tagrec learn FILE`, or try `tagrec suggest --demo sourdough`."
+                )
+            # The default is fitted by `learn`; the others only if someone uses them.
+            if may_fit and scorer.name != methods.DEFAULT and upkeep.is_due(scorer, state):
+                raise _UnfittedError
+            allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
+            request = Request(k, explain, allows_new, frozenset(state.settings.get("never", ())))
+            found = scorer.suggest(view, batch, request)
+            return [[_with_examples(view, s) for s in each] for each in found] if explain else found
+
+        answers = []
+        for batch in ledger.batches(questions, _QUESTIONS_AT_ONCE):
+            try:
+                answers += self.store.read(partial(answer, batch=batch, may_fit=True))
+            except _UnfittedError:
+                self._fit(scorer)
+                answers += self.store.read(partial(answer, batch=batch, may_fit=False))
+            progress(len(batch))
+        return answers
+
+    def get(self, post_id: str) -> Post | None:
+        record = self.store.read(lambda view: view.records([post_id])).get(post_id)
+        return record.post if record else None
+
+    def posts(self, *, tagged: bool | None = None) -> Iterator[Post]:
+        """Every post, in the order of learning."""
+        return (record.post for record in scan(self.store, Selection(tagged=tagged)))
+
+    def ids(self, prefix: str = "") -> list[str]:
+        return [record.post.id for record in scan(self.store, Selection(id_prefix=prefix))]
+
+    @property
+    def state(self) -> State:
+        return self.store.read(lambda view: view.state)
+
+    def status(self) -> dict[str, Any]:
+        state, sizes = self.store.read(lambda view: (view.state, view.sizes()))
+        return {
+            "store": self.store.address,
+            "posts": state.posts,
+            "tagged": state.tagged,
+            **sizes,
+            "language": state.analyser.settings.language,
+            "fitted": {
+                name.removeprefix("fitted:"): {"posts": fitted["posts"]}
+                for name, fitted in sorted(state.settings.items())
+                if name.startswith("fitted:") and fitted["model"] is not None
+            },
+        }
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return self.state.settings.get(name, default)
+
+    def configure(self, name: str, value: Any) -> None:
+        """Save a JSON setting with the collection. None removes it."""
+        self.store.write(lambda transaction: transaction.configure(name, value))
+
+    def never_suggest(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[str]:
+        """Change the list of tags that are never suggested, and return it."""
+        added, removed = {*map(fold, add)}, {*map(fold, remove)}
+
+        def change(transaction: Any) -> list[str]:
+            never = sorted(added.union(transaction.state.settings.get("never", ())) - removed)
+            transaction.configure("never", never or None)
+            return never
+
+        return self.store.write(change) if added or removed else [*self.setting("never", ())]
+
+    def use_text_settings(self, **changes: Any) -> TextSettings:
+        """Change how text becomes words, and count every post anew."""
+        settings = replace(self.state.analyser.settings, **changes)
+        if "language" in changes:
+            self.configure("language_is_set", True)
+        upkeep.use_text_settings(self.store, settings)
+        self.store.settle()
+        return settings
+
+    def notes(self, post_id: str) -> Mapping[str, Any]:
+        record = self.store.read(lambda view: view.records([post_id])).get(post_id)
+        return record.notes if record else {}
+
+    def annotate(self, notes: Mapping[str, Mapping[str, Any]]) -> None:
+        """Keep JSON with posts, by id and topic, in one transaction. None removes a topic."""
+        ledger.annotate(self.store, notes)
+
+    def annotated(self, topic: str) -> dict[str, Any]:
+        """Each post's note on this topic, by id."""
+        noted = scan(self.store, Selection(noted=True))
+        return {record.post.id: record.notes[topic] for record in noted if topic in record.notes}
+
+    def fit(self, method: str | None = None) -> None:
+        """Fit a method to the collection now. This happens by itself as the collection grows."""
+        if (scorer := self._method(method or methods.DEFAULT)).fits:
+            upkeep.fit(self.store, scorer)
+
+    def close(self) -> None:
+        with self._fitting:
+            try:
+                if self._has_forgotten:
+                    self._has_forgotten = False
+                    self.store.settle(thoroughly=True)
+            finally:
+                self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _fit(self, method: Method) -> None:
+        if not self._background:
+            upkeep.fit(self.store, method)
+        elif self._fitting.acquire(blocking=False):
+            Thread(target=self._fit_and_release, args=[method], daemon=True).start()
+
+    def _fit_and_release(self, method: Method) -> None:
+        try:
+            upkeep.fit(self.store, method)
+        except TagrecError as error:
+            logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
+        finally:
+            self._fitting.release()
+
+
+def _without_tags(post: PostLike) -> Post:
+    if isinstance(post, Post):
+        return replace(post, tags=()) if post.tags else post
+    return Post.from_json({**post, "tags": None} if isinstance(post, dict | Mapping) else post)
+
+
+def _with_examples(view: View, suggestion: Suggestion) -> Suggestion:
+    """Add the latest posts that have the tag and share its strongest clue."""
+    if suggestion.new:
+        return suggestion
+    term = next((reason.term for reason in suggestion.reasons if reason.term is not None), None)
+    tag = view.state.analyser.tag_id(suggestion.tag)
+    records = view.select(Selection(tag=tag, term=term, newest_first=True, limit=_EXAMPLES))
+    return suggestion._replace(examples=tuple(record.post for record in records))

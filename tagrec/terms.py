@@ -1,0 +1,254 @@
+"""A post's terms: the nodes that it counts towards, or that a question starts from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache
+from itertools import chain
+from operator import add
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from tagrec import limits
+from tagrec.graph.kinds import KEY_MASK, Ids, Kind, node_id
+from tagrec.post import Post, fold
+from tagrec.preprocessing import TextSettings
+from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
+
+Keys = list[tuple[Kind, Sequence[str]]]
+
+PERIOD_HOURS = {Kind.HOUR: 1, Kind.DAY: 24, Kind.WEEK: 168, Kind.SEASON: 1344, Kind.YEAR: 10752}
+SEPARATORS = (" ", "-", "_", "")
+_ADDRESS = re.compile(
+    r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(.*)", re.I | re.S
+)
+_DIGITS = re.compile(r"\d+")
+
+
+class Terms(NamedTuple):
+    """The node ids of many posts: those of post i are ids[offsets[i] : offsets[i + 1]]."""
+
+    ids: Ids
+    offsets: Ids
+
+    @classmethod
+    def encode(cls, posts: Iterable[Keys]) -> "Terms":
+        keys: list[str] = []
+        kinds, ends, offsets = [], [0], [0]
+        for groups in posts:
+            for kind, group in groups:
+                keys += group
+                kinds.append(kind)
+                ends.append(len(keys))
+            offsets.append(len(keys))
+        hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
+        ids = hashes.view(np.int64) & KEY_MASK | np.array(kinds, np.int64).repeat(np.diff(ends))
+        return cls(ids, np.array(offsets, np.int64))
+
+    @classmethod
+    def unpack(cls, packed: Sequence[bytes]) -> "Terms":
+        ids = np.frombuffer(bytearray().join(packed), "<i8")
+        return cls(ids, np.cumsum([0, *map(len, packed)]) // ids.itemsize)
+
+    def pack(self) -> list[bytes]:
+        """Each post's ids as bytes, the form in which they are stored."""
+        packed = self.ids.astype("<i8", copy=False).tobytes()
+        offsets = (self.offsets * self.ids.itemsize).tolist()
+        return [packed[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+
+
+class TagName(NamedTuple):
+    """The ways in which a text can mention a tag."""
+
+    key: str
+    whole: str
+    parts: tuple[str, ...]
+    grams: tuple[str, ...]
+    separator: str
+    keys: Keys
+
+
+class Analyser:
+    """Turns posts into terms under one set of text settings."""
+
+    def __init__(self, settings: TextSettings) -> None:
+        self.settings = settings
+        self.words = Splitter(settings).words
+        self.tag_names = Memo(self._tag_name)
+        self._affixes = Memo(_affixes)
+        self._grams = Memo(_grams)
+
+    def title_words(self, post: Post) -> list[Word]:
+        return self.words(post.title, limits.TITLE_WORDS)
+
+    def text_words(self, post: Post) -> list[Word]:
+        return self.words(post.text, limits.TEXT_WORDS)
+
+    def url_words(self, post: Post) -> list[Word]:
+        site, path = split_url(post.url)
+        # Slashes are cut here so that sites and folders, which recur, are tokenised once.
+        return self.words(f"{site} {unquote(path).replace('/', ' ')}", limits.URL_WORDS)
+
+    def tag_id(self, tag: str) -> int:
+        return node_id(Kind.TAG, self.tag_names[tag].key)
+
+    def counted(self, post: Post) -> Keys:
+        """What learning the post adds 1 to. An untagged post adds nothing."""
+        if not post.tags:
+            return []
+        spellings, stems = _columns(self.title_words(post))
+        text_spellings, text_stems = _columns(self.text_words(post) if post.text else ())
+        url_spellings, url_stems = _columns(self.url_words(post) if post.url else ())
+        words = [*dict.fromkeys(stems)]
+        keys: Keys = [
+            (Kind.WORD, words),
+            (Kind.WORD_WORDS, words),
+            (Kind.PAIR, [*dict.fromkeys(_pairs(spellings, stems))]),
+            (Kind.AFFIX, [*dict.fromkeys(chain(*map(self._affixes.__getitem__, spellings)))]),
+            (Kind.TEXT_WORD, [*dict.fromkeys(text_stems)]),
+            (Kind.URL_WORD, [*dict.fromkeys(url_stems)]),
+            *_context(post),
+        ]
+        if post.time:
+            keys += _periods(post.user, _hour(post.time), (0,))
+        said = {*stems, *text_stems, *url_stems}
+        unspaced = "".join(spellings + text_spellings + url_spellings)
+        named, tallies = [], []
+        for name in dict(
+            (name.key, name) for name in map(self.tag_names.__getitem__, post.tags)
+        ).values():
+            keys += name.keys
+            tallies.append("tags")
+            is_said = name.whole in said or (name.parts and said.issuperset(name.parts))
+            is_joined = not is_said and len(name.whole) > GRAM_LENGTH and name.whole in unspaced
+            if is_said or is_joined:
+                named.append(name.key)
+                tallies.append("named tags")
+                if name.parts or is_joined:
+                    tallies.append(phrase_tally(name.separator))
+        return [*keys, (Kind.NAMED, named), (Kind.TALLY, tallies)]
+
+    def asked(self, post: Post, time: datetime | None) -> Keys:
+        """Where a question about the post starts from. Words keep their order and repeats."""
+        spellings, stems = _columns(self.title_words(post))
+        pairs = _pairs(spellings, stems)
+        keys: Keys = [
+            *_context(post),
+            (Kind.WORD, stems),
+            (Kind.PAIR, pairs),
+            (Kind.TITLE_PHRASE, _pairs(spellings, pairs)),
+            (Kind.AFFIX, [*chain(*map(self._affixes.__getitem__, spellings))]),
+            (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
+        ]
+        if post.text:
+            spellings, stems = _columns(self.text_words(post))
+            keys += [(Kind.TEXT_WORD, stems), (Kind.TEXT_PHRASE, _pairs(spellings, stems))]
+        if post.url:
+            spellings, stems = _columns(self.url_words(post))
+            keys += [
+                (Kind.URL_WORD, stems),
+                (Kind.URL_PHRASE, _pairs(spellings, stems)),
+                (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
+            ]
+        if time:
+            keys += _periods(post.user, _hour(time), (0, -1))
+        if post.tags:
+            keys.append((Kind.TAG_TAGS, [self.tag_names[tag].key for tag in post.tags]))
+        return keys
+
+    def spellings(self, posts: Iterable[Post]) -> Counter[tuple[int, str]]:
+        """How often the posts write each tag and title word in each way."""
+        tagged = [post for post in posts if post.tags]
+        tags = Counter(chain.from_iterable(post.tags for post in tagged))
+        words = Counter(chain.from_iterable(map(self.title_words, tagged)))
+        return Counter(
+            {(self.tag_id(tag), tag): uses for tag, uses in tags.items()}
+            | {(node_id(Kind.WORD, stem), word): uses for (word, stem), uses in words.items()}
+        )
+
+    def _tag_name(self, tag: str) -> TagName:
+        key = fold(tag)
+        spellings, stems = _columns(self.words(key, limits.TITLE_WORDS))
+        whole = "".join(spellings[:-1] + stems[-1:]) or key
+        parts = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
+        grams = tuple(dict.fromkeys(chain(*map(_grams, stems))))
+        separator = next((mark for mark in SEPARATORS if mark in key), "")
+        keys: Keys = [
+            (Kind.TAG, (key,)),
+            (Kind.TAG_TAGS, (key,)),
+            (Kind.NAME, (whole,)),
+            (Kind.NAME_PART, parts),
+            (Kind.NAME_GRAM, grams),
+        ]
+        return TagName(key, whole, parts, grams, separator, keys)
+
+
+@lru_cache(maxsize=8)
+def analyser_for(stored_settings: str) -> Analyser:
+    return Analyser(TextSettings.loads(stored_settings))
+
+
+def phrase_tally(separator: str) -> str:
+    return f"phrases joined by {separator!r}"
+
+
+def split_url(url: str) -> tuple[str, str]:
+    """The site, in lower case and without `www.` or a password, and what follows it."""
+    match = _ADDRESS.match(url.strip())
+    assert match, "every part of the pattern is optional"
+    return match[1].lower(), match[2]
+
+
+def resource_of(post: Post) -> str:
+    """What the post is about, the same for everyone who posts it."""
+    return post.resource or "".join(split_url(post.url)).rstrip("/")
+
+
+def _context(post: Post) -> Keys:
+    keys: Keys = [(Kind.ALL, ("all posts",))]
+    if post.url and (site := split_url(post.url)[0]):
+        keys.append((Kind.SITE, (site,)))
+    if post.user:
+        keys.append((Kind.USER, (post.user,)))
+    if post.resource or post.url:
+        keys.append((Kind.RESOURCE, (resource_of(post),)))
+    return keys
+
+
+def _columns(words: Sequence[Word]) -> tuple[tuple[str, ...], ...]:
+    return tuple(zip(*words, strict=True)) or ((), ())
+
+
+def _pairs(spellings: Sequence[str], stems: Sequence[str]) -> list[str]:
+    """Each word joined to the next one's stem: `google maps` and `googlemaps` give one key."""
+    return [*map(add, spellings, stems[1:])]
+
+
+def _affixes(word: str) -> tuple[str, ...]:
+    word = _DIGITS.sub("0", word)
+    return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
+
+
+def _grams(word: str) -> tuple[str, ...]:
+    return tuple(word[start : start + GRAM_LENGTH] for start in range(len(word) - GRAM_LENGTH + 1))
+
+
+def _hour(time: datetime) -> int:
+    return int(time.timestamp() // 3600)
+
+
+@lru_cache(maxsize=1024)
+def _periods(user: str, hour: int, steps: tuple[int, ...]) -> Keys:
+    return [
+        (kind, [_period(user, (hour // hours + step) * hours) for step in steps])
+        for kind, hours in PERIOD_HOURS.items()
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _period(user: str, first_hour: int) -> str:
+    return f"{user} from {np.datetime64(first_hour, 'h')}h".lstrip()

@@ -1,0 +1,63 @@
+"""Text to words, through nltk's tokeniser and Snowball stemmers. Nothing is downloaded."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from nltk.stem.snowball import SnowballStemmer
+from nltk.tokenize import RegexpTokenizer
+
+from tagrec import limits
+from tagrec.preprocessing import TextSettings
+
+# Chinese and Japanese have no spaces, so each character is a word; pairs of words do the rest.
+_UNSPACED = r"\p{Han}\p{Hiragana}"
+_LETTER = rf"[^\W_{_UNSPACED}]"  # nltk's `\w` takes in combining marks, which Hindi needs.
+_TOKENIZER = RegexpTokenizer(
+    rf"[{_UNSPACED}]"
+    rf"|(?<![\w./])\.(?=\p{{L}}{{2}}){_LETTER}+"  # .net, .htaccess
+    rf"|{_LETTER}+(?:\+\+|[+#](?!\w))?"  # c++, c#, google+
+)
+GRAM_LENGTH = 4
+
+T = TypeVar("T")
+
+
+class Word(NamedTuple):
+    spelling: str
+    stem: str
+
+
+class Memo(dict[str, T]):
+    """Remembers a function's answers. A lookup costs less than a call through functools.cache."""
+
+    def __init__(self, function: Callable[[str], T], size: int = 400_000) -> None:
+        self._function = function
+        self._size = size
+
+    def __missing__(self, key: str) -> T:
+        if len(self) >= self._size:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+
+class Splitter:
+    """Splits text into lower-case words, each with its stem."""
+
+    def __init__(self, settings: TextSettings) -> None:
+        stem = SnowballStemmer(settings.language).stem if settings.stem else str
+        self._word = Memo(lambda spelling: Word(spelling, stem(spelling) or spelling))
+        # The same runs of characters between spaces recur, so each is tokenised only once.
+        self._run = Memo(self._tokenize)
+
+    def words(self, text: str, limit: int) -> list[Word]:
+        """The first `limit` words."""
+        run = self._run
+        runs = text[: limit * limits.WORD_LENGTH].split(maxsplit=limit)[:limit]
+        return [word for characters in runs for word in run[characters]][:limit]
+
+    def _tokenize(self, run: str) -> list[Word]:
+        run = unicodedata.normalize("NFKC", run).casefold()
+        tokens = [run] if run.isascii() and run.isalnum() else _TOKENIZER.tokenize(run)
+        return [self._word[token] for token in tokens if len(token) <= limits.WORD_LENGTH]

@@ -1,0 +1,68 @@
+"""Keeps the language and the fitted methods in step with a collection as it grows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from tagrec import ledger
+from tagrec.graph.store import Record, Selection, State, Store, scan
+from tagrec.language import detect_language
+from tagrec.methods.base import Method
+from tagrec.post import Post
+from tagrec.preprocessing import TextSettings
+
+_LANGUAGE_SAMPLE = 500
+_FITTING_POSTS = 60_000
+_GROWTH = 1.25
+
+
+def is_due(method: Method, state: State) -> bool:
+    """Whether the collection has grown or shrunk by a quarter since the method was fitted."""
+    fitted_on = state.settings.get(f"fitted:{method.name}", {}).get("posts", 0)
+    return method.fits and not fitted_on / _GROWTH <= state.tagged <= fitted_on * _GROWTH
+
+
+def fit(store: Store, method: Method) -> None:
+    """Fit on the latest posts. No lock is held meanwhile, so answers and writes go on."""
+    state = store.read(lambda view: view.state)
+    records = _latest_records(store, _FITTING_POSTS)[::-1]
+    if all(record.post.time for record in records):
+        records.sort(key=lambda record: record.counted_time or 0)
+    fitted = {"posts": state.tagged, "model": method.fit(records, state.settings)}
+    store.write(lambda transaction: transaction.configure(f"fitted:{method.name}", fitted))
+
+
+def follow_language(store: Store, arriving: Sequence[Post]) -> None:
+    """Look at the language again whenever the collection doubles, unless the user has set it."""
+    state = store.read(lambda view: view.state)
+    if state.settings.get("recounting"):
+        _recount(store)
+    arriving = [post for post in arriving if post.tags]
+    size = state.tagged + len(arriving)
+    if state.settings.get("language_is_set") or size.bit_length() == state.tagged.bit_length():
+        return
+    step = size // _LANGUAGE_SAMPLE + 1
+    stored = [record.post for record in _latest_records(store, state.tagged // step)]
+    language = detect_language([*stored, *arriving[::step]])
+    use_text_settings(store, replace(state.analyser.settings, language=language))
+
+
+def use_text_settings(store: Store, settings: TextSettings) -> None:
+    """Count every post anew. If this is cut short, the next `learn` finishes it."""
+    if store.read(lambda view: view.state.analyser.settings) != settings:
+        store.write(
+            lambda t: (t.configure("text", settings.dumps()), t.configure("recounting", True))
+        )
+        _recount(store)
+
+
+def _recount(store: Store) -> None:
+    ids = [record.post.id for record in scan(store, Selection(tagged=True))]
+    for batch in ledger.batches(ids, store.batch_size):
+        ledger.revise(store, batch, lambda record: record)
+    store.write(lambda transaction: transaction.configure("recounting", None))
+
+
+def _latest_records(store: Store, number: int) -> list[Record]:
+    page = Selection(tagged=True, newest_first=True, limit=min(number, Selection.limit))
+    return [*islice(scan(store, page), number)]

@@ -1,0 +1,73 @@
+import os
+import socket
+
+import neo4j
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tagrec
+from tagrec.local_neo4j import USERNAME, LocalNeo4j
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=30, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@pytest.fixture(autouse=True)
+def _never_the_users_own_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGREC_STORE", str(tmp_path / "default.db"))
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    home = tmp_path_factory.mktemp("neo4j")
+    with LocalNeo4j(home, os.urandom(12).hex(), free_port(), free_port()) as server:
+        yield server
+
+
+@pytest.fixture
+def cypher(neo4j_server, monkeypatch):
+    """Runs a query on the test server, which starts out empty, and gives its rows."""
+    monkeypatch.setenv("NEO4J_USERNAME", USERNAME)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
+    auth = (USERNAME, neo4j_server.password)
+    with neo4j.GraphDatabase.driver(neo4j_server.uri, auth=auth) as driver:
+
+        def run(query, **parameters):
+            return driver.execute_query(query, parameters).records
+
+        run("MATCH (node) DETACH DELETE node")
+        yield run
+
+
+@pytest.fixture
+def neo4j_address(neo4j_server, cypher):
+    return neo4j_server.uri
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def address(request, tmp_path):
+    """The address of an empty store of each kind."""
+    if request.param == "neo4j":
+        return request.getfixturevalue("neo4j_address")
+    return str(tmp_path / "store.db")
+
+
+@pytest.fixture
+def recommender(address):
+    """An empty collection on each kind of store."""
+    with tagrec.open(address) as opened:
+        yield opened
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """An empty collection on the embedded store alone."""
+    with tagrec.open(tmp_path / "embedded.db") as opened:
+        yield opened
