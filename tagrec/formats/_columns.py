@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from tagrec.errors import InputError
 from tagrec.formats._reading import Row, paragraphs, tidy_row
 from tagrec.formats._source import Source
 from tagrec.formats._tags import self_delimited, split
@@ -76,6 +77,12 @@ def scope_id(row: Row, source: Source) -> Row:
     return row
 
 
+def check_chosen(columns: Iterable[str], source: Source) -> None:
+    for field, name in source.options.columns.items():
+        if field not in columns:
+            raise InputError(f"No column is named {name!r}. Check --column {field}={name}.")
+
+
 def warn_of_missing_tags(columns: Iterable[str], source: Source) -> None:
     if "tags" not in columns and not source.options.folders_as_tags:
         source.warnings.append("No column holds tags. If one does, add --column tags=NAME.")
@@ -88,10 +95,10 @@ def _tags(value: Any, source: Source) -> Any:
         value = listed if listed is not None else value or None
     if isinstance(value, int | float):
         return None if isinstance(value, bool) else [str(value)]
-    return [_tag_name(tag) for tag in value] if isinstance(value, list) else value
+    return [tag_name(tag) for tag in value] if isinstance(value, list) else value
 
 
-def _tag_name(tag: Any) -> Any:
+def tag_name(tag: Any) -> Any:
     if isinstance(tag, dict):
         return next((tag[k] for k in ("name", "label", "tag", "title", "uri") if k in tag), tag)
     return str(tag) if isinstance(tag, float) else tag

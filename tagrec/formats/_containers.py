@@ -12,9 +12,9 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits, _registry
+from tagrec.formats import _limits, _registry, markdown
 from tagrec.formats._collect import collect
-from tagrec.formats._reading import Reading, ReadOptions, Skipped
+from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped
 from tagrec.formats._source import Source, check_unpacked, naming
 
 # In a research set, the file that holds the tags; its reader finds the others.
@@ -33,7 +33,12 @@ class _Files:
 
 def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | None) -> Reading:
     with naming(name):
-        source = Source(file, name, options, partial(_open_in, folder) if folder else None)
+        if folder:
+            source = Source(
+                file, name, options, partial(_open_in, folder), markdown.folder_name(folder)
+            )
+        else:
+            source = Source(file, name, options)
         if source.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             with _unzipped(source) as files:
                 return _usable(_read_files(files, options))
@@ -46,7 +51,9 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
-    files = _Files(folder.resolve().name, list_folder(folder), lambda p: (folder / p).open("rb"))
+    files = _Files(
+        markdown.folder_name(folder), list_folder(folder), lambda p: (folder / p).open("rb")
+    )
     with naming(str(folder)):
         return _usable(_read_files(files, options))
 
@@ -108,11 +115,13 @@ def _unzipped(source: Source) -> Iterator[_Files]:
             paths = {m.filename for m in members if not m.is_dir() and _is_content(m.filename)}
             if "[Content_Types].xml" in paths or "META-INF/manifest.xml" in paths:
                 raise InputError("This is an office document. Save a spreadsheet as CSV first.")
-            # An archive inside an archive would multiply the limit on unpacked size.
-            yield _Files(source.stem, sorted(paths), partial(_open_member, archive))
+            one_folder = len({path.partition("/")[0] for path in paths}) == 1 and "/" in min(paths)
+            name = "" if one_folder else source.stem
+            yield _Files(name, sorted(paths), partial(_open_member, archive))
 
 
 def _open_member(archive: ZipFile, path: str) -> IO[bytes]:
+    # An archive inside an archive would multiply the limit on unpacked size.
     with archive.open(path) as member:
         if member.read(2) == b"\x1f\x8b":
             raise LimitError("An archive inside a ZIP is not unpacked. Unpack the ZIP first.")
@@ -123,15 +132,20 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
     present = set(files.paths)
 
     def open_beside(path: str, name: str) -> IO[bytes] | None:
-        other = str(PurePosixPath(path).with_name(name))
+        other = str(PurePosixPath(path).parent / name)
         return files.open(other) if other in present else None
 
     main = [p for p in files.paths if _base_name(p) in _MAIN_FILES]
+    notes = [path for path in files.paths if markdown.is_note(path)]
+    beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
+    if options.format == "markdown" or (beyond_readme and not main and not options.format):
+        return collect("markdown", _note_rows(files, notes, options), options)
+    others = [path for path in files.paths if not markdown.is_note(path)]
     whole = Reading("")
     formats: dict[str, None] = {}
-    for path in main or files.paths:
+    for path in main or others or notes:
         with naming(path), files.open(path) as file:
-            part = _read_source(Source(file, path, options, partial(open_beside, path)))
+            part = _read_source(Source(file, path, options, partial(open_beside, path), files.name))
         if not part:
             whole.skipped.append(Skipped(0, f"{path} is in no format that tagrec recognises."))
             continue
@@ -143,6 +157,16 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
         whole.warnings.append(f"{files.name} holds no files.")
     whole.format = ", ".join(formats) or "empty"
     return whole
+
+
+def _note_rows(files: _Files, paths: list[str], options: ReadOptions) -> Iterator[Row | Skipped]:
+    """One bad note is skipped, like one bad row of a table."""
+    for path in paths:
+        try:
+            with naming(path), files.open(path) as file:
+                yield from markdown.read(Source(file, path, options, folder=files.name))
+        except InputError as error:
+            yield Skipped(0, str(error))
 
 
 def _base_name(path: str) -> str:

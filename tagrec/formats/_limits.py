@@ -13,3 +13,5 @@ FRONT_MATTER_LENGTH = 2**20
 
 # Bookmark folders, front matter and braces in BibTeX.
 NESTING = 100
+# What BibTeX's `a # b` may come to, since macros that double each other grow without bound.
+JOINED_LENGTH = 20_000

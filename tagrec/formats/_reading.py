@@ -77,3 +77,13 @@ def skip(place: int | str, reason: str) -> Skipped:
 def paragraphs(*texts: object) -> str:
     """The distinct texts among these, as one."""
     return "\n\n".join(dict.fromkeys(t.strip() for t in texts if isinstance(t, str) and t.strip()))
+
+
+def doi_url(doi: str) -> str:
+    doi = doi.strip()
+    return f"https://doi.org/{doi}" if doi and "://" not in doi else doi
+
+
+def text_fields(text: str) -> dict[str, str]:
+    """A text that comes without a title: a short one serves as the title."""
+    return {"title" if len(text) <= 300 else "text": text}

@@ -10,9 +10,26 @@ from tagrec.formats._source import Source
 
 # Asked in this order, so a particular format stands before the general one that it resembles.
 _NAMES = (
+    "markdown",
+    "karakeep",
     "pinboard-json",
     "jsonl",
+    "json",
+    "pinboard-xml",
+    "stackexchange",
+    "social-tagging",
     "netscape",
+    "pocket-html",
+    "bibtex",
+    "ris",
+    "fasttext",
+    "annif",
+    "movielens",
+    "ecml",
+    "zotero",
+    "pocket",
+    "raindrop",
+    "csv",
 )
 
 

@@ -25,9 +25,16 @@ class Source:
     """The content can be read once, through `stream`, `whole`, `text` or `lines`."""
 
     def __init__(
-        self, file: IO[bytes], name: str, options: ReadOptions, opener: Opener | None = None
+        self,
+        file: IO[bytes],
+        name: str,
+        options: ReadOptions,
+        opener: Opener | None = None,
+        folder: str = "",
     ) -> None:
         self.name = name
+        # What the folder or ZIP that holds the file is called in the ids of notes.
+        self.folder = folder
         self.options = options
         self.warnings: list[str] = []
         self._opener = opener

@@ -7,7 +7,7 @@ import orjson
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
-from tagrec.formats._columns import record_row
+from tagrec.formats._columns import record_row, warn_of_missing_tags
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
 from tagrec.formats._tags import any_separator, split_rows
@@ -18,14 +18,15 @@ _STARTS_WITH_POST_FIELD = re.compile(rf'\{{\s*(\}}|"({"|".join(POST_FIELDS)})")'
 
 
 def recognises(source: Source) -> bool:
-    line = source.first_line
-    if not line.startswith("{") or line == "{":
-        return False
-    if line.endswith("}") and _OBJECT_AFTER_OBJECT.search(source.head):
+    if re.search(r"\.(jsonl|ndjson)(\.gz)?$", source.name, re.I):
         return True
+    line = source.first_line
+    if not line.startswith("{"):
+        return False
+    if line != source.head.strip():
+        return line.endswith("}") or bool(_OBJECT_AFTER_OBJECT.search(source.head))
     # A lone line may as well be a whole JSON document that wraps a list of posts.
-    alone = line == source.head.strip()
-    return alone and bool(_STARTS_WITH_POST_FIELD.match(line)) and not re.search(r"\[\s*\{", line)
+    return bool(_STARTS_WITH_POST_FIELD.match(line)) and not re.search(r"\[\s*\{", line)
 
 
 def read(source: Source) -> Iterable[Row | Skipped]:
@@ -35,6 +36,7 @@ def read(source: Source) -> Iterable[Row | Skipped]:
 def _rows(source: Source) -> Iterator[Row | Skipped]:
     columns_of = _json.column_finder(source)
     renamed = bool(source.options.columns)
+    foreign: set[str] | None = None
     for number, line in enumerate(source.lines(), 1):
         try:
             record = orjson.loads(line)
@@ -51,4 +53,8 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
         elif record.keys() <= _OWN_KEYS and not renamed and type(record.get("tags", [])) is list:
             yield Row(number, record)
         else:
-            yield record_row(number, record, columns_of(tuple(record)), source)
+            columns = columns_of(tuple(record))
+            foreign = columns.keys() | (foreign or ())
+            yield record_row(number, record, columns, source)
+    if foreign is not None:
+        warn_of_missing_tags(foreign, source)

@@ -1,0 +1,126 @@
+"""Tables as programs and spreadsheets save them: any separator, and anything above the header."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from tagrec.errors import InputError
+from tagrec.formats import _limits
+from tagrec.formats._columns import (
+    check_chosen,
+    find_columns,
+    has_content,
+    plain,
+    record_row,
+    warn_of_missing_tags,
+)
+from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._source import Source
+
+_ROWS_ABOVE_HEADER = 30
+
+
+class Header(NamedTuple):
+    line: int
+    names: list[str]
+    delimiter: str
+
+
+def parsed_rows(lines: Iterable[str], **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line on which it starts."""
+    csv.field_size_limit(_limits.LINE_LENGTH)
+    reader = csv.reader(lines, **dialect)
+    start = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"line {start}: The row is broken ({error}). Look for a stray or missing quote."
+        ) from None
+
+
+def header(source: Source) -> Header | None:
+    """The early row that, with one of the usual separators, names the most fields of a post."""
+    best, best_score = None, (0, 0, 0)
+    for number, line in enumerate(
+        source.head.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER], 1
+    ):
+        for delimiter in ",;\t|":
+            with suppress(csv.Error):
+                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                columns = find_columns(names, source.options.columns)
+                score = (len(columns), -number, len(names))
+                if has_content(columns) and score > best_score:
+                    best, best_score = Header(number, names, delimiter), score
+    return best
+
+
+def has_columns(source: Source, *names: str) -> bool:
+    found = header(source)
+    return bool(found and set(map(plain, found.names)) >= set(names))
+
+
+def records(source: Source) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
+    """The rows under the header, by the plain names of their columns."""
+    found = _required_header(source)
+    names = [plain(name) for name in found.names]
+    # Lines down to the header are blanked, not dropped, to keep the line numbers true.
+    lines = chain(["\n"] * found.line, islice(source.lines(newline=""), found.line, None))
+    for number, cells in parsed_rows(lines, **_dialect(source, found)):
+        # A header may come again where files were joined, and a code fence where one was pasted.
+        if cells == found.names or cells == ["```"]:
+            continue
+        if any(map(str.strip, cells[len(names) :])):
+            problem = f"The row has {len(cells)} cells and the header {len(names)}."
+            yield Skipped(number, f"{problem} Put quotes around a cell with {found.delimiter!r}.")
+        else:
+            yield number, dict(reversed(list(zip(names, cells, strict=False))))
+
+
+def rows(source: Source, **fixed: list[str]) -> Iterator[Row | Skipped]:
+    """The rows under the header. `fixed` gives the columns of fields that a format fixes."""
+    columns = find_columns(map(plain, _required_header(source).names), source.options.columns)
+    check_chosen(columns, source)
+    columns |= {name: fixed[name] for name in fixed.keys() - source.options.columns.keys()}
+    warn_of_missing_tags(columns, source)
+    for record in records(source):
+        if isinstance(record, Skipped):
+            yield record
+        elif has_content((row := record_row(*record, columns, source)).fields):
+            yield row
+        else:
+            yield Skipped(record[0], "The row has no title, text or URL.")
+
+
+def with_prefixed_ids(rows: Iterable[Row | Skipped], prefix: str) -> Iterator[Row | Skipped]:
+    for row in rows:
+        if isinstance(row, Row) and row.fields.get("id"):
+            row.fields["id"] = f"{prefix}:{row.fields['id']}"
+        yield row
+
+
+def _required_header(source: Source) -> Header:
+    if not (found := header(source)):
+        raise InputError(
+            f"No column is known to hold a title, text or URL in {source.first_line[:80]!r}. "
+            "Name one, as in --column title=Headline."
+        )
+    return found
+
+
+def _dialect(source: Source, found: Header) -> dict[str, Any]:
+    dialect = {"delimiter": found.delimiter, "skipinitialspace": True, "strict": True}
+    if found.delimiter == "\t":
+        # Many programs write TSV without quoting, so that a title may begin with a quote.
+        try:
+            list(csv.reader(io.StringIO(source.head), delimiter="\t", strict=True))
+        except csv.Error as error:
+            if "expected after" in str(error):
+                return dialect | {"quoting": csv.QUOTE_NONE}
+    return dialect

@@ -1,0 +1,16 @@
+"""Pocket's CSV export, which comes as a ZIP of parts."""
+
+from collections.abc import Iterable
+
+from tagrec.formats import _table
+from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._source import Source
+from tagrec.formats._tags import split_rows
+
+
+def recognises(source: Source) -> bool:
+    return _table.has_columns(source, "url", "timeadded", "tags", "status")
+
+
+def read(source: Source) -> Iterable[Row | Skipped]:
+    return split_rows(_table.rows(source, id=[""]), source, lambda texts: "|")

@@ -1,0 +1,17 @@
+"""Raindrop.io's CSV export."""
+
+from collections.abc import Iterable
+
+from tagrec.formats import _table
+from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._source import Source
+from tagrec.formats._tags import split_rows
+
+
+def recognises(source: Source) -> bool:
+    return _table.has_columns(source, "url", "folder", "tags", "created", "cover")
+
+
+def read(source: Source) -> Iterable[Row | Skipped]:
+    rows = _table.with_prefixed_ids(_table.rows(source), "raindrop")
+    return split_rows(rows, source, lambda texts: ",")

@@ -1,0 +1,64 @@
+"""RIS, as reference managers and publishers export it. Each KW line is a tag."""
+
+import re
+from collections.abc import Iterator
+
+from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
+from tagrec.formats._source import Source
+from tagrec.formats._tags import split
+
+_CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}-(?:\s|$)")
+_FIELDS = {
+    "TY": "type",
+    "TI": "title",
+    "T1": "title",
+    "AB": "text",
+    "N2": "text",
+    "KW": "tags",
+    "UR": "url",
+    "DO": "doi",
+}
+_CODES = {*_FIELDS, "ER"}
+
+
+def recognises(source: Source) -> bool:
+    return bool(re.search(r"^[ \t]*TY\s{1,2}- ", source.head[:2_000], re.M | re.I))
+
+
+def read(source: Source) -> Iterator[Row | Skipped]:
+    """Records are cut out here, to stream them and to notice one that never ends."""
+    start = 0
+    record: list[str] = []
+    unended = "The record has no ER line: the file may be cut short."
+    for number, line in enumerate(source.lines(), 1):
+        code = ""
+        if (match := _CODE.match(line)) and (match[1].isupper() or match[1].upper() in _CODES):
+            code = match[1].upper()
+            line = f"{code}  - {line[match.end() :]}"
+        if code == "TY":
+            if record:
+                yield Skipped(start, unended)
+            start, record = number, [line]
+        elif record and line.strip():
+            record.append(line)
+            if code == "ER":
+                yield _row(start, record, source)
+                record = []
+    if record:
+        yield Skipped(start, unended)
+
+
+def _row(line: int, record: list[str], source: Source) -> Row:
+    from rispy import RisParser
+
+    parser = RisParser(mapping=_FIELDS, list_tags=["KW", "UR"], skip_unknown_tags=True)
+    parser.delimiter_map = {}
+    fields = parser.parse_lines(iter(record))[0]
+    separator = source.options.tag_separator or ";"
+    return tidy_row(
+        line,
+        title=fields.get("title"),
+        text=fields.get("text"),
+        url=fields.get("url", [doi_url(fields.get("doi", ""))])[0],
+        tags=[tag for keywords in fields.get("tags", ()) for tag in split(keywords, separator)],
+    )
