@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import chain
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -100,9 +100,9 @@ class Analyser:
         """What learning the post adds 1 to. An untagged post adds nothing."""
         if not post.tags:
             return []
-        spellings, stems = _columns(self.title_words(post))
-        text_spellings, text_stems = _columns(self.text_words(post) if post.text else ())
-        url_spellings, url_stems = _columns(self.url_words(post) if post.url else ())
+        spellings, stems, _ = _columns(self.title_words(post))
+        text_spellings, text_stems, _ = _columns(self.text_words(post) if post.text else ())
+        url_spellings, url_stems, _ = _columns(self.url_words(post) if post.url else ())
         words = [*dict.fromkeys(stems)]
         keys: Keys = [
             (Kind.WORD, words),
@@ -132,9 +132,9 @@ class Analyser:
                     tallies.append(phrase_tally(name.separator))
         return [*keys, (Kind.NAMED, named), (Kind.TALLY, tallies)]
 
-    def asked(self, post: Post, time: datetime | None) -> Keys:
-        """Where a question about the post starts from. Words keep their order and repeats."""
-        spellings, stems = _columns(self.title_words(post))
+    def asked(self, post: Post, time: datetime | None) -> tuple[Keys, bytes]:
+        """Where a question starts from, words in order and with repeats; and each word's shape."""
+        spellings, stems, shapes = _columns(self.title_words(post))
         pairs = _pairs(spellings, stems)
         keys: Keys = [
             *_context(post),
@@ -145,34 +145,36 @@ class Analyser:
             (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
         ]
         if post.text:
-            spellings, stems = _columns(self.text_words(post))
+            spellings, stems, more_shapes = _columns(self.text_words(post))
             keys += [(Kind.TEXT_WORD, stems), (Kind.TEXT_PHRASE, _pairs(spellings, stems))]
+            shapes += more_shapes
         if post.url:
-            spellings, stems = _columns(self.url_words(post))
+            spellings, stems, more_shapes = _columns(self.url_words(post))
             keys += [
                 (Kind.URL_WORD, stems),
                 (Kind.URL_PHRASE, _pairs(spellings, stems)),
                 (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
             ]
+            shapes += more_shapes
         if time:
             keys += _periods(post.user, _hour(time), (0, -1))
         if post.tags:
             keys.append((Kind.TAG_TAGS, [self.tag_names[tag].key for tag in post.tags]))
-        return keys
+        return keys, bytes(shapes)
 
     def spellings(self, posts: Iterable[Post]) -> Counter[tuple[int, str]]:
         """How often the posts write each tag and title word in each way."""
         tagged = [post for post in posts if post.tags]
         tags = Counter(chain.from_iterable(post.tags for post in tagged))
         words = Counter(chain.from_iterable(map(self.title_words, tagged)))
-        return Counter(
-            {(self.tag_id(tag), tag): uses for tag, uses in tags.items()}
-            | {(node_id(Kind.WORD, stem), word): uses for (word, stem), uses in words.items()}
-        )
+        spellings = Counter({(self.tag_id(tag), tag): uses for tag, uses in tags.items()})
+        for word, uses in words.items():
+            spellings[node_id(Kind.WORD, word.stem), word.spelling] += uses
+        return spellings
 
     def _tag_name(self, tag: str) -> TagName:
         key = fold(tag)
-        spellings, stems = _columns(self.words(key, limits.TITLE_WORDS))
+        spellings, stems, _ = _columns(self.words(key, limits.TITLE_WORDS))
         whole = "".join(spellings[:-1] + stems[-1:]) or key
         parts = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
         grams = tuple(dict.fromkeys(chain(*map(_grams, stems))))
@@ -219,8 +221,8 @@ def _context(post: Post) -> Keys:
     return keys
 
 
-def _columns(words: Sequence[Word]) -> tuple[tuple[str, ...], ...]:
-    return tuple(zip(*words, strict=True)) or ((), ())
+def _columns(words: Sequence[Word]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(zip(*words, strict=True)) or ((), (), ())
 
 
 def _pairs(spellings: Sequence[str], stems: Sequence[str]) -> list[str]:

@@ -20,12 +20,15 @@ _TOKENIZER = RegexpTokenizer(
 )
 GRAM_LENGTH = 4
 
+CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
+
 T = TypeVar("T")
 
 
 class Word(NamedTuple):
     spelling: str
     stem: str
+    shape: int = 0  # how it was written: the flags above
 
 
 class Memo(dict[str, T]):
@@ -47,7 +50,7 @@ class Splitter:
 
     def __init__(self, settings: TextSettings) -> None:
         stem = SnowballStemmer(settings.language).stem if settings.stem else str
-        self._word = Memo(lambda spelling: Word(spelling, stem(spelling) or spelling))
+        self._stem = Memo(lambda spelling: stem(spelling) or spelling)
         # The same runs of characters between spaces recur, so each is tokenised only once.
         self._run = Memo(self._tokenize)
 
@@ -58,6 +61,24 @@ class Splitter:
         return [word for characters in runs for word in run[characters]][:limit]
 
     def _tokenize(self, run: str) -> list[Word]:
-        run = unicodedata.normalize("NFKC", run).casefold()
+        run = unicodedata.normalize("NFKC", run)
         tokens = [run] if run.isascii() and run.isalnum() else _TOKENIZER.tokenize(run)
-        return [self._word[token] for token in tokens if len(token) <= limits.WORD_LENGTH]
+        return [
+            self._word(token, ends_clause=token is tokens[-1] and not run.endswith(token))
+            for token in tokens
+            if len(token) <= limits.WORD_LENGTH
+        ]
+
+    def _word(self, token: str, ends_clause: bool) -> Word:
+        spelling = token.casefold()
+        stem = self._stem[spelling]
+        shape = (
+            CAPITAL * token[0].isupper()
+            + INNER_CAPITAL * (token != spelling and token[1:] != spelling[1:])
+            + HAS_DIGIT * (not token.isalpha() and any(map(str.isdigit, token)))
+            + ENDS_CLAUSE * ends_clause
+            + SHORT * (len(token) < 4)
+            + LONG * (len(token) > 8)
+            + INFLECTED * (len(stem) < len(spelling) - 1)
+        )
+        return Word(spelling, stem, shape)

@@ -49,9 +49,9 @@ class Kind(IntEnum):
     WORD_WORDS = 21  # a title word, as the source of its TITLE_TO_TITLE edges
 
     # Never stored: runs of words that are only looked up as names.
-    TITLE_PHRASE = 29
-    TEXT_PHRASE = 30
-    URL_PHRASE = 31
+    TITLE_PHRASE = 28
+    TEXT_PHRASE = 29
+    URL_PHRASE = 30
 
 
 # The other kinds of edge are all CLUE_TO_TAG.

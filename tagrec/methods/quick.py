@@ -10,7 +10,6 @@ from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, candidates_of
 from tagrec.methods.ranker.probes import probes_of
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
-from tagrec.terms import Terms
 
 
 class Quick(Method):
@@ -18,7 +17,7 @@ class Quick(Method):
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
         analyser = view.state.analyser
-        probes = probes_of(*Terms.encode(analyser.asked(post, post.time) for post in posts))
+        probes = probes_of(analyser, posts, view.state.latest)
         edges = view.traverse(probes.sources, 16)
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         best = candidates_of(

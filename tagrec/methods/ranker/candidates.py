@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagrec.graph.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.store import Edges, Int32s
-from tagrec.methods.ranker.probes import ALL, NAME, NAME_PART, Probes
+from tagrec.methods.ranker.probes import ALL, NAME, NAME_PART, ORIGIN, TITLE_PHRASE, Probes
 
 Floats = NDArray[np.float32]
 
@@ -86,15 +86,15 @@ def candidates_of(
                         prior[at] = weight / count
                 elif kind == NAME:
                     # How often the word has meant the tag, if it is a word that has been seen.
-                    origin = probes.origins[probe]
-                    has_clue = probes.sources[probe - 1] & KIND_MASK == origin
+                    origin = probes.facts[probe, ORIGIN]
+                    has_clue = origin < TITLE_PHRASE
                     seen = edges.counts[probe - 1] if has_clue else 0
                     meant = last_weight[at] if last_clue[at] == probe - 1 else 0
                     chance = name_trust[origin] * np.float32((meant + 1) / (seen + 2))
                 elif kind == NAME_PART:
                     chance = (
                         trust[kind]
-                        * name_trust[probes.origins[probe]]
+                        * name_trust[probes.facts[probe, ORIGIN]]
                         / np.float32(end - start) ** np.float32(0.5)
                     )
                 else:

@@ -1,12 +1,17 @@
 """From a question's terms to the nodes that the traversal starts at."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Int32s
+from tagrec.post import Post
+from tagrec.terms import Analyser, Terms
 
 # Plain numbers, which compiled code treats as constants.
 WORD, PAIR, AFFIX = Kind.WORD.value, Kind.PAIR.value, Kind.AFFIX.value
@@ -17,6 +22,14 @@ NAME, NAME_PART, NAME_GRAM = Kind.NAME.value, Kind.NAME_PART.value, Kind.NAME_GR
 TITLE_PHRASE, TEXT_PHRASE = Kind.TITLE_PHRASE.value, Kind.TEXT_PHRASE.value
 URL_PHRASE = Kind.URL_PHRASE.value
 
+# The columns of Probes.facts. All but ORIGIN are set only on a term's first probe.
+ORIGIN = 0  # the kind of the term
+REPEATS = 1  # how often the post has it
+PLACE = 2  # where it first stands among the terms of its kind
+SEEN_AS = 3  # a bit for each kind of term that the post has with the same key
+SHAPES = 4  # of its first word, and of its last word in the second byte
+LEFT, RIGHT = 5, 6  # the first probes of those two words
+
 
 class Probes(NamedTuple):
     """Those of post i lie from offsets[i] to offsets[i + 1].
@@ -26,43 +39,70 @@ class Probes(NamedTuple):
 
     sources: Ids
     offsets: Ids
-    origins: Int32s  # the kind of the term
-    repeats: Int32s  # how often the post has the term
-    places: Int32s  # where it first stands among the terms of its kind
+    facts: Int32s  # a row for each probe, about its term: see the column names above
+
+
+def probes_of(analyser: Analyser, posts: Sequence[Post], latest: datetime | None) -> Probes:
+    """A question from after the latest post is asked as of that post, the last that is known."""
+    times = (latest and min(post.time or latest, latest) for post in posts)
+    keys, shapes = zip(*map(analyser.asked, posts, times), strict=True)
+    return _expand(*Terms.encode(keys), np.frombuffer(b"".join(shapes), np.uint8))
 
 
 @njit(cache=True, nogil=True)
-def probes_of(terms: Ids, term_offsets: Ids) -> Probes:
-    sources = np.empty(3 * len(terms), np.int64)
-    origins, repeats = np.empty(len(sources), np.int32), np.empty(len(sources), np.int32)
-    places, offsets = np.empty(len(sources), np.int32), np.zeros(len(term_offsets), np.int64)
-    mask = 4095  # well above the most terms that the limits allow a post
+def _expand(terms: Ids, term_offsets: Ids, shapes: NDArray[np.uint8]) -> Probes:
+    sources, offsets = np.empty(3 * len(terms), np.int64), np.zeros(len(term_offsets), np.int64)
+    facts = np.empty((len(sources), 7), np.int32)
+    # A hash table of the post's terms. Terms with one key lie on one chain, whatever their kinds.
+    mask = 8191  # the limits allow a post fewer than 5,000 distinct terms
     table_terms, table_probes = np.zeros(mask + 1, np.int64), np.full(mask + 1, -1, np.int32)
-    size = 0
+    word_probes = np.empty(len(shapes), np.int32)
+    size, words, first_word = 0, 0, 0
     for post in range(len(offsets) - 1):
         origin, place = -1, 0
         for term in terms[term_offsets[post] : term_offsets[post + 1]]:
             place = place + 1 if term & KIND_MASK == origin else 0
             origin = term & KIND_MASK
-            at = (term >> 8) & mask
+            at, seen_as = (term >> 8) & mask, 1 << origin
             while table_probes[at] >= offsets[post] and table_terms[at] != term:
+                if table_terms[at] & KEY_MASK == term & KEY_MASK and origin != NAME_GRAM:
+                    if table_terms[at] & KIND_MASK != NAME_GRAM:
+                        facts[table_probes[at], SEEN_AS] |= 1 << origin
+                        seen_as |= facts[table_probes[at], SEEN_AS]
                 at = (at + 1) & mask
-            if table_probes[at] >= offsets[post]:
-                repeats[table_probes[at]] += 1
-                continue
-            table_terms[at], table_probes[at] = term, size
-            first = size
+            is_new = table_probes[at] < offsets[post]
+            if is_new:
+                table_terms[at], table_probes[at] = term, size
             is_word = origin == WORD or origin == TEXT_WORD or origin == URL_WORD
+            is_pair = origin == PAIR or origin >= TEXT_PHRASE
+            left, right, shape = -1, -1, 0
+            if is_word:
+                if place == 0:
+                    first_word = words
+                left = right = word_probes[words] = table_probes[at]
+                shape = np.int64(shapes[words]) * 257
+                words += 1
+            elif is_pair:
+                word = first_word + place
+                left, right = word_probes[word], word_probes[word + 1]
+                shape = np.int64(shapes[word]) + (np.int64(shapes[word + 1]) << 8)
+            if not is_new:
+                facts[table_probes[at], REPEATS] += 1
+                continue
+            first = size
             if origin < TITLE_PHRASE:
                 sources[size] = term
                 size += 1
-            if is_word or origin == PAIR or origin >= TITLE_PHRASE:
+            if is_word or is_pair or origin == TITLE_PHRASE:
                 sources[size] = term & KEY_MASK | NAME
                 size += 1
             if is_word:
                 sources[size] = term & KEY_MASK | NAME_PART
                 size += 1
             for probe in range(first, size):
-                origins[probe], repeats[probe], places[probe] = origin, 1, place
+                facts[probe, ORIGIN] = origin
+            row = facts[first]
+            row[REPEATS], row[PLACE], row[SEEN_AS] = 1, place, seen_as
+            row[SHAPES], row[LEFT], row[RIGHT] = shape, left, right
         offsets[post + 1] = size
-    return Probes(sources[:size], offsets, origins[:size], repeats[:size], places[:size])
+    return Probes(sources[:size], offsets, facts[:size])
