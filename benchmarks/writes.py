@@ -1,0 +1,102 @@
+"""`python -m benchmarks.writes`: the cost of learning or forgetting one post, by store size."""
+
+import random
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import click
+
+import tagrec
+from benchmarks import corpora, scratch_neo4j
+from benchmarks.corpora import Post
+from benchmarks.report import number, table
+from benchmarks.timing import median_seconds
+
+_POSTS = 200
+_NO_BUDGET = float("inf")
+
+# A store's address, and a way to commit one small row or node to the same kind of database.
+Bench = tuple[str, Callable[[Post], object]]
+
+
+@contextmanager
+def _embedded() -> Iterator[Bench]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(sqlite3.connect(Path(folder, "bare.db"), isolation_level=None)) as sql,
+    ):
+        sql.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; CREATE TABLE bare(id)")
+        store = str(Path(folder, "store.db"))
+        yield store, lambda post: sql.execute("INSERT INTO bare VALUES (?)", [post["id"]])
+
+
+@contextmanager
+def _on_neo4j(uri: str) -> Iterator[Bench]:
+    scratch_neo4j.require_empty(uri)
+    try:
+        with scratch_neo4j.connect(uri) as driver, driver.session() as session:
+            yield uri, lambda post: session.run("CREATE (:Bare {id: $id})", id=post["id"]).consume()
+    finally:
+        scratch_neo4j.clear(uri)
+
+
+def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list[float]]:
+    """At each size, the median seconds of a bare write, of learning and of forgetting."""
+    store, bare_write = bench
+    extra, stored = posts[-_POSTS:], 0
+    with tagrec.open(store) as recommender:
+        actions: list[Callable[[Post], object]] = [
+            bare_write,
+            lambda post: recommender.learn([post], fit=False),
+            lambda post: recommender.forget(post["id"]),
+        ]
+        for size in sizes:
+            recommender.learn(posts[stored:size], fit=False)
+            stored = size
+            for _ in ("warm-up", "measured"):
+                times = [median_seconds(action, extra, _NO_BUDGET) for action in actions]
+            yield times
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("folder", metavar="CORPORA_FOLDER", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--size", "sizes", multiple=True, type=click.IntRange(1), default=[5_000, 50_000], help="Posts."
+)
+@click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
+def main(folder: Path, sizes: tuple[int, ...], neo4j: str | None) -> None:
+    """Time single writes in stores filled with a mix of the corpora's training posts.
+
+    \b
+    Example:
+      python -m benchmarks.writes corpora --size 1000 --size 10000
+    """
+    posts = [
+        post | {"id": f"{name}:{line}"}
+        for name in corpora.names(folder)
+        if name not in corpora.SPEED_ONLY
+        for line, post in enumerate(corpora.load(folder, name, "train"))
+    ]
+    if len(posts) < max(sizes) + _POSTS:
+        raise click.UsageError(f"{folder} has only {len(posts):,} posts. Give a smaller --size.")
+    random.Random(0).shuffle(posts)
+    ascending = sorted(sizes)
+    with _on_neo4j(neo4j) if neo4j else _embedded() as bench:
+        measured = list(_measure(bench, posts, ascending))
+    header = ["Posts", "Bare write (ms)"]
+    for action in ("Learning", "Forgetting"):
+        header += [f"{action} (ms)", "Over a bare write", "Over the smallest store"]
+    rows = []
+    for size, (bare, *times) in zip(ascending, measured, strict=True):
+        row = [f"{size:,}", number(1000 * bare)]
+        for time, first in zip(times, measured[0][1:], strict=True):
+            row += [number(1000 * time), f"{number(time / bare)}x", f"{number(time / first)}x"]
+        rows.append(row)
+    click.echo(table(header, rows))
+
+
+if __name__ == "__main__":
+    main()
