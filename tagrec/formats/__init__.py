@@ -1,6 +1,8 @@
-"""Read posts from the files that people have. docs/formats.md lists the formats."""
+"""Read posts from the files that people have, and write them. docs/formats.md lists the formats."""
 
+import importlib
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -8,10 +10,21 @@ from tagrec.errors import InputError
 from tagrec.formats._containers import read_file, read_folder
 from tagrec.formats._reading import POST_FIELDS, Reading, ReadOptions, Skipped
 from tagrec.formats._registry import names
+from tagrec.post import Post
 
-__all__ = ["POST_FIELDS", "ReadOptions", "Reading", "Skipped", "names", "read", "read_stream"]
+__all__ = [
+    "POST_FIELDS",
+    "ReadOptions",
+    "Reading",
+    "Skipped",
+    "names",
+    "read",
+    "read_stream",
+    "write",
+]
 
 _DEFAULTS = ReadOptions()
+_WRITERS = {"jsonl": "jsonl", "csv": "csv", "netscape": "_netscape_writer"}
 
 
 def read(path: str | Path, options: ReadOptions = _DEFAULTS) -> Reading:
@@ -32,3 +45,11 @@ def read(path: str | Path, options: ReadOptions = _DEFAULTS) -> Reading:
 def read_stream(file: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) -> Reading:
     """Read an upload. Neither its name nor its content ever opens a local file."""
     return read_file(file, name, options, folder=None)
+
+
+def write(posts: Iterable[Post], file: IO[str], name: str = "jsonl") -> list[str]:
+    """Write posts to a UTF-8 file opened with newline="". Says what the format could not keep."""
+    if name not in _WRITERS:
+        raise InputError(f"Posts cannot be written as {name!r}. Choose from {', '.join(_WRITERS)}.")
+    losses: list[str] = importlib.import_module(f"{__name__}.{_WRITERS[name]}").write(posts, file)
+    return losses

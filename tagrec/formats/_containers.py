@@ -101,12 +101,12 @@ def _unzipped(source: Source) -> Iterator[_Files]:
     # A ZIP is read from its end, which a pipe or an upload does not allow.
     with tempfile.SpooledTemporaryFile(2**26) as copy:
         shutil.copyfileobj(source.stream, copy)
-        size = copy.tell()
         with ZipFile(copy) as archive:
             members = archive.infolist()
             if len(members) > _limits.ZIP_MEMBERS:
                 raise LimitError(f"A ZIP may hold {_limits.ZIP_MEMBERS:,} files. Unpack it first.")
-            check_unpacked(sum(member.file_size for member in members), size, source.options)
+            unpacked = sum(member.file_size for member in members)
+            check_unpacked(unpacked, source.packed.count, source.options)
             if any(
                 m.flag_bits & 0x61 or m.compress_type not in (ZIP_STORED, ZIP_DEFLATED)
                 for m in members

@@ -38,7 +38,8 @@ class Source:
         self.options = options
         self.warnings: list[str] = []
         self._opener = opener
-        self.stream = _unpacked(file, options)
+        self.packed = _Counted(file)
+        self.stream = _unpacked(self.packed, options)
         self.head_bytes = self.stream.peek(_HEAD_BYTES)
         self.encoding = options.encoding or json.detect_encoding(self.head_bytes)
         self.head = io.TextIOWrapper(io.BytesIO(self.head_bytes), self.encoding, "replace").read()
@@ -136,8 +137,7 @@ class _Counted(io.RawIOBase):
         return size
 
 
-def _unpacked(file: IO[bytes], options: ReadOptions) -> io.BufferedReader:
-    packed = _Counted(file)
+def _unpacked(packed: _Counted, options: ReadOptions) -> io.BufferedReader:
     stream: io.BufferedReader = io.BufferedReader(packed, _HEAD_BYTES)
     if not stream.peek().startswith(b"\x1f\x8b"):
         return stream

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 import orjson
 
@@ -11,6 +12,7 @@ from tagrec.formats._columns import record_row, warn_of_missing_tags
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
 from tagrec.formats._tags import any_separator, split_rows
+from tagrec.post import Post
 
 _OWN_KEYS = frozenset(POST_FIELDS)
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*\n\s*\{")
@@ -31,6 +33,12 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterable[Row | Skipped]:
     return split_rows(_rows(source), source, any_separator)
+
+
+def write(posts: Iterable[Post], file: IO[str]) -> list[str]:
+    for post in posts:
+        file.write(orjson.dumps(post.to_json(), option=orjson.OPT_APPEND_NEWLINE).decode())
+    return []
 
 
 def _rows(source: Source) -> Iterator[Row | Skipped]:

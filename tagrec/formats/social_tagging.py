@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from tagrec.formats import _html, _xml
 from tagrec.formats._reading import Row, tidy_row
@@ -17,11 +18,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
+    saved_page = cache(partial(_saved_page, source))
     for page in _xml.elements(source, "document", "article"):
         name = (page.findtext("filename") or page.findtext("hash") or "").strip()
         wiki = page.tag == "article"
         path = f"documents/{name}" if wiki else f"fdocuments/{name[:2]}/{name}"
-        title, text = _saved_page(source, path) if _PAGE_NAME.fullmatch(name) else ("", "")
+        title, text = saved_page(path) if _PAGE_NAME.fullmatch(name) else ("", "")
         yield tidy_row(
             page.sourceline,
             id=name and f"{'wiki10' if wiki else 't140'}:{name.partition('.')[0]}",

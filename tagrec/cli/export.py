@@ -1,0 +1,97 @@
+import codecs
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+
+from tagrec import formats
+from tagrec.cli._shared import demo_option, open_recommender, progress_bar, store_option
+from tagrec.errors import InputError
+from tagrec.post import Post
+
+_BY_ENDING = {".csv": "csv", ".html": "netscape", ".htm": "netscape", ".graphml": "graphml"}
+
+
+@click.command()
+@click.option(
+    "--format",
+    "name",
+    type=click.Choice(["jsonl", "csv", "netscape", "graphml"], case_sensitive=False),
+    help="[default: by the ending of --output, else jsonl]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="-",
+    help="The file to write. [default: standard output]",
+)
+@demo_option
+@store_option
+def command(name: str | None, output: Path, demo: bool, store: str | None) -> None:
+    """Write every post as JSON Lines, CSV or bookmark HTML, or the graph as GraphML.
+
+    JSON Lines and CSV hold everything about a post, and `tagrec learn` reads them back.
+
+    \b
+    Examples:
+      tagrec export > posts.jsonl
+      tagrec export -o bookmarks.html
+    """
+    name = name or _BY_ENDING.get(output.suffix.lower(), "jsonl")
+    losses = []
+    with open_recommender(store, demo) as recommender:
+        if output.resolve() == Path(recommender.store.address).resolve():
+            raise InputError(f"{output} is the store itself. Choose another --output.")
+        with _writing(output) as file:
+            if name == "graphml":
+                from tagrec.formats import graphml
+
+                with progress_bar("Exporting"):
+                    graphml.write(recommender.store, file)
+            else:
+                with progress_bar("Exporting", recommender.state.posts) as advance:
+                    losses = formats.write(_counted(recommender.posts(), advance), file, name)
+    for loss in losses:
+        click.echo(loss, err=True)
+
+
+def _counted(posts: Iterable[Post], advance: Callable[[int], object]) -> Iterator[Post]:
+    for number, post in enumerate(posts, 1):
+        if number % 1_000 == 0:
+            advance(1_000)
+        yield post
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[IO[str]]:
+    """UTF-8 with untranslated line ends, whatever the locale and the system."""
+    try:
+        if path == Path("-"):
+            yield codecs.getwriter("utf-8")(sys.stdout.buffer)  # type: ignore[misc]
+            sys.stdout.buffer.flush()
+        else:
+            with _draft_of(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """An export that fails leaves the earlier one as it was. A pipe is written to directly."""
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".tagrec-", dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        draft.touch(mode=0o600)
+        yield draft
+        draft.replace(target)
