@@ -98,7 +98,7 @@ def main(
     for step, (corpus, system) in enumerate(pairs, 1):
         click.echo(f"[{step}/{len(pairs)}] {TITLES[system]} on {corpus}: ", nl=False, err=True)
         if f"{system}:{corpus}" in skip:
-            seconds, figures = 0.0, {"problem": "skipped"}
+            seconds, figures = 0.0, results.get(corpus, {}).get(system, {"problem": "skipped"})
         else:
             seconds, figures = timed(partial(runner.measure, system, corpus))
             figures["run"] = run

@@ -29,7 +29,7 @@ def draw(results: Results, path: Path) -> None:
         path.unlink(missing_ok=True)
         return
     figure = Figure(figsize=(9.5, 4), layout="constrained")
-    figure.suptitle(f"Higher and further left is better (means over {len(shared)} corpora)")
+    figure.suptitle(f"Higher and further left is better (corpora averaged: {len(shared)})")
     panels = figure.subplots(1, len(_PANELS), sharey=True)
     panels[0].set_ylabel("F1@5")
     for axes, (measure, label) in zip(panels, _PANELS.items(), strict=True):
@@ -41,6 +41,7 @@ def draw(results: Results, path: Path) -> None:
             offset = {"xytext": (0, 7), "textcoords": "offset points"}
             axes.annotate(TITLES[name], (time, f1), color=colour, ha="center", **offset)
         axes.set(xscale="log", xlabel=label)
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(ticker.NullFormatter())
         axes.margins(0.15)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import corpora
@@ -70,8 +71,9 @@ def serve(job: Job) -> Figures:
         system.load()
         _answer_both_ways(system, questions)
     yield "memory_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    titles = [post.get("title") or post["text"][:200] for post in questions[:_COMMAND_RUNS]]
-    yield "command_s", median_seconds(system.run_command, titles, _BUDGET_SECONDS)
+    titles = (post.get("title") or post.get("text", "")[:200] for post in questions)
+    runs = islice(filter(None, titles), _COMMAND_RUNS)
+    yield "command_s", median_seconds(system.run_command, runs, _BUDGET_SECONDS)
 
 
 def _warm_up(job: Job, posts: list[Post]) -> None:

@@ -70,7 +70,7 @@ def test_the_table_gives_ratios_means_and_verdicts():
 def test_the_plot_averages_only_what_every_system_finished(tmp_path):
     plot.draw(RESULTS, tmp_path / "plot.svg")
     text = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
-    assert "over 2 corpora" in text
+    assert "corpora averaged: 2" in text
     assert [text.count(name) for name in ("tagrec", "Annif", "fastText")] == [2, 2, 0]
 
 

@@ -14,7 +14,9 @@ class Omikuji(System):
     def learn(self, posts: list[Post]) -> None:
         self.vectoriser = Vectoriser()
         features, labels = self.vectoriser.fit(posts)
-        # Omikuji trains from a file only.
+        # Omikuji trains from a file only, and cannot read a row with no features.
+        has_words = features.getnnz(axis=1) > 0
+        features, labels = features[has_words], labels[has_words]
         path = self.folder / "train.txt"
         with path.open("wb") as file:
             file.write(b"%d %d %d\n" % (*features.shape, labels.shape[1]))
