@@ -51,6 +51,7 @@ class Splitter:
     def __init__(self, settings: TextSettings) -> None:
         stem = SnowballStemmer(settings.language).stem if settings.stem else str
         self._stem = Memo(lambda spelling: stem(spelling) or spelling)
+        self._keeps = settings.word_filter()
         # The same runs of characters between spaces recur, so each is tokenised only once.
         self._run = Memo(self._tokenize)
 
@@ -67,6 +68,7 @@ class Splitter:
             self._word(token, ends_clause=token is tokens[-1] and not run.endswith(token))
             for token in tokens
             if len(token) <= limits.WORD_LENGTH
+            and (self._keeps is None or self._keeps(token.casefold()))
         ]
 
     def _word(self, token: str, ends_clause: bool) -> Word:

@@ -1,0 +1,124 @@
+from dataclasses import asdict
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagrec import limits
+from tagrec.cli._shared import (
+    echo_json,
+    json_option,
+    open_recommender,
+    printable,
+    progress_bar,
+    store_option,
+)
+from tagrec.errors import InputError
+from tagrec.language import LANGUAGES, detect_language
+from tagrec.preprocessing import CHARACTERS, TextSettings
+
+if TYPE_CHECKING:
+    from tagrec.recommender import Recommender
+
+_LANGUAGE_SAMPLE = 2_000
+_length = click.IntRange(1, limits.WORD_LENGTH)
+
+
+def _parts(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    return [] if text.strip().lower() == "any" else text.replace(",", " ").split()
+
+
+@click.command()
+@click.option("--new-tags/--no-new-tags", default=None, help="Propose tags that you never used.")
+@click.option("--never", multiple=True, metavar="TAG", help="Never suggest this tag. Repeatable.")
+@click.option("--allow", multiple=True, metavar="TAG", help="Take a tag off the --never list.")
+@click.option(
+    "--language",
+    type=click.Choice(["auto", *LANGUAGES], case_sensitive=False),
+    metavar="NAME",
+    help=f"For stems and stop words: auto, {', '.join(LANGUAGES)}.",
+)
+@click.option("--stem/--no-stem", default=None, help="Count `bake` and `baking` as one word.")
+@click.option(
+    "--drop-stop-words/--keep-stop-words", default=None, help="Words such as `the` and `of`."
+)
+@click.option("--min-length", type=_length, metavar="N", help="Drop shorter words.")
+@click.option("--max-length", type=_length, metavar="N", help="Drop longer words.")
+@click.option(
+    "--characters",
+    type=click.Choice(CHARACTERS, case_sensitive=False),
+    help="Keep only words made of these.",
+)
+@click.option(
+    "--parts-of-speech",
+    metavar="LIST",
+    callback=_parts,
+    help="Keep only these Penn Treebank classes, such as NN,NNS,JJ; or any. English only.",
+)
+@click.option("--reset-text", is_flag=True, help="Go back to the default text settings.")
+@json_option
+@store_option
+def command(
+    new_tags: bool | None,
+    never: tuple[str, ...],
+    allow: tuple[str, ...],
+    reset_text: bool,
+    as_json: bool,
+    store: str | None,
+    **text: Any,
+) -> None:
+    """Show or change the collection's settings.
+
+    A change to how text is read counts every post anew, and loses nothing. To see first whether
+    it would help, run `tagrec study preprocessing`.
+
+    \b
+    Examples:
+      tagrec settings
+      tagrec settings --no-new-tags --never toread
+      tagrec settings --drop-stop-words --min-length 3
+    """
+    changes = asdict(TextSettings()) | {"language": "auto"} if reset_text else {}
+    changes |= {name: value for name, value in text.items() if value is not None}
+    if not all(map(str.strip, never)):
+        raise InputError("--never needs the name of a tag.")
+    with open_recommender(store) as recommender:
+        if changes:
+            with progress_bar("Counting the posts anew"):
+                _change_text(recommender, changes)
+        if new_tags is not None:
+            recommender.configure("new_tags", new_tags)
+        settings = {
+            "new_tags": recommender.setting("new_tags", True),
+            "never": recommender.never_suggest(never, allow),
+            "language_is_set": recommender.setting("language_is_set", False),
+            **asdict(recommender.state.analyser.settings),
+        }
+    if as_json:
+        echo_json(settings)
+    else:
+        _show(settings)
+
+
+def _change_text(recommender: "Recommender", changes: dict[str, Any]) -> None:
+    if is_automatic := changes.get("language") == "auto":
+        sample = islice(recommender.posts(tagged=True), _LANGUAGE_SAMPLE)
+        changes["language"] = detect_language(sample)
+    language = changes.get("language", recommender.state.analyser.settings.language)
+    if changes.get("parts_of_speech") and language != "english":
+        raise InputError(f"Parts of speech are known only for English, not {language.title()}.")
+    recommender.use_text_settings(**changes)
+    if is_automatic:
+        recommender.configure("language_is_set", None)
+
+
+def _show(settings: dict[str, Any]) -> None:
+    if not settings.pop("language_is_set"):
+        settings["language"] += " (auto)"
+    settings["never"] = ", ".join(settings["never"]) or "(no tags)"
+    settings["parts_of_speech"] = ", ".join(settings["parts_of_speech"]) or "any"
+    for name, value in settings.items():
+        shown = ("yes" if value else "no") if isinstance(value, bool) else printable(str(value))
+        click.echo(f"{name.replace('_', '-'):<17}{shown}")
