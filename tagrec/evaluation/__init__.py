@@ -1,5 +1,6 @@
 """Measures methods on a collection, without ever changing it. See docs/evaluation.md."""
 
+from tagrec.evaluation.checkup import check_up
 from tagrec.evaluation.metrics import RULES, Rules, Scores, best_number
 from tagrec.evaluation.splits import Split, at_random, by_time, given, k_fold, post_core, replay
 from tagrec.evaluation.trial import Trial, run
@@ -13,6 +14,7 @@ __all__ = [
     "at_random",
     "best_number",
     "by_time",
+    "check_up",
     "given",
     "k_fold",
     "post_core",

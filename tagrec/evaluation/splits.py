@@ -86,6 +86,12 @@ def post_core(posts: Iterable[Post], level: int) -> list[Post]:
         core = kept
 
 
+def is_dated(posts: Sequence[Post]) -> bool:
+    """Whether most posts have a time, and not all the one at which they were imported."""
+    times = [post.time for post in posts if post.time]
+    return len(times) > len(posts) / 2 and len({*times}) > 1
+
+
 def _tagged(posts: Iterable[Post]) -> list[Post]:
     tagged = [post for post in posts if post.tags]
     if len(tagged) < 2:
