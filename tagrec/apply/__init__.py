@@ -1,0 +1,21 @@
+"""Tag the backlog of a file, a folder of notes or a service, and take the tags back again."""
+
+from tagrec.apply.files import Files
+from tagrec.apply.plan import Plan, Proposal, propose
+from tagrec.apply.remote import Remote
+from tagrec.apply.runs import confirm, unconfirmed, undo, write
+from tagrec.apply.target import Outcome, Target
+
+__all__ = [
+    "Files",
+    "Outcome",
+    "Plan",
+    "Proposal",
+    "Remote",
+    "Target",
+    "confirm",
+    "propose",
+    "unconfirmed",
+    "undo",
+    "write",
+]

@@ -1,0 +1,48 @@
+"""Where tags go in a file's text. Each `*_slots` module finds that for some formats."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from tagrec.formats import ReadOptions
+
+Fill = Callable[[Sequence[str], str], str]
+
+
+class Slot(NamedTuple):
+    """An item, which is `text[start:end]`, and the part of it that tags would replace.
+
+    `fill` makes the replacement from tags and a separator. It is None if the item has tags.
+    """
+
+    start: int
+    end: int
+    gap: tuple[int, int] = (0, 0)
+    fill: Fill | None = None
+
+
+class Editor(NamedTuple):
+    slots: Callable[[str, ReadOptions], Iterable[Slot]]
+    # Tried in order, until the reader takes one for this file's. "" is for tags in a list.
+    separators: tuple[str, ...] = ("",)
+    holds: Callable[[str], bool] = lambda tag: True
+
+
+def quoted(before: str, escape: Callable[[str], str], kept: Sequence[str] = ()) -> Fill:
+    """A `fill` that writes the tags, and then those that are `kept`, as one text in quotes."""
+    return lambda tags, separator: f'{before}"{escape(separator.join([*tags, *kept]))}"'
+
+
+def line_end(text: str) -> str:
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"
+
+
+def spliced(text: str, splices: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each range replaced."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, replacement in sorted(splices):
+        pieces += text[done:start], replacement
+        done = end
+    return "".join(pieces) + text[done:]

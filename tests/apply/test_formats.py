@@ -1,0 +1,150 @@
+"""Each format gains its tags and nothing else."""
+
+import gzip
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagrec import apply, formats
+from tagrec.post import Post
+
+# What stands in «» is there only before the tags are written, and what stands in ⟦⟧ only after.
+NOTES = [
+    "⟦---\ntags: [rye, c#]\n---\n⟧# Crème\nText  \n\n---\nMore",
+    "---\ntitle:   'Loaf' # why\n⟦tags: [rye, c#]\n⟧---\nText",
+    "---\n⟦tags: [rye, c#]\n⟧---\nText\n",
+    "---\ntitle: Loaf\nnested:\n  tags: [no]\n⟦tags: [rye, c#]\n⟧...\nText",
+    "---\ntitle: 🍞\nTags:⟦ [rye, c#]⟧\ndraft: no\n---\n",
+    "---\ntags:« []»⟦ [rye, c#]⟧ # later\n---\nText",
+    '---\ntags:« ""»⟦ [rye, c#]⟧\n---\nText',
+    "---\ntags:« null»⟦ [rye, c#]⟧\n---\nText",
+    "---\ntags:«\n  -»⟦ [rye, c#]⟧\n# kept\ndraft: no\n---\nText",
+    '+++\n⟦tags = ["rye", "c#"]\n⟧title = "Loaf"\n[params]\na = 1\n+++\nText',
+    '+++\ntitle = "Loaf"\ntags = «[]»⟦["rye", "c#"]⟧\n+++\nText',
+    '+++\n⟦tags = ["rye", "c#"]\n⟧title = "Loaf"\n[params]\ntags = []\n+++\nText',
+    '{\n  "title": "Loaf", "params": {"a": "}"}⟦, "tags": ["rye", "c#"]⟧\n}\nText',
+]
+FILES = {
+    "library.bib": "% mine\n@string{j = {Bread}}\n"
+    "@article{a,\n  ⟦keywords = {rye; c\\#},\n  ⟧title   = {Cr{\\`e}me},\n  journal = j\n}\n\n"
+    "@book{b, title={Two}, KEYWORDS={⟦rye; c\\#⟧}}\n"
+    "@misc{c,⟦keywords={rye; c\\#},⟧title={Three},}\n"
+    "@misc{d, title={Four}, keywords={2,4-D; weed control; soil}}\n"
+    "@misc{e, title={Five}, keywords={soil; clay}}\n"
+    "@misc{f, title={Six}, keywords={sand}}\n@misc{g, title={Seven}, keyword={soil}}\n",
+    "papers.ris": "TY  - JOUR\nTI  - Crème\n⟦KW  - rye\nKW  - c#\n⟧ER  - \n\n"
+    "TY  - JOUR\nTI  - Two\nKW  - old\nER  - \n",
+    "bookmarks.html": "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n"
+    '<DT><A HREF="place:sort=8">Most visited</A>\n'
+    '<DT><A HREF="https://a.test/?a>b" ADD_DATE="1700000000"⟦ TAGS="rye,c#"⟧>Crème</A>\n'
+    '<DD>See <a href="https://b.test/">this</a>\n'
+    '<DT><A HREF="https://a.test/" TAGS="⟦rye,c#⟧">Two</A>\n'
+    '<DT><A HREF="https://a.test/" TAGS="⟦rye,c#⟧">Two</A>\n'
+    '<DT><A HREF="https://c.test/" TAGS="⟦rye,c#,⟧linkding:bookmarks.archived">Three</A>\n'
+    '<DT><A HREF="https://d.test/" TAGS="a,b">Four</A>\n</DL>\n',
+    "pinboard.json": '[{"href":"https:\\/\\/a.test","description":"\\"tags\\":\\"\\" {",'
+    '"extended":"","tags":"⟦rye c#⟧"},\n'
+    '{"href":"https://b.test","description":"Two","extended":"","tags":"a b"}]',
+    "pinboard.xml": '<posts>\n<post href="https://a.test" tag="⟦rye c#⟧" />\n</posts>',
+    "posts.jsonl": '{"title": "Crème"⟦, "tags": ["rye", "c#"]⟧}\n'
+    '{"title": "Two", "tags": «[]»⟦["rye", "c#"]⟧}\n{"title": "Three", "tags": ["a"]}\n',
+    "table.csv": 'My links\ntitle;tags;url\n"A; ""b""";⟦"rye|c#"⟧;https://a.test\n\n'
+    "Two;a|b;https://b.test\nThree;b|c;https://c.test\n",
+}
+CASES = [*(("note.md", note) for note in NOTES), *FILES.items()]
+
+
+def versions(marked):
+    return re.sub("⟦[^⟧]*⟧|[«»]", "", marked), re.sub("«[^»]*»|[⟦⟧]", "", marked)
+
+
+@pytest.mark.parametrize(("name", "marked"), CASES, ids=range(len(CASES)))
+@pytest.mark.parametrize(
+    ("mark", "newline", "encoding"),
+    [("", "\n", "utf-8"), ("\ufeff", "\r\n", "utf-8"), ("\ufeff", "\r\n", "utf-16-be")],
+)
+def test_only_the_tags_are_added_and_undo_restores_every_byte(
+    embedded, tag_all, learn, tmp_path, name, marked, mark, newline, encoding
+):
+    before, after = ((mark + t).replace("\n", newline).encode(encoding) for t in versions(marked))
+    (file := tmp_path / name).write_bytes(before)
+    counts = learn(embedded, file)
+    outcome = tag_all(file, ["rye", "c#"])
+    assert not outcome.failed
+    assert file.read_bytes().decode(encoding) == after.decode(encoding)
+    assert learn(embedded, file) == counts
+    assert apply.undo(embedded, apply.Files(embedded, file)).done == outcome.done
+    assert file.read_bytes() == before
+
+
+AWKWARD = [
+    "2,4-D",
+    '12"',
+    "r&b",
+    "a;b",
+    "404",
+    "no",
+    "寿司",
+    "rye bread",
+    "50%",
+    "a: b",
+    "[x]",
+    "{",
+]
+
+
+@pytest.mark.parametrize("name", ["note.md", *FILES])
+@given(st.lists(st.sampled_from(AWKWARD) | st.text(max_size=6), min_size=1, max_size=3))
+def test_any_tags_read_back_as_written_or_the_item_is_left_alone(
+    embedded, tag_all, tmp_path, name, tags
+):
+    before = versions(FILES.get(name, NOTES[1]))[0].encode()
+    (file := tmp_path / name).write_bytes(before)
+    old = apply.Files(embedded, file).backlog()
+    done = tag_all(file, Post.from_json({"tags": tags}).tags).done
+    now = apply.Files(embedded, file).current({post.id for post in old})
+    assert {id: post.tags for id, post in now.items()} == {p.id: done.get(p.id, ()) for p in old}
+    apply.undo(embedded, apply.Files(embedded, file))
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["note.md", "library.bib"])
+def test_notes_and_bibtex_hold_awkward_tags(tag_all, tmp_path, name):
+    (file := tmp_path / name).write_bytes(versions(FILES.get(name, NOTES[0]))[0].encode())
+    tag_all(file, AWKWARD[:-1])
+    assert formats.read(file).posts[0].tags == tuple(AWKWARD[:-1])
+
+
+def test_an_old_encoding_is_kept_and_holds_only_what_it_can(tag_all, tmp_path):
+    (file := tmp_path / "old.bib").write_bytes("@misc{a, title={Crème}}".encode("cp1252"))
+    tag_all(file, ["pâte", "寿司"], formats.ReadOptions(encoding="cp1252"))
+    assert file.read_bytes() == "@misc{a, keywords={pâte}, title={Crème}}".encode("cp1252")
+
+
+def test_no_cell_becomes_a_formula(tag_all, tmp_path):
+    (file := tmp_path / "table.csv").write_text("title,tags\nOne,\n")
+    tag_all(file, ["=1+1", "rye"])
+    assert file.read_text() == 'title,tags\nOne,"rye"\n'
+
+
+def test_an_item_never_becomes_the_twin_of_another(tag_all, tmp_path):
+    lines = '{"title": "One", "tags": []}\n{"title": "One", "tags": ["rye"]}\n'
+    (file := tmp_path / "posts.jsonl").write_text(lines)
+    assert tag_all(file, ["rye"]).failed
+    assert file.read_text() == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("posts.jsonl.gz", gzip.compress(b'{"title": "One"}\n', mtime=0), "archive"),
+        ("table.csv", b"title,url\nOne,https://a.test\n", "add a column"),
+    ],
+)
+def test_a_file_with_no_place_for_tags_says_so(tag_all, tmp_path, name, data, cause):
+    (file := tmp_path / name).write_bytes(data)
+    [reason] = tag_all(file, ["rye"]).failed.values()
+    assert cause in reason
+    assert file.read_bytes() == data
