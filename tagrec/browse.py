@@ -1,0 +1,157 @@
+"""Looking around a collection: its words and tags, their neighbours, and their posts."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from itertools import accumulate, islice
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from tagrec.errors import NotFoundError
+from tagrec.graph.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
+from tagrec.graph.store import Node, Selection, Store, View
+from tagrec.post import Post, fold
+
+KINDS = {"word": Kind.WORD, "tag": Kind.TAG}
+EDGES = tuple(EDGE_TYPES.values())
+
+# Of a hub's edges only the heaviest are looked at, so its degree costs nothing.
+_EDGES_WEIGHED = 300
+
+
+class Link(NamedTuple):
+    """An edge, from the side of a node that it touches: `weight` posts have both its ends."""
+
+    edge: str
+    neighbour: Node
+    weight: int
+    closeness: float  # the weight, over the geometric mean of the two ends' counts
+
+
+class Vocabulary:
+    """Finds tags or title words by a part of their name. Read anew when the collection changes."""
+
+    def __init__(self, store: Store, kind: Kind) -> None:
+        self._store = store
+        self._kind = kind
+        self._index = (-1, _Index([]))
+
+    def search(self, text: str, limit: int) -> list[Node]:
+        """The name itself, then those that start with it, then the rest; the most used first."""
+        version, index = self._index
+        if version != self._store.read(lambda view: view.state.version):
+            version, nodes = self._store.read(lambda v: (v.state.version, v.nodes(self._kind)))
+            index = _Index(nodes)
+            self._index = version, index
+        text = fold(text)
+        patterns = (f"\n{text}\n", f"\n{text}", text) if text else ("\n",)
+        found = [node for pattern in patterns for node in islice(index.having(pattern), limit)]
+        return [*dict.fromkeys(found)][:limit]
+
+
+class _Index:
+    """All names as the lines of one string, which str.find searches far faster than a loop."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self._nodes = sorted(nodes, key=lambda node: (-node.posts, node.name))
+        lines = [f"\n{fold(node.name)}" for node in self._nodes]
+        self._text = "".join(lines) + "\n"
+        self._starts = [0, *accumulate(map(len, lines))]
+
+    def having(self, pattern: str) -> Iterator[Node]:
+        start = 0
+        while 0 <= (at := self._text.find(pattern, start)) < self._starts[-1]:
+            line = bisect_right(self._starts, at) - 1
+            yield self._nodes[line]
+            start = self._starts[line + 1]
+
+
+def kind_name(node: Node) -> str:
+    return kind_of(node.id).name.lower()
+
+
+def id_of(view: View, kind: Kind, name: str) -> int:
+    """The id that a tag, or a title word in any of its forms, has or would have."""
+    if kind == Kind.TAG:
+        return view.state.analyser.tag_id(name)
+    words = view.state.analyser.words(name, 2)
+    return node_id(Kind.WORD, words[0].stem if len(words) == 1 else name)
+
+
+def look_up(view: View, ids: list[int]) -> list[Node]:
+    counts = view.traverse(np.array(ids, np.int64), 0).counts.tolist()
+    return [*map(Node, ids, view.names(ids), counts)]
+
+
+def find(view: View, kind: Kind, name: str) -> Node:
+    (node,) = look_up(view, [id_of(view, kind, name)])
+    if not node.posts:
+        raise NotFoundError(
+            f"No tagged post has the {kind.name.lower()} {name!r}. Search for a part of it."
+        )
+    return node
+
+
+def neighbours(
+    view: View, node: Node, edges: Collection[str] = EDGES, min_weight: int = 1, limit: int = 10
+) -> list[Link]:
+    """Up to `limit` links of each kind of edge, the closest first.
+
+    By weight alone, every node's neighbours would be `the`, `and` and the most used tags.
+    """
+    links = []
+    for edge, weights in _weights(view, node).items():
+        if edge in edges:
+            heavy = [end for end, weight in weights.items() if weight >= min_weight]
+            found = [
+                Link(edge, end, weights[end.id], weights[end.id] / sqrt(node.posts * end.posts))
+                for end in look_up(view, heavy)
+                if end.id != node.id
+            ]
+            links += sorted(found, key=_interest, reverse=True)[:limit]
+    return links
+
+
+def posts(
+    store: Store,
+    *,
+    q: str = "",
+    tag: str = "",
+    word: str = "",
+    tagged: bool | None = None,
+    after: int | None = None,
+    limit: int = 50,
+) -> tuple[list[Post], int | None]:
+    """A page of posts, the last one learnt first, and the `after` of the next page if any."""
+
+    def select(view: View) -> tuple[list[Post], int | None]:
+        selection = Selection(
+            tag=id_of(view, Kind.TAG, tag) if tag else None,
+            term=id_of(view, Kind.WORD, word) if word else None,
+            tagged=tagged,
+            containing=q,
+            newest_first=True,
+            after=after,
+            limit=limit + 1,
+        )
+        records = view.select(selection)
+        following = records[limit - 1].position if len(records) > limit else None
+        return [record.post for record in records[:limit]], following
+
+    return store.read(select)
+
+
+def _weights(view: View, node: Node) -> dict[str, dict[int, int]]:
+    is_tag = kind_of(node.id) == Kind.TAG
+    kinds = [Kind.TAG_TAGS] if is_tag else [Kind.WORD, Kind.WORD_WORDS]
+    edges = view.traverse(np.array([as_kind(node.id, kind) for kind in kinds]), _EDGES_WEIGHED)
+    weights = {EDGE_TYPES[kind]: edges.of(index) for index, kind in enumerate(kinds)}
+    if is_tag:
+        weights[EDGE_TYPES[Kind.WORD]] = view.words_of(node.id, _EDGES_WEIGHED)
+    return weights
+
+
+def _interest(link: Link) -> tuple[float, int]:
+    """Closeness, less for an edge that one or two posts could have made by chance."""
+    return link.closeness * link.weight / (link.weight + 2), link.neighbour.id

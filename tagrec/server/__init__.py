@@ -1,0 +1,1 @@
+"""The HTTP API and the web page: a thin layer over the library. See docs/api.md."""

@@ -1,0 +1,72 @@
+"""Puts the routes together as one WSGI application."""
+
+from typing import Any
+
+from apiflask import APIFlask
+from werkzeug.routing import PathConverter
+
+from tagrec.graph.cypher import shipped
+from tagrec.recommender import Recommender
+from tagrec.server import guard, limits, metrics, posts, problems, status, suggest
+from tagrec.server.wire import FastJson
+
+_API_VERSION = "1.0"
+_ROUTES = (suggest, posts, status)
+
+
+class _Anything(PathConverter):
+    """The rest of the path as it is, with any slashes and line breaks."""
+
+    regex = "(?s:.+)"
+    part_isolating = False
+
+
+def create_app(
+    recommender: Recommender, *, token: str | None = None, fetch_private: bool = False
+) -> APIFlask:
+    """Without a `token`, the app answers only to localhost, so bind it to nothing else."""
+    app = APIFlask(
+        __name__,
+        title="tagrec",
+        version=_API_VERSION,
+        docs_path=None,
+        static_folder=str(shipped("web")),
+        static_url_path="/static",
+    )
+    app.config.update(
+        RECOMMENDER=recommender,
+        FETCH_PRIVATE=fetch_private,
+        MAX_CONTENT_LENGTH=limits.BODY_BYTES,
+        MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,
+        OPENAPI_VERSION="3.1.0",
+        DESCRIPTION="Suggests tags from your own tagged collection, learns at once, and shows why.",
+        SERVERS=[{"url": "."}],
+        SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
+        AUTO_OPERATION_ID=True,
+        AUTO_404_RESPONSE=False,
+        AUTO_VALIDATION_ERROR_RESPONSE=False,
+    )
+    app.json = FastJson(app)
+    app.url_map.merge_slashes = False
+    app.url_map.converters["anything"] = _Anything
+    for module in _ROUTES:
+        app.register_blueprint(module.routes)
+    problems.install(app)
+    metrics.install(app)
+    app.spec_processor(lambda spec: _with_guard_and_problems(spec, needs_token=bool(token)))
+    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign, assignment]
+    return app
+
+
+def _with_guard_and_problems(spec: Any, needs_token: bool) -> Any:
+    spec["components"]["schemas"]["Problem"] = problems.SCHEMA
+    content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for path, operations in spec["paths"].items():
+        for operation in operations.values():
+            operation["responses"] |= {
+                "4XX": {"description": "The request was refused.", "content": content},
+                "503": {"description": "The store cannot answer.", "content": content},
+            }
+            if needs_token and path != guard.HEALTH:
+                operation["security"] = [{"token": []}]
+    return spec

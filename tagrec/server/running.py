@@ -1,0 +1,131 @@
+"""Runs the app under gunicorn, or under waitress where there is no fork."""
+
+import gc
+import os
+import signal
+import socket
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import tagrec
+from tagrec.demo import demo_posts
+from tagrec.errors import EmptyStoreError, InputError
+from tagrec.server import limits
+
+_THREADS = 4
+_WARMING_POSTS = 12
+_TOKEN_LENGTH = 16
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    """Take the port now, so that a mistake shows before any long work."""
+    from tagrec.server.guard import is_loopback
+
+    if not token and not is_loopback(host):
+        raise InputError(
+            f"Others could reach {host or 'every address'}, so set TAGREC_TOKEN to a long secret,"
+            " such as the output of `openssl rand -hex 16`."
+        )
+    if token and (len(token) < _TOKEN_LENGTH or not all("!" <= mark <= "~" for mark in token)):
+        raise InputError(
+            f"TAGREC_TOKEN needs {_TOKEN_LENGTH} or more ASCII characters and no spaces."
+            " `openssl rand -hex 16` makes one."
+        )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host} port {port}: {os.strerror(max(error.errno or 0, 0))}."
+            " Give another --port or --host."
+        ) from error
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+
+
+def compile_kernels() -> None:
+    """Use each kernel once, so that no request waits for Numba and the workers share the code."""
+    posts = demo_posts()[:_WARMING_POSTS]
+    with tempfile.TemporaryDirectory() as folder, tagrec.open(Path(folder, "warm.db")) as scratch:
+        scratch.learn(posts, fit=False)
+        scratch.suggest(posts[0].title, url=posts[0].url, k=5, explain=True)
+        scratch.forget(posts[0].id)
+        scratch.store.read(lambda view: (view.words_of(0, 1), view.sizes()))
+
+
+def run(listener: socket.socket, store: str | None, workers: int, **settings: Any) -> None:
+    """Serve until a signal says to stop. `settings` are those of `create_app`."""
+    with tempfile.TemporaryDirectory(prefix="tagrec-metrics-") as folder:
+        # prometheus_client reads this when it is imported.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from tagrec.server.app import create_app
+
+        def open_app() -> Any:
+            recommender = tagrec.open(store, background=True)
+            with suppress(EmptyStoreError):
+                recommender.suggest("Load the graph", k=1)
+            app = create_app(recommender, **settings)
+            gc.freeze()  # or each full collection would walk all that was imported
+            return app
+
+        if find_spec("gunicorn"):
+            _run_gunicorn(listener, open_app, workers)
+        else:
+            _run_waitress(listener, open_app())
+
+
+def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    settings = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        "worker_class": "gthread",
+        "threads": _THREADS,
+        "timeout": 300,  # a worker's start includes loading the graph
+        "limit_request_line": limits.REQUEST_LINE_BYTES,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        "worker_exit": _close_store,
+    }
+
+    class Server(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in settings.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return open_app()
+
+    parent = os.getpid()
+    gc.freeze()
+    try:
+        Server().run()
+    except SystemExit as stop:
+        if os.getpid() != parent:
+            # A worker must not unwind into the callers, which would remove their folders.
+            os._exit(int(stop.code or 0))
+        raise
+
+
+def _close_store(arbiter: Any, worker: Any) -> None:
+    if app := getattr(worker, "wsgi", None):
+        # Ctrl-C reaches a worker twice, and closing is what wipes the last of forgotten posts.
+        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        app.config["RECOMMENDER"].close()
+
+
+def _run_waitress(listener: socket.socket, app: Any) -> None:
+    import waitress
+
+    with app.config["RECOMMENDER"]:
+        waitress.serve(app, sockets=[listener], threads=_THREADS)

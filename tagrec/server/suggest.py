@@ -1,0 +1,138 @@
+"""Routes that suggest tags."""
+
+from typing import Annotated
+
+from apiflask import APIBlueprint
+from flask import Response
+from pydantic import BaseModel, Field
+
+from tagrec import limits, methods
+from tagrec.post import Post
+from tagrec.server.limits import BATCH_POSTS, K
+from tagrec.server.schemas import Name, PostBody, Text, Time, Title, Url
+from tagrec.server.wire import REPEATED, Body, Tag, collection, reply
+from tagrec.suggestion import Suggestion, answer_json
+
+routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")
+
+
+class Options(BaseModel):
+    k: int | None = Field(None, ge=1, le=K, description="Without it, those worth showing.")
+    method: Name | None = Field(None, description="See /api/methods.", examples=[methods.DEFAULT])
+    explain: bool = Field(False, description="Add the reasons and example posts.")
+    new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
+
+    def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
+        return collection().suggest_many(
+            posts,
+            k=self.k,
+            method=self.method,
+            explain=self.explain,
+            new_tags=self.new_tags,
+            chosen=chosen,
+        )
+
+
+class Query(Options):
+    title: Title = ""
+    text: Text = ""
+    url: Url = ""
+    user: Name = ""
+    resource: Name = ""
+    time: Time | None = None
+    tag: Annotated[list[Tag], Field(max_length=limits.TAGS_PER_POST), REPEATED] = Field(
+        default_factory=list, description="A tag that is already chosen. Repeatable."
+    )
+
+
+class Question(Options, PostBody):
+    """A post, whose `tags` are those already chosen."""
+
+
+class Batch(Options, Body):
+    posts: list[PostBody] = Field(max_length=BATCH_POSTS)
+
+
+class Step(BaseModel):
+    """One edge: `source` occurs in `count` posts, and `weight` of them have `target` too."""
+
+    edge: str
+    role: str
+    source: str
+    target: str
+    weight: int
+    count: int
+
+
+class Reason(BaseModel):
+    text: str
+    strength: float
+    path: list[Step]
+
+
+class Example(BaseModel):
+    id: str
+    title: str
+    url: str
+
+
+class Suggested(BaseModel):
+    tag: str
+    score: float
+    new: bool = Field(False, description="The collection does not have this tag yet.")
+    reasons: list[Reason] = []
+    examples: list[Example] = []
+
+
+class Answer(BaseModel):
+    id: str | None
+    suggestions: list[Suggested]
+
+
+class Answers(BaseModel):
+    answers: list[Answer]
+
+
+class Method(BaseModel):
+    name: str
+    summary: str
+
+
+class Methods(BaseModel):
+    default: str
+    methods: list[Method]
+
+
+@routes.get("/suggest")
+@routes.input(Query, location="query", arg_name="query")
+@routes.output(Answer)
+def by_query(query: Query) -> Response:
+    """Suggest tags for a post given in the query string."""
+    post = Post.from_json(vars(query) | {"tags": query.tag})
+    return reply(answer_json(None, query.answers([post])[0]))
+
+
+@routes.post("/suggest")
+@routes.input(Question, arg_name="question")
+@routes.output(Answer)
+def one(question: Question) -> Response:
+    """Suggest tags for a post."""
+    post = question.post()
+    return reply(answer_json(post.id, question.answers([post])[0]))
+
+
+@routes.post("/suggest/batch")
+@routes.input(Batch, arg_name="batch")
+@routes.output(Answers)
+def many(batch: Batch) -> Response:
+    """Suggest tags for many posts, in order. Their tags are not read."""
+    posts = [body.post() for body in batch.posts]
+    answers = batch.answers(posts, chosen=False)
+    return reply({"answers": [*map(answer_json, (post.id for post in posts), answers)]})
+
+
+@routes.get("/methods")
+@routes.output(Methods)
+def list_methods() -> Response:
+    """List the methods."""
+    return reply({"default": methods.DEFAULT, "methods": methods.describe()})

@@ -1,0 +1,72 @@
+"""What every route needs: the collection, and JSON in and out."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import SpooledTemporaryFile
+from typing import IO, Annotated, Any
+
+import orjson
+from flask import Response, current_app, request
+from flask.json.provider import JSONProvider
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+
+from tagrec import limits
+from tagrec.recommender import Recommender
+
+JSON_LINES = "application/x-ndjson"
+RAW_BODY = {
+    "requestBody": {
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    }
+}
+
+
+def _every_value(first: str, field: ValidationInfo) -> list[str]:
+    return request.args.getlist(field.field_name or "")
+
+
+REPEATED = BeforeValidator(_every_value)
+"""Marks a list that a query string gives as `tag=a&tag=b`."""
+
+Tag = Annotated[str, Field(max_length=limits.TAG_LENGTH)]
+
+
+class Body(BaseModel):
+    """A JSON body. Unlike a query string's values, its values are never converted."""
+
+    model_config = ConfigDict(strict=True)
+
+
+class FastJson(JSONProvider):
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        return orjson.dumps(obj).decode()
+
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        return orjson.loads(s)
+
+
+def collection() -> Recommender:
+    recommender: Recommender = current_app.config["RECOMMENDER"]
+    return recommender
+
+
+def reply(value: Any, status: int = 200) -> Response:
+    """JSON as it is. The tests hold it to the route's schema, so no request pays for that."""
+    return Response(orjson.dumps(value), status, content_type="application/json")
+
+
+def no_content() -> Response:
+    response = Response(status=204)
+    del response.headers["Content-Type"]
+    return response
+
+
+@contextmanager
+def uploaded(limit: int) -> Iterator[IO[bytes]]:
+    """The request's body, once all of it has come, so that half a file is never read."""
+    request.max_content_length = limit
+    with SpooledTemporaryFile(2**24) as file:
+        shutil.copyfileobj(request.stream, file)
+        file.seek(0)
+        yield file
