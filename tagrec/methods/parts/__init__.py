@@ -1,0 +1,1 @@
+"""The sources, rescorers and mergers that the papers' methods are put together from."""

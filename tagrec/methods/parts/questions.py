@@ -1,0 +1,135 @@
+"""A batch of posts to be answered, and the way from them into the graph."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from tagrec import limits
+from tagrec.graph.kinds import Ids, Kind, node_id
+from tagrec.graph.store import Edges, View
+from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request
+from tagrec.methods.parts.scores import Floats, Hop, Scores, Trail
+from tagrec.post import Post
+from tagrec.preprocessing import stop_words
+from tagrec.terms import PERIOD_HOURS, Analyser
+from tagrec.text import Word
+
+# A node's weaker edges barely move a score, and following them all would cost its degree.
+STRONGEST_EDGES = 50
+_MOST_TAGS = 1_000_000  # keeps any k within what a store takes as a limit
+_ANY = Request()
+
+
+@dataclass(frozen=True)
+class Links:
+    """The edges that leave the rows of `origin`: edge i leaves row rows[i] for targets[i]."""
+
+    origin: Scores
+    counts: Ids  # of each row of the origin
+    rows: Ids
+    targets: Ids
+    weights: Ids
+
+    def scored(self, values: Floats) -> Scores:
+        """A row for each edge."""
+        return Scores(self.origin.posts[self.rows], self.targets, values, self._why)
+
+    def confidences(self) -> Scores:
+        """How often the source comes with the target."""
+        return self.scored(self.weights / self.counts[self.rows])
+
+    def spread(self) -> Scores:
+        """Harenslak 4.18: the source's own score times that confidence."""
+        return self.confidences().times(self.origin.values[self.rows])
+
+    def strongest(self) -> Ids:
+        """The first, and so the strongest, edge of each row that has any."""
+        return np.flatnonzero(np.diff(self.rows, prepend=-1))
+
+    def _why(self, edge: int) -> list[Trail]:
+        row = self.rows[edge]
+        ends = self.origin.nodes[row], self.targets[edge], self.weights[edge], self.counts[row]
+        hop = Hop(*map(int, ends))
+        return [trail._replace(hops=(*trail.hops, hop)) for trail in self.origin.why(row)]
+
+
+class Questions:
+    def __init__(self, view: View, posts: Sequence[Post], request: Request = _ANY) -> None:
+        self.view = view
+        self.posts = posts
+        self.request = request
+        self.k = min(request.k or USUAL_NUMBER_OF_TAGS, _MOST_TAGS)
+        self.analyser = view.state.analyser
+        self.spellings: dict[int, str] = {}  # of tags that the collection may not have
+
+    @property
+    def depth(self) -> int:
+        """How long a list must be to leave k tags once the banned are taken out."""
+        chosen = max((len(post.tags) for post in self.posts), default=0)
+        return max(STRONGEST_EDGES, self.k + len(self.request.never) + chosen)
+
+    @cached_property
+    def titles(self) -> list[list[Word]]:
+        return [self.words(post.title) for post in self.posts]
+
+    def words(self, text: str, limit: int = limits.TITLE_WORDS) -> list[Word]:
+        """Both papers drop stop words, whatever the collection counts."""
+        return self.without_stop_words(self.analyser.words(text, limit))
+
+    def without_stop_words(self, words: Iterable[Word]) -> list[Word]:
+        dropped = stop_words(self.analyser.settings.language)
+        return [word for word in words if word.spelling not in dropped]
+
+    @property
+    def stop_word_ids(self) -> Ids:
+        return _stop_word_ids(self.analyser)
+
+    def periods(self, post: Post) -> dict[int, str]:
+        """The user's hour, day, week, season and year of the post, and the ones before, by id."""
+        groups, _ = self.analyser.asked(Post(user=post.user), post.time or self.view.state.latest)
+        return {
+            node_id(kind, key): key for kind, keys in groups if kind in PERIOD_HOURS for key in keys
+        }
+
+    def tag(self, spelling: str) -> int:
+        tag = self.analyser.tag_id(spelling)
+        self.spellings.setdefault(tag, spelling)
+        return tag
+
+    def tags(self, each_post: Iterable[Mapping[str, float]]) -> Scores:
+        return Scores.of(
+            {self.tag(tag): score for tag, score in scored.items()} for scored in each_post
+        )
+
+    def follow(self, *origins: Scores, limit: int = STRONGEST_EDGES) -> list[Links]:
+        """The strongest edges of every list's nodes, in one traversal."""
+        edges = self.view.traverse(np.concatenate([origin.nodes for origin in origins]), limit)
+        ends = np.cumsum([len(origin.nodes) for origin in origins]).tolist()
+        return [
+            _links(origin, edges, slice(end - len(origin.nodes), end))
+            for origin, end in zip(origins, ends, strict=True)
+        ]
+
+
+def starts(kind: Kind, each_post: Iterable[Iterable[str]]) -> Scores:
+    """The nodes with these keys, each once for its post and with a score of 1."""
+    return Scores.of({node_id(kind, key): 1 for key in keys} for keys in each_post)
+
+
+@lru_cache(maxsize=8)
+def _stop_word_ids(analyser: Analyser) -> Ids:
+    dropped = stop_words(analyser.settings.language)
+    words = analyser.words(" ".join(sorted(dropped)), len(dropped))
+    return np.array([node_id(Kind.WORD, word.stem) for word in words], np.int64)
+
+
+def _links(origin: Scores, edges: Edges, part: slice) -> Links:
+    sizes = edges.ends[part] - edges.starts[part]
+    rows = np.arange(len(sizes)).repeat(sizes)
+    positions = np.arange(len(rows)) + (edges.ends[part] - np.cumsum(sizes))[rows]
+    counts, weights = edges.counts[part].astype(np.int64), edges.weights[positions]
+    return Links(
+        origin, counts, rows, edges.ids[edges.targets[positions]], weights.astype(np.int64)
+    )
