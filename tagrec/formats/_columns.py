@@ -1,5 +1,6 @@
 """Find a post's fields among a table's columns or a JSON object's keys."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -23,6 +24,9 @@ _NAMES = {
     "timestamp date",
     "folders": "folder",
 }
+
+# What a spreadsheet or pandas makes of the id 12.
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 
 Columns = dict[str, list[str]]
 
@@ -62,6 +66,9 @@ def record_row(
     for name in ("title", "text"):
         if isinstance(value := fields.get(name), bool | float):
             fields[name] = "" if isinstance(value, bool) else str(value)
+    for name in fields.keys() & {"id", "user", "resource"}:
+        if whole := _WHOLE_NUMBER.fullmatch(str(fields[name])):
+            fields[name] = whole[1]
     fields["tags"] = _tags(fields.get("tags"), source)
     folder = fields.pop("folders", None)
     if source.options.folders_as_tags and isinstance(folder, str) and folder != "Unsorted":

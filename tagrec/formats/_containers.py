@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits, _registry, markdown
@@ -18,7 +18,14 @@ from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped
 from tagrec.formats._source import Source, check_unpacked, naming
 
 # In a research set, the file that holds the tags; its reader finds the others.
-_MAIN_FILES = {"tags.dat", "tas", "posts.xml", "taginfo.xml", "tag-data.xml"}
+_MAIN_FILES = {
+    "tags.dat": "movielens",
+    "tags.csv": "movielens",
+    "tas": "ecml",
+    "posts.xml": "stackexchange",
+    "taginfo.xml": "social-tagging",
+    "tag-data.xml": "social-tagging",
+}
 _NOT_CONTENT = {"__MACOSX", "node_modules", "_site"}
 
 
@@ -101,7 +108,9 @@ def _unzipped(source: Source) -> Iterator[_Files]:
     # A ZIP is read from its end, which a pipe or an upload does not allow.
     with tempfile.SpooledTemporaryFile(2**26) as copy:
         shutil.copyfileobj(source.stream, copy)
-        with ZipFile(copy) as archive:
+        with _damage():
+            archive = ZipFile(copy)
+        with archive:
             members = archive.infolist()
             if len(members) > _limits.ZIP_MEMBERS:
                 raise LimitError(f"A ZIP may hold {_limits.ZIP_MEMBERS:,} files. Unpack it first.")
@@ -112,7 +121,7 @@ def _unzipped(source: Source) -> Iterator[_Files]:
                 for m in members
             ):
                 raise InputError("The ZIP is encrypted or packed unusually. Unpack it first.")
-            paths = {m.filename for m in members if not m.is_dir() and _is_content(m.filename)}
+            paths = {path for path in archive.namelist() if path[-1:] != "/" and _is_content(path)}
             if "[Content_Types].xml" in paths or "META-INF/manifest.xml" in paths:
                 raise InputError("This is an office document. Save a spreadsheet as CSV first.")
             one_folder = len({path.partition("/")[0] for path in paths}) == 1 and "/" in min(paths)
@@ -122,10 +131,19 @@ def _unzipped(source: Source) -> Iterator[_Files]:
 
 def _open_member(archive: ZipFile, path: str) -> IO[bytes]:
     # An archive inside an archive would multiply the limit on unpacked size.
-    with archive.open(path) as member:
+    with _damage(), archive.open(path) as member:
         if member.read(2) == b"\x1f\x8b":
             raise LimitError("An archive inside a ZIP is not unpacked. Unpack the ZIP first.")
     return archive.open(path)
+
+
+@contextmanager
+def _damage() -> Iterator[None]:
+    """zipfile reports some damage with errors that are not its own."""
+    try:
+        yield
+    except (ValueError, NotImplementedError, OverflowError) as error:
+        raise BadZipFile(error) from error
 
 
 def _read_files(files: _Files, options: ReadOptions) -> Reading:
@@ -135,7 +153,7 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
         other = str(PurePosixPath(path).parent / name)
         return files.open(other) if other in present else None
 
-    main = [p for p in files.paths if _base_name(p) in _MAIN_FILES]
+    main = [path for path in files.paths if _is_main(files, path, options)]
     notes = [path for path in files.paths if markdown.is_note(path)]
     beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
     if options.format == "markdown" or (beyond_readme and not main and not options.format):
@@ -157,6 +175,13 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
         whole.warnings.append(f"{files.name} holds no files.")
     whole.format = ", ".join(formats) or "empty"
     return whole
+
+
+def _is_main(files: _Files, path: str, options: ReadOptions) -> bool:
+    if not (name := _MAIN_FILES.get(_base_name(path))):
+        return False
+    with naming(path), files.open(path) as file:
+        return _registry.format_of(Source(file, path, options)) == name
 
 
 def _note_rows(files: _Files, paths: list[str], options: ReadOptions) -> Iterator[Row | Skipped]:

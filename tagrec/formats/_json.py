@@ -17,8 +17,14 @@ def parse(text: str) -> Any:
         return json.loads(text, strict=False)
     except RecursionError:
         raise LimitError("The JSON is nested too deeply. Flatten it.") from None
-    except ValueError as error:
-        raise InputError(f"The JSON is broken ({error}). Mend it or export it again.") from None
+    except json.JSONDecodeError as error:
+        line = f" on line {error.lineno}" if "\n" in text else ""
+        near = " ".join(text[max(error.pos - 20, 0) : error.pos + 20].split())
+        raise InputError(
+            f"The JSON is broken{line}, near {near!r} ({error.msg}). Mend it or export it again."
+        ) from None
+    except ValueError:
+        raise LimitError("A number in the JSON is too long. Put it in quotes.") from None
 
 
 def items(document: Any, *keys: str) -> list[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from tagrec.formats import _limits
 from tagrec.post import Post
@@ -59,14 +60,14 @@ class Row(NamedTuple):
 
 
 def tidy_row(place: int | str, **fields: Any) -> Row:
-    """A row without the white space and NULs that a file's layout leaves in its texts."""
+    """A row without what the file's layout or the system that saved it left in its texts."""
     for name, value in fields.items():
         if isinstance(value, str):
-            value = value.replace("\0", "")
-            if name == "title":
-                fields[name] = " ".join(value.split())
-            else:
-                fields[name] = value.replace("\r\n", "\n").replace("\r", "\n").strip()
+            value = value.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()
+            value = value if name == "url" else normalize("NFC", value)
+            fields[name] = " ".join(value.split()) if name == "title" else value
+        elif isinstance(value, list):
+            fields[name] = [normalize("NFC", t) if isinstance(t, str) else t for t in value]
     return Row(place, fields)
 
 

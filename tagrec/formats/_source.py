@@ -100,6 +100,8 @@ def naming(name: str) -> Iterator[None]:
             f"{around.decode(errors='replace')!r}. Save it as UTF-8, or name its encoding, "
             "as in --encoding cp1252."
         ) from error
+    except UnicodeError as error:
+        raise InputError(f"{name}: {error}. Check --encoding.") from error
     except (gzip.BadGzipFile, BadZipFile, EOFError, zlib.error) as error:
         raise InputError(
             f"{name}: The archive is damaged or cut short ({error}). Download it again."

@@ -45,6 +45,13 @@ def parsed_rows(lines: Iterable[str], **dialect: Any) -> Iterator[tuple[int, lis
         ) from None
 
 
+def unquoted(cell: str) -> str:
+    """A cell without the quotes that a spreadsheet put around it, if it did."""
+    inside = cell[1:-1]
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")
+    return inside.replace('""', '"') if quoted else cell
+
+
 def header(source: Source) -> Header | None:
     """The early row that, with one of the usual separators, names the most fields of a post."""
     best, best_score = None, (0, 0, 0)
@@ -92,10 +99,14 @@ def rows(source: Source, **fixed: list[str]) -> Iterator[Row | Skipped]:
     for record in records(source):
         if isinstance(record, Skipped):
             yield record
-        elif has_content((row := record_row(*record, columns, source)).fields):
-            yield row
-        else:
+            continue
+        row = record_row(*record, columns, source)
+        if not has_content(row.fields):
             yield Skipped(record[0], "The row has no title, text or URL.")
+        elif _is_total(row.fields):
+            yield Skipped(record[0], "The row is a spreadsheet's total.")
+        else:
+            yield row
 
 
 def with_prefixed_ids(rows: Iterable[Row | Skipped], prefix: str) -> Iterator[Row | Skipped]:
@@ -103,6 +114,11 @@ def with_prefixed_ids(rows: Iterable[Row | Skipped], prefix: str) -> Iterator[Ro
         if isinstance(row, Row) and row.fields.get("id"):
             row.fields["id"] = f"{prefix}:{row.fields['id']}"
         yield row
+
+
+def _is_total(fields: dict[str, Any]) -> bool:
+    words = {plain(fields.get(name) or "")[:20] for name in ("title", "url")} - {""}
+    return bool(words) and words <= {"total", "grandtotal"} and not fields["tags"]
 
 
 def _required_header(source: Source) -> Header:

@@ -3,37 +3,45 @@
 import re
 from collections.abc import Iterator
 
+from tagrec.formats import _table
+from tagrec.formats._columns import find_columns
 from tagrec.formats._reading import Row, Skipped, text_fields, tidy_row
 from tagrec.formats._source import Source, naming
 
-_URI = r"<[a-z]+:[^<>\s]+>"
-_DOCUMENT = re.compile(rf'[^\t]*\t *"?{_URI}')
+_URI = r"<[a-zA-Z]+:[^<>\s]+>"
+# The cell of subjects, also where a spreadsheet has quoted it, moved it or changed the separator.
+_SUBJECTS_CELL = re.compile(rf'(?:^|[\t;,]) *"?((?:{_URI} *)++)"?(?:[\t;,]|$)')
 _SUBJECT = re.compile(rf'\s*"?({_URI})"?\t([^\t]*)')
 
 
 def recognises(source: Source) -> bool:
-    lines = source.head.strip().split("\n", 5)[:5]
-    # Under a header, this is a table with named columns.
-    if "\t" in lines[0].strip() and not _DOCUMENT.match(lines[0]):
-        return bool(_SUBJECT.match(lines[0]))
-    return any(_DOCUMENT.match(line) for line in lines)
+    header = _table.header(source)
+    if header and "tags" in find_columns(header.names, source.options.columns):
+        return False
+    return any(map(_SUBJECTS_CELL.search, source.head.strip().split("\n", 10)[:10]))
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:
-    if _SUBJECT.match(source.first_line):
+    firsts = source.head.strip().split("\n", 10)[:10]
+    if all(_SUBJECT.match(line) for line in firsts if line.strip()):
         yield Skipped(0, "This is a vocabulary. Read a corpus, and name this with --vocabulary.")
         return
     labels = _vocabulary(source)
+    begun = False
     for number, line in enumerate(source.lines(), 1):
-        text, tab, subjects = line.partition("\t")
-        uris = [uri.strip('<>"') for uri in subjects.split()]
-        if not line.strip():
+        if not line.strip(" \t\n;,"):
             continue
-        if not tab or not all(":" in uri for uri in uris):
+        text, tab, subjects = line.partition("\t")
+        if cell := _SUBJECTS_CELL.search(line):
+            text, subjects = line[: cell.start()].strip() or line[cell.end() :], cell[1]
+        uris = [uri.strip("<>") for uri in subjects.split()]
+        # Above the first document, a line without subjects is a title.
+        if not (cell or (tab and (uris or begun) and all("://" in uri for uri in uris))):
             yield Skipped(number, "The line is not a text, a tab and the URIs of its subjects.")
             continue
+        begun = True
         tags = [labels.get(uri) or uri for uri in uris]
-        yield tidy_row(number, tags=tags, **text_fields(text))
+        yield tidy_row(number, tags=tags, **text_fields(_table.unquoted(text.strip())))
 
 
 def _vocabulary(source: Source) -> dict[str, str]:

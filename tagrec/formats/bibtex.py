@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits
+from tagrec.formats import _limits, _table
 from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
 from tagrec.formats._source import Source
 
@@ -27,8 +27,12 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def recognises(source: Source) -> bool:
-    named = source.name.lower().endswith(".bib")
-    return named or bool(re.match(r"[@%]", source.first_line) and _ENTRY_START.search(source.head))
+    if source.name.lower().endswith(".bib"):
+        return True
+    # Any text may stand above the first entry, but a table may hold entries in its cells.
+    start = _ENTRY_START.search(source.head)
+    header = start and not source.first_line.startswith(("@", "%")) and _table.header(source)
+    return bool(start) and not (header and header.line == 1)
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:

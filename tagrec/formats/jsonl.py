@@ -20,9 +20,9 @@ _STARTS_WITH_POST_FIELD = re.compile(rf'\{{\s*(\}}|"({"|".join(POST_FIELDS)})")'
 
 
 def recognises(source: Source) -> bool:
-    if re.search(r"\.(jsonl|ndjson)(\.gz)?$", source.name, re.I):
-        return True
     line = source.first_line
+    if re.search(r"\.(jsonl|ndjson)(\.gz)?$", source.name, re.I):
+        return not line.startswith("[")
     if not line.startswith("{"):
         return False
     if line != source.head.strip():
@@ -54,7 +54,7 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
             try:
                 record = _json.parse(line.strip())
             except InputError as error:
-                yield Skipped(number, str(error).replace("line 1 column", "column"))
+                yield Skipped(number, str(error))
                 continue
         if not isinstance(record, dict):
             yield Skipped(number, 'A post must be an object, like {"title": "..."}.')
@@ -63,6 +63,9 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
         else:
             columns = columns_of(tuple(record))
             foreign = columns.keys() | (foreign or ())
-            yield record_row(number, record, columns, source)
+            row = record_row(number, record, columns, source)
+            if columns.get("id") == ["id"] and isinstance(record["id"], str):
+                row.fields["id"] = record["id"]
+            yield row
     if foreign is not None:
         warn_of_missing_tags(foreign, source)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tagrec.errors import InputError
 from tagrec.formats._reading import Row, Skipped, tidy_row
 from tagrec.formats._source import Source
+from tagrec.formats._table import unquoted
 
 _TAGGING = re.compile(r"\s*(\d{1,20})(::|[;,\t]) ?(\d{1,20})\2(.*)\2 ?(\d{9,13})\s*")
 _MOVIE = re.compile(r"\s*(\d{1,20})(::|[;,\t])(.*)\2.*\s*")
@@ -64,5 +65,4 @@ def _titles(source: Source) -> dict[str, str]:
 
 def _cell(text: str, separator: str) -> str:
     """Only the CSV releases quote their cells; elsewhere a quote is part of the tag."""
-    quoted = separator == "," and len(text) > 1 and text[0] == text[-1] == '"'
-    return text[1:-1].replace('""', '"') if quoted else text
+    return unquoted(text) if separator == "," else text

@@ -19,7 +19,11 @@ from tagrec.formats._tags import spaces_separate, split_rows
 GENERATOR = '<META NAME="generator" CONTENT="tagrec">'
 
 _BOUNDARY = re.compile(r"<dt>\s*<(a|h3)(?=[\s>])|<(/?dl)(?:\s[^<>]*)?>", re.I)
-_ATTRIBUTES = re.compile(r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+))*+>""")
+# The rest of a start tag, by the rules that the parser will apply to it.
+_SPACE = r"\t\n\f\r "
+_VALUE = rf"""[{_SPACE}]*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^{_SPACE}>]*+)"""
+_ATTRIBUTE = rf"[^{_SPACE}/>][^{_SPACE}/>=]*+[{_SPACE}]*+(?:={_VALUE}|(?!=))"
+_ATTRIBUTES = re.compile(rf"(?:[{_SPACE}/]++|{_ATTRIBUTE})*+>")
 _TITLE_END = re.compile(r"</(?:a|h3)\s*>|(?=<dd>)|\Z", re.I)
 _NOTE_START = re.compile(r"<dd>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.I)

@@ -7,7 +7,7 @@ from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
 from tagrec.formats._source import Source
 from tagrec.formats._tags import split
 
-_CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}-(?:\s|$)")
+_CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}[-–—](?:\s|$)")
 _FIELDS = {
     "TY": "type",
     "TI": "title",
@@ -22,7 +22,7 @@ _CODES = {*_FIELDS, "ER"}
 
 
 def recognises(source: Source) -> bool:
-    return bool(re.search(r"^[ \t]*TY\s{1,2}- ", source.head[:2_000], re.M | re.I))
+    return bool(re.search(r"^[ \t]*TY\s{1,2}[-–—]\s", source.head[:2_000], re.M | re.I))
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:

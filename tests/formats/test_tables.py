@@ -1,0 +1,159 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagrec.errors import InputError, LimitError
+from tagrec.formats import POST_FIELDS
+
+
+def table(column, *cells):
+    quoted = (cell.replace('"', '""') for cell in cells)
+    return f"title,{column}\n" + "".join(f'Post {n},"{cell}"\n' for n, cell in enumerate(quoted))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'title,tags\nRye,"a, b"\n',
+        "TITLE;Tags\nRye;a, b\n",
+        "title\ttags\nRye\ta|b\n",
+        'sep=,\ntitle , tags \nRye, "a;b"\n',
+        "My links,\nTitle:,Links\n\ntags,title,\n#a #b,Rye,\n,,\n",
+        "title,tags\nRye,\"['a', 'b']\"\ntitle,tags\nTotal,\n",
+        "```\ntitle,tags\nRye,<a><b>\n```\n",
+        '[{"Title": "Rye", "Keywords": "a, b"}]',
+        '{"export": [{"name": "Rye", "labels": [{"name": "a"}, {"name": "b"}]}]}',
+        '{\n"title": "Rye",\n"tags": ["a", "b"]\n}',
+        '{"title": "Rye", "tags": "a, b"}',
+    ],
+)
+def test_one_post_as_people_save_it(read, text):
+    assert [(post.title, post.tags) for post in read(text).posts] == [("Rye", ("a", "b"))]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["rye bread, baking", "rye bread"], [["rye bread", "baking"], ["rye bread"]]),
+        (["2,4-D; weeds", "soil"], [["2,4-D", "weeds"], ["soil"]]),
+        (["rye bread", "soup"], [["rye bread"], ["soup"]]),
+        (["a b c", "b a", "c"], [["a", "b", "c"], ["b", "a"], ["c"]]),
+    ],
+)
+def test_the_separator_of_tags_is_found(tags, cells, expected):
+    assert tags(table("tags", *cells)) == expected
+
+
+@pytest.mark.parametrize("cells", [["a,b", "c;d"], ["python web"]])
+def test_a_doubtful_separator_is_asked_for(read, tags, cells):
+    with pytest.raises(InputError, match="--tag-separator"):
+        read(table("tags", *cells))
+    assert tags(table("tags", *cells), tag_separator="|") == [[cell] for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("2024-02-25", "2024/02/25", "25.02.2024", "25/2/24", "2/25/2024 12:00 AM", "20240225"),
+        *("Feb 25, 2024", "25-Feb-24", "45347", "1708819200", "1708819200000", "1708819200.0"),
+        *("25/Feb/2024:03:00:00 +0300", "Sun, 25 Feb 2024 00:00:00 GMT"),
+    ],
+)
+def test_a_date_in_any_spelling(read, written):
+    assert read(table("date", written)).posts[0].time == datetime(2024, 2, 25, tzinfo=UTC)
+
+
+def test_a_doubtful_date_is_settled_by_the_file_or_asked_about(read):
+    assert read(table("date", "01/02/2024", "25/02/2024")).posts[0].time.month == 2
+    assert read(table("date", "01/02/2024", "02/25/2024")).posts[0].time.month == 1
+    assert read(table("date", "01/02/2024"), date_order="dmy").posts[0].time.month == 2
+    with pytest.raises(InputError, match=r"line 2: '01/02/2024'.*--date-order"):
+        read(table("date", "01/02/2024"))
+
+
+@given(st.lists(st.sampled_from([*"0129/.-:+ TeE,", "Feb", "2024", "99", "pm", "²"]), max_size=12))
+def test_no_date_costs_the_post(read, pieces):
+    assert len(read(table("date", "".join(pieces)), date_order="dmy").posts) == 1
+
+
+def test_columns_can_be_named(read):
+    text = "Überschrift;Themen;title\nRye;a,b;Dr\n"
+    (post,) = read(text, columns={"title": "überschrift", "tags": "Themen"}).posts
+    assert (post.title, post.tags) == ("Rye", ("a", "b"))
+    assert "--column tags=NAME" in read(text).warnings[0]
+    with pytest.raises(InputError, match="No column is named 'Topics'"):
+        read(text, columns={"tags": "Topics"})
+    with pytest.raises(InputError, match="--column title="):
+        read("a,b\n1,2\n", "links.csv")
+
+
+def test_bad_rows_are_skipped_at_their_lines(read):
+    reading = read('Links\ntitle,tags\n"Two\nlines",a\nRye, dense,b\n,c\n')
+    assert [post.title for post in reading.posts] == ["Two lines"]
+    assert [skipped.line for skipped in reading.skipped] == [5, 6]
+
+
+def test_an_open_quote_refuses_the_file(read):
+    with pytest.raises(InputError, match=r"line 3: .*quote"):
+        read('title,tags\nRye,a\n"Soup,b\nCake,c\n')
+
+
+def test_a_quote_in_plain_tsv_is_text(read):
+    assert read('title\ttags\n"Rye" at home\ta\n').posts[0].title == '"Rye" at home'
+
+
+def test_another_encoding_is_asked_for(read):
+    text = "title,tags\nCrème,a\n".encode("cp1252")
+    with pytest.raises(InputError, match="--encoding cp1252"):
+        read(text)
+    assert read(text, encoding="cp1252").posts[0].title == "Crème"
+
+
+def test_ids_of_other_files_are_set_apart_and_tagrecs_own_are_kept(read):
+    assert read("id,title\n1.0,Rye\n", "links.csv").posts[0].id == "links:1"
+    assert read("id,title,url\n1,Rye,u\n", "links.csv").posts[0].id == ""
+    assert read('[{"id": 1, "name": "Rye"}]', "links.json").posts[0].id == "links:1"
+    assert read('[{"id": 1, "title": "Rye"}]', "links.jsonl").posts[0].id == "1"
+    assert read('{"id": "1.0", "title": "Rye", "stars": 5}').posts[0].id == "1.0"
+
+
+def test_json_lines_gives_a_post_for_every_row(read):
+    posts = read('{"id": "a"}\n\n{}\n{"title": "cut \\ud83d"}\n{"id": "a"}\n').posts
+    assert [post.id or post.title for post in posts] == ["a", "", "cut ?", "a"]
+
+
+def test_a_long_first_line_is_still_json_lines(read):
+    line = json.dumps({"id": "a", "text": "word " * 20_000})
+    assert len(read(f"{line}\n{line}\n").posts) == 2
+
+
+def test_a_bad_line_is_skipped_but_a_broken_document_is_refused(read):
+    reading = read('{"title": "a"}\n{"title": \n[1]\n{"title": []}\n')
+    assert [skipped.line for skipped in reading.skipped] == [2, 3, 4]
+    with pytest.raises(InputError, match="broken on line 2"):
+        read('[{"title": "a"},\n{"title": ')
+
+
+def test_deep_json_is_refused(read):
+    with pytest.raises(LimitError, match="nested"):
+        read('[{"title": ' + "[" * 100_000)
+
+
+KEYS = st.sampled_from([*POST_FIELDS, "note", "href", "content", "lists", "createdAt", "name"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@pytest.mark.parametrize("name", ["json", "jsonl", "karakeep", "pinboard-json"])
+@given(record=st.dictionaries(KEYS, VALUES))
+def test_an_object_of_any_shape_is_a_post_or_is_skipped(read, name, record):
+    records = [{"title": "Rye"}, record]
+    text = "\n".join(map(json.dumps, records)) if name == "jsonl" else json.dumps(records)
+    reading = read(text, format=name, tag_separator=",", date_order="dmy", folders_as_tags=True)
+    assert len(reading.posts) + len(reading.skipped) == 2
