@@ -63,7 +63,9 @@ class Recommender:
     def forget(self, ids: str | Iterable[str]) -> int:
         """Remove posts and all that they taught. Returns how many there were."""
         forgotten = ledger.forget(self.store, [ids] if isinstance(ids, str) else [*ids])
-        self._has_forgotten |= forgotten > 0
+        if forgotten:
+            self._has_forgotten = True
+            self._method.cache_clear()  # Some methods keep words in memory.
         self.store.settle()
         return forgotten
 

@@ -67,9 +67,21 @@ class TagName(NamedTuple):
     key: str
     whole: str
     parts: tuple[str, ...]
-    grams: tuple[str, ...]
     separator: str
+    id: int
+    whole_id: int
+    size: tuple[int, int]  # its numbers of parts and of grams
     keys: Keys
+
+
+class Question(NamedTuple):
+    """A post to suggest tags for. Its own tags are those already chosen."""
+
+    post: Post
+    title: list[Word]
+    text: list[Word]
+    url: list[Word]
+    time: datetime | None
 
 
 class Analyser:
@@ -78,9 +90,13 @@ class Analyser:
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
         self.words = Splitter(settings).words
+        # A tag's own name is never filtered.
+        self._name_words = (
+            Splitter(settings.unfiltered()).words if settings.word_filter() else self.words
+        )
         self.tag_names = Memo(self._tag_name)
-        self._affixes = Memo(_affixes)
-        self._grams = Memo(_grams)
+        self.affixes = Memo(_affixes)
+        self.grams = Memo(_grams)
 
     def title_words(self, post: Post) -> list[Word]:
         return self.words(post.title, limits.TITLE_WORDS)
@@ -94,7 +110,7 @@ class Analyser:
         return self.words(f"{site} {unquote(path).replace('/', ' ')}", limits.URL_WORDS)
 
     def tag_id(self, tag: str) -> int:
-        return node_id(Kind.TAG, self.tag_names[tag].key)
+        return self.tag_names[tag].id
 
     def counted(self, post: Post) -> Keys:
         """What learning the post adds 1 to. An untagged post adds nothing."""
@@ -108,7 +124,7 @@ class Analyser:
             (Kind.WORD, words),
             (Kind.WORD_WORDS, words),
             (Kind.PAIR, [*dict.fromkeys(_pairs(spellings, stems))]),
-            (Kind.AFFIX, [*dict.fromkeys(chain(*map(self._affixes.__getitem__, spellings)))]),
+            (Kind.AFFIX, [*dict.fromkeys(chain(*map(self.affixes.__getitem__, spellings)))]),
             (Kind.TEXT_WORD, [*dict.fromkeys(text_stems)]),
             (Kind.URL_WORD, [*dict.fromkeys(url_stems)]),
             *_context(post),
@@ -132,28 +148,39 @@ class Analyser:
                     tallies.append(phrase_tally(name.separator))
         return [*keys, (Kind.NAMED, named), (Kind.TALLY, tallies)]
 
-    def asked(self, post: Post, time: datetime | None) -> tuple[Keys, bytes]:
+    def question(self, post: Post, latest: datetime | None) -> Question:
+        """A post from after the latest one is asked as of that one, the last that is known."""
+        return Question(
+            post,
+            self.title_words(post),
+            self.text_words(post) if post.text else [],
+            self.url_words(post) if post.url else [],
+            latest and min(post.time or latest, latest),
+        )
+
+    def asked(self, question: Question) -> tuple[Keys, bytes]:
         """Where a question starts from, words in order and with repeats; and each word's shape."""
-        spellings, stems, shapes = _columns(self.title_words(post))
+        post, title, text, url, time = question
+        spellings, stems, shapes = _columns(title)
         pairs = _pairs(spellings, stems)
         keys: Keys = [
             *_context(post),
             (Kind.WORD, stems),
             (Kind.PAIR, pairs),
             (Kind.TITLE_PHRASE, _pairs(spellings, pairs)),
-            (Kind.AFFIX, [*chain(*map(self._affixes.__getitem__, spellings))]),
-            (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
+            (Kind.AFFIX, [*chain(*map(self.affixes.__getitem__, spellings))]),
+            (Kind.NAME_GRAM, [*chain(*map(self.grams.__getitem__, spellings))]),
         ]
-        if post.text:
-            spellings, stems, more_shapes = _columns(self.text_words(post))
+        if text:
+            spellings, stems, more_shapes = _columns(text)
             keys += [(Kind.TEXT_WORD, stems), (Kind.TEXT_PHRASE, _pairs(spellings, stems))]
             shapes += more_shapes
-        if post.url:
-            spellings, stems, more_shapes = _columns(self.url_words(post))
+        if url:
+            spellings, stems, more_shapes = _columns(url)
             keys += [
                 (Kind.URL_WORD, stems),
                 (Kind.URL_PHRASE, _pairs(spellings, stems)),
-                (Kind.NAME_GRAM, [*chain(*map(self._grams.__getitem__, spellings))]),
+                (Kind.NAME_GRAM, [*chain(*map(self.grams.__getitem__, spellings))]),
             ]
             shapes += more_shapes
         if time:
@@ -174,7 +201,7 @@ class Analyser:
 
     def _tag_name(self, tag: str) -> TagName:
         key = fold(tag)
-        spellings, stems, _ = _columns(self.words(key, limits.TITLE_WORDS))
+        spellings, stems, _ = _columns(self._name_words(key, limits.TITLE_WORDS))
         whole = "".join(spellings[:-1] + stems[-1:]) or key
         parts = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
         grams = tuple(dict.fromkeys(chain(*map(_grams, stems))))
@@ -186,7 +213,8 @@ class Analyser:
             (Kind.NAME_PART, parts),
             (Kind.NAME_GRAM, grams),
         ]
-        return TagName(key, whole, parts, grams, separator, keys)
+        ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
+        return TagName(key, whole, parts, separator, *ids, (len(parts), len(grams)), keys)
 
 
 @lru_cache(maxsize=8)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from tagrec import ledger
-from tagrec.graph.store import Record, Selection, State, Store, scan
+from tagrec import ledger, methods
+from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
 from tagrec.language import detect_language
 from tagrec.methods.base import Method
 from tagrec.post import Post
@@ -29,7 +29,13 @@ def fit(store: Store, method: Method) -> None:
     if all(record.post.time for record in records):
         records.sort(key=lambda record: record.counted_time or 0)
     fitted = {"posts": state.tagged, "model": method.fit(records, state.settings)}
-    store.write(lambda transaction: transaction.configure(f"fitted:{method.name}", fitted))
+
+    def save(transaction: Transaction) -> None:
+        for surplus in methods.surplus_fits(transaction.state.settings, method.name):
+            transaction.configure(surplus, None)
+        transaction.configure(f"fitted:{method.name}", fitted)
+
+    store.write(save)
 
 
 def follow_language(store: Store, arriving: Sequence[Post]) -> None:

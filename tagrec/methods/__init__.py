@@ -4,13 +4,13 @@ import importlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from tagrec.errors import NotFoundError
+from tagrec.errors import InputError, NotFoundError
 from tagrec.methods import spec
 
 if TYPE_CHECKING:
     from tagrec.methods.base import Method
 
-DEFAULT = "quick"
+DEFAULT = "ranker"
 
 # name: (module.Class, summary)
 _METHODS = {
@@ -24,6 +24,42 @@ _METHODS = {
         "Lipczak's title, title-to-tag and tag-to-tag. Switches: title-to-title, popularity.",
     ),
     "harenslak": ("lipczak.Harenslak", "lipczak-content with both of Harenslak's switches on."),
+    "lipczak": (
+        "lipczak.Lipczak",
+        "All six of Lipczak's recommenders, with URL, resource and user. The same switches.",
+    ),
+    "popular": ("popular.Popular", "The most used tags."),
+    "user-popular": ("popular.UserPopular", "The user's most used tags, then everyone's."),
+    "tfidf": ("tfidf.TfIdf", "Title words that are tags, by TF.IDF; then popular tags."),
+    "tfiwf": ("tfidf.TfIwf", "tfidf with the inverse word frequency."),
+    "tfiwf2": ("tfidf.TfIwf2", "tfidf with the inverse word frequency squared."),
+    "wfidf": ("tfidf.WfIdf", "tfidf with the logarithm of the term frequency."),
+    "btfidf": ("tfidf.BtfIdf", "tfidf with a term frequency of 0 or 1."),
+    "ntfidf": ("tfidf.NtfIdf", "tfidf with a normalised term frequency: ntfidf:alpha=0.4."),
+    "lsi": ("topics.Lsi", "Words of the title's LSI topic. Options: topics, pick, learn."),
+    "lda": ("topics.Lda", "Words of the title's LDA topic: lda:topics=50,pick=mixture."),
+    "mrosek-content": (
+        "mrosek.content.Content",
+        "Mrosek's meta recommender over fields, page and others' tags. Option: filter.",
+    ),
+    "mrosek-group2": (
+        "mrosek.content.Group2",
+        "Its variation, with an exponential boost and documents of similar title.",
+    ),
+    "mrosek-graph": (
+        "mrosek.graph.Graph",
+        "Mrosek's tags by resource, by user and by similar users. Option: filter.",
+    ),
+    "combsum": ("fusion.CombSum", "Fuses methods by the sum of scores: combsum:harenslak+tfidf."),
+    "combmin": ("fusion.CombMin", "Fuses methods by the lowest score."),
+    "combmax": ("fusion.CombMax", "Fuses methods by the highest score."),
+    "combanz": ("fusion.CombAnz", "Fuses methods by the mean of the scores given."),
+    "combmnz": ("fusion.CombMnz", "Fuses methods by the sum of scores times their number."),
+    "linear": (
+        "fusion.Linear",
+        "Fuses methods by weights, learnt or given: linear:0.7*harenslak+0.3*tfidf.",
+    ),
+    "stacking": ("fusion.Stacking", "Fuses methods by a regression learnt on held-out posts."),
 }
 _MOST_FITS = 24
 
@@ -39,10 +75,27 @@ def create(choice: str) -> "Method":
         raise NotFoundError(f"There is no method {name!r}. `tagrec methods` lists them.")
     module, _, class_name = _METHODS[name][0].rpartition(".")
     factory = getattr(importlib.import_module(f"{__name__}.{module}"), class_name)
+    if _is_fusion(name):
+        return _fusion(name, factory, rest)
     options = spec.read_options(name, rest, getattr(factory, "OPTIONS", {}))
     method: Method = factory(**{key.replace("-", "_"): value for key, value in options.items()})
     method.name = spec.write_options(name, options)
     return method
+
+
+def _fusion(name: str, factory: Any, text: str) -> "Method":
+    weights, choices = zip(*spec.read_members(name, text or factory.USUAL_MEMBERS), strict=True)
+    if any(_is_fusion(spec.split(choice)[0]) for choice in choices):
+        raise InputError("A member of a fusion cannot be a fusion. List its members instead.")
+    members = [*map(create, choices)]
+    method: Method = factory(members, weights)
+    names = (member.name for member in members)
+    method.name = spec.write_members(name, zip(weights, names, strict=True)) if text else name
+    return method
+
+
+def _is_fusion(name: str) -> bool:
+    return name in _METHODS and _METHODS[name][0].startswith("fusion.")
 
 
 def surplus_fits(settings: Mapping[str, Any], arriving: str) -> list[str]:

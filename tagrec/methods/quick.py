@@ -17,7 +17,7 @@ class Quick(Method):
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
         analyser = view.state.analyser
-        probes = probes_of(analyser, posts, view.state.latest)
+        probes = probes_of(analyser, [analyser.question(post, view.state.latest) for post in posts])
         edges = view.traverse(probes.sources, 16)
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         best = candidates_of(

@@ -1,7 +1,6 @@
 """From a question's terms to the nodes that the traversal starts at."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,7 @@ from numpy.typing import NDArray
 
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Int32s
-from tagrec.post import Post
-from tagrec.terms import Analyser, Terms
+from tagrec.terms import Analyser, Question, Terms
 
 # Plain numbers, which compiled code treats as constants.
 WORD, PAIR, AFFIX = Kind.WORD.value, Kind.PAIR.value, Kind.AFFIX.value
@@ -42,10 +40,8 @@ class Probes(NamedTuple):
     facts: Int32s  # a row for each probe, about its term: see the column names above
 
 
-def probes_of(analyser: Analyser, posts: Sequence[Post], latest: datetime | None) -> Probes:
-    """A question from after the latest post is asked as of that post, the last that is known."""
-    times = (latest and min(post.time or latest, latest) for post in posts)
-    keys, shapes = zip(*map(analyser.asked, posts, times), strict=True)
+def probes_of(analyser: Analyser, questions: Sequence[Question]) -> Probes:
+    keys, shapes = zip(*map(analyser.asked, questions), strict=True)
     return _expand(*Terms.encode(keys), np.frombuffer(b"".join(shapes), np.uint8))
 
 

@@ -1,0 +1,49 @@
+"""From each candidate's probability to the tags that are shown."""
+
+import numpy as np
+
+from tagrec.methods.base import Request
+from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.evidence import Evidence
+from tagrec.suggestion import Suggestion
+
+LEAST_SHOWN = 0.04
+LEAST_NEW = 0.15
+LEAST_NEW_TO_FILL_K = 0.06
+MOST_NEW = 2
+MOST_SHOWN = 12
+
+
+def choose(evidence: Evidence, chances: Floats, request: Request) -> list[list[Suggestion]]:
+    known = evidence.tags.shape[1]
+    chances = np.where(evidence.is_open, chances, np.float32(-1))
+    expected_tags = chances.clip(0).sum(1, keepdims=True)
+    new = chances[:, known:]
+    least = (LEAST_NEW_TO_FILL_K if request.k else LEAST_NEW) if request.new_tags else np.inf
+    new[(new < least) | (new < np.sort(new)[:, -MOST_NEW, None])] = -1
+    if request.never:
+        for post, column in np.argwhere(new >= 0).tolist():
+            if evidence.new_tag(post, known + column) in request.never:
+                new[post, column] = -1
+
+    columns = np.argsort(-chances, kind="stable")[:, : request.k or MOST_SHOWN]
+    best = np.take_along_axis(chances, columns, 1)
+    if request.k:
+        numbers = (best >= 0).sum(1)
+    else:
+        numbers = np.minimum(_worth_showing(best, expected_tags), (best >= LEAST_SHOWN).sum(1))
+        numbers *= evidence.knows_content
+    is_shown = np.arange(best.shape[1]) < numbers[:, None]
+    posts, columns = np.nonzero(is_shown)[0], columns[is_shown]
+    is_new = columns >= known
+    tags = evidence.names[posts, np.minimum(columns, known - 1)]
+    tags[is_new] = [*map(evidence.new_tag, posts[is_new].tolist(), columns[is_new].tolist())]
+    shown = [*map(Suggestion, tags.tolist(), best[is_shown].tolist(), is_new.tolist())]
+    ends = np.cumsum(numbers).tolist()
+    return [shown[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _worth_showing(best: Floats, expected_tags: Floats) -> np.ndarray:
+    """The number of tags with the highest expected F1: twice the hits over shown plus true."""
+    hits = best.clip(0).cumsum(1)
+    return (hits / (np.arange(1, best.shape[1] + 1) + expected_tags + 1)).argmax(1) + 1

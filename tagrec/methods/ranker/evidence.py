@@ -1,0 +1,136 @@
+"""Gathers the candidates for some posts, and their features, in two traversals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import chain
+
+import numpy as np
+
+from tagrec.graph.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
+from tagrec.graph.store import Edges, Graph, Int32s
+from tagrec.methods.ranker import features
+from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, Floats, candidates_of
+from tagrec.methods.ranker.novelties import IN_TITLE, novelties_of
+from tagrec.methods.ranker.probes import ORIGIN, PAIR, PLACE, TEXT_PHRASE, Probes, probes_of
+from tagrec.terms import SEPARATORS, Analyser, Question, phrase_tally
+
+EDGES_PER_SOURCE = 32
+KNOWN_CANDIDATES = 32
+NEW_CANDIDATES = 8
+LEADERS = 5
+
+_CONTENT = (
+    Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD, Kind.SITE, Kind.RESOURCE, Kind.TAG_TAGS, Kind.NAME,
+    Kind.NAME_PART,
+)  # fmt: skip
+_IS_CONTENT = np.isin(np.arange(KIND_MASK + 1), _CONTENT)
+_TALLY_KEYS = ["tags", "named tags", *map(phrase_tally, SEPARATORS)]
+_TALLIES = np.array([node_id(Kind.TALLY, key) for key in _TALLY_KEYS])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each post's columns are tags of the collection, then words that could be new tags."""
+
+    analyser: Analyser
+    questions: Sequence[Question]
+    probes: Probes
+    edges: Edges
+    leaders: Edges
+    tags: Ids  # the id in each known column, or -1
+    names: np.ndarray  # and its name
+    novelties: Int32s  # the probe in each new column, or -1
+    separator: str  # what this collection puts between the words of a tag
+    table: Floats
+
+    @property
+    def is_open(self) -> np.ndarray:
+        """Which columns hold a tag that the post does not have yet."""
+        is_filled = np.hstack([self.tags, self.novelties]) >= 0
+        chosen = [question.post.tags for question in self.questions]
+        return is_filled & ~self.columns_of(chosen) if any(chosen) else is_filled
+
+    @property
+    def knows_content(self) -> np.ndarray:
+        """For each post, whether any of its words, its address or its tags is in the graph."""
+        is_known = _IS_CONTENT[self.probes.sources & KIND_MASK] & (self.edges.counts > 0)
+        return np.logical_or.reduceat(is_known, self.probes.offsets[:-1])
+
+    def columns_of(self, tags: Sequence[Sequence[str]]) -> np.ndarray:
+        """For each post, which of its columns hold one of these tags."""
+        known = self.tags.shape[1]
+        found = np.zeros((len(tags), known + self.novelties.shape[1]), bool)
+        posts = np.arange(len(tags)).repeat([*map(len, tags)])
+        names = [*map(self.analyser.tag_names.__getitem__, chain.from_iterable(tags))]
+        ids = np.array([name.id for name in names], np.int64)
+        rows, columns = np.nonzero(self.tags[posts] == ids[:, None])
+        found[posts[rows], columns] = True
+        # A new tag can only be right where its key is that of the tag's whole name.
+        wholes = np.array([name.whole_id for name in names], np.int64)
+        keys = as_kind(self.probes.sources[self.novelties[posts]], Kind.NAME)
+        for row, column in np.argwhere((keys == wholes[:, None]) & (self.novelties[posts] >= 0)):
+            found[posts[row], known + column] |= (
+                self.new_tag(posts[row], known + column) == names[row].key
+            )
+        return found
+
+    def new_tag(self, post: int, column: int) -> str:
+        facts = self.probes.facts[self.novelties[post, column - self.tags.shape[1]]]
+        question, origin, place = self.questions[post], facts.item(ORIGIN), facts.item(PLACE)
+        words = question.title if 1 << origin & IN_TITLE else question.text
+        if origin in (PAIR, TEXT_PHRASE):
+            return words[place].spelling + self.separator + words[place + 1].spelling
+        return words[place].spelling
+
+
+def gather(graph: Graph, questions: Sequence[Question], never: Ids, width: int = 0) -> Evidence:
+    state = graph.state
+    analyser = state.analyser
+    probes = probes_of(analyser, questions)
+    edges = graph.traverse(probes.sources, max(EDGES_PER_SOURCE, width))
+    candidates = candidates_of(
+        probes, edges, max(KNOWN_CANDIDATES, width), never, TRUST, NAME_TRUST
+    )
+    novelties = novelties_of(probes, edges, NEW_CANDIDATES, state.tagged)
+    is_known = candidates.slots >= 0
+    tags = np.where(is_known, edges.ids[candidates.slots], -1)
+
+    distinct, places = np.unique(tags[is_known], return_inverse=True)
+    leading = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
+    sources = [leading, distinct, as_kind(distinct, Kind.NAMED), _TALLIES]
+    second = graph.traverse(np.concatenate(sources), EDGES_PER_SOURCE)
+    leaders = Edges(*(column[: len(leading)] for column in second[:4]), *second[4:])
+    counts, (uses, named, *phrases) = np.split(second.counts[len(leading) :], [-len(_TALLIES)])
+    spellings = graph.names(distinct.tolist())
+    names = np.empty(tags.shape, object)
+    names[is_known] = np.array(spellings, object)[places]
+    sizes = np.array([analyser.tag_names[tag].size for tag in spellings]).reshape(-1, 2)
+    facts = np.zeros((*tags.shape, 4), np.float32)
+    facts[is_known] = np.column_stack([counts.reshape(2, -1).T, sizes])[places]
+
+    table = features.features_of(probes, edges, candidates, novelties, facts, leaders, state.tagged)
+    given = table[:, features.GIVEN :]
+    distinct_tags = edges.degrees[0]  # every question starts at the node of all posts
+    collection = [
+        state.tagged,
+        distinct_tags,
+        uses / state.tagged,
+        named / uses,
+        max(phrases) / uses,
+    ]
+    given[:, :5] = np.array(collection)[:, None]
+    given[:, 5:] = np.array([*map(_circumstances, questions)])[..., None]
+    table += features.FLOORS[:, None]
+    np.log(table, out=table)
+    separator = SEPARATORS[np.argmax(phrases)]
+    return Evidence(
+        analyser, questions, probes, edges, leaders, tags, names, novelties, separator, table
+    )
+
+
+def _circumstances(question: Question) -> tuple[float, int]:
+    """Days since the latest post (the more, the less recent habits say), and tags chosen."""
+    post, known_until = question.post, question.time
+    idle = ((post.time or datetime.now(UTC)) - known_until).days if known_until else 0
+    return max(idle, 0), len(post.tags)

@@ -1,0 +1,68 @@
+"""Examples to fit the ranker on: posts answered by a graph of only the posts before them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagrec.graph.memory import MemoryGraph
+from tagrec.graph.store import Graph, Record
+from tagrec.ledger import batches
+from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.evidence import gather
+from tagrec.post import Post
+
+_CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
+_NO_TAGS = np.zeros(0, np.int64)
+
+
+class Examples(NamedTuple):
+    """A row for each candidate. Easy wrong ones are thinned out, and the rest count for more."""
+
+    rows: Floats
+    truth: Floats
+    importance: Floats
+
+    @classmethod
+    def join(cls, parts: Iterable["Examples"]) -> "Examples":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def replay(
+    records: Sequence[Record],
+    settings: Mapping[str, Any],
+    blocks: Iterable[tuple[int, Sequence[int]]],
+) -> Examples:
+    """Each block is how many records the graph knows, and which later ones it is asked about."""
+    graph, parts, random = MemoryGraph(settings), [], np.random.default_rng(0)
+    for known, asked in blocks:
+        graph.add(records[graph.state.posts : known])
+        for batch in batches(asked, 256):
+            parts.append(_examples(graph, [records[i].post for i in batch], random))
+    return Examples.join(parts)
+
+
+def _examples(graph: Graph, posts: Sequence[Post], random: np.random.Generator) -> Examples:
+    state = graph.state
+    analyser = state.analyser
+    draws = random.integers(0, 1 << 30, (len(posts), 2)).tolist()
+    chosen = [
+        (post.tags[which % len(post.tags)],)
+        if len(post.tags) > 1 and not draw % _CHOSEN_EVERY
+        else ()
+        for post, (draw, which) in zip(posts, draws, strict=True)
+    ]
+    questions = [
+        analyser.question(replace(post, tags=tags), state.latest)
+        for post, tags in zip(posts, chosen, strict=True)
+    ]
+    evidence = gather(graph, questions, _NO_TAGS)
+    truth = evidence.columns_of([post.tags for post in posts])
+    columns = np.arange(truth.shape[1])
+    kept_share = np.where(
+        truth, 1, np.where(columns < evidence.tags.shape[1], 6 / (columns + 6), 0.4)
+    )
+    kept = evidence.is_open & (random.random(truth.shape) < kept_share)
+    rows = evidence.table.transpose(0, 2, 1)[kept]
+    return Examples(rows, truth[kept].astype(np.float32), 1 / kept_share[kept].astype(np.float32))
