@@ -55,16 +55,20 @@ def unquoted(cell: str) -> str:
 def header(source: Source) -> Header | None:
     """The early row that, with one of the usual separators, names the most fields of a post."""
     best, best_score = None, (0, 0, 0)
-    for number, line in enumerate(
-        source.head.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER], 1
-    ):
-        for delimiter in ",;\t|":
+    lines = source.head.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]
+    for delimiter in ",;\t|":
+        widest = 0
+        for number, line in enumerate(lines, 1):
             with suppress(csv.Error):
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
                 columns = find_columns(names, source.options.columns)
+                width = sum(1 for name in names if name.strip())
+                # One known name, under a row just as wide, is a value such as the tag "link".
+                believable = has_content(columns) and (len(columns) > 1 or width > widest)
                 score = (len(columns), -number, len(names))
-                if has_content(columns) and score > best_score:
+                if believable and score > best_score:
                     best, best_score = Header(number, names, delimiter), score
+                widest = max(widest, width)
     return best
 
 

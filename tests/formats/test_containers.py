@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tagrec import formats
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits
+from tagrec.formats import _limits, _registry
+from tagrec.formats._source import Source
 
 PART = "title,url,time_added,tags,status\n%s,https://example.org,1,a|b c,unread\n"
 
@@ -97,6 +98,25 @@ def test_too_long_a_line_or_file_is_refused(limit, name, samples, monkeypatch):
     monkeypatch.setattr(_limits, limit, 100)
     with pytest.raises(LimitError, match="100"):
         formats.read(samples[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "item"),
+    [
+        ("stackexchange", "<posts>", '<row Title="Rye"/>'),
+        ("social-tagging", "<articles>", "<article><title>Rye</title></article>"),
+        ("pinboard-xml", "<posts>", '<post description="Rye"/>'),
+        ("jsonl", "", '{"title": "Rye"}'),
+        ("fasttext", "", "__label__a Rye"),
+        ("annif", "", "Rye\t<http://e/1>"),
+        ("ris", "", "TY  - JOUR\nTI  - Rye\nER  - "),
+    ],
+)
+def test_a_dump_is_streamed(name, opening, item):
+    file = io.BytesIO((opening + f"{item}\n" * 100_000).encode())
+    rows = _registry.reader(name).read(Source(file, "dump", formats.ReadOptions()))
+    assert next(iter(rows)).fields["title"] == "Rye"
+    assert file.tell() < len(file.getvalue()) / 10
 
 
 def test_reading_json_lines_imports_no_other_parser(samples):

@@ -90,6 +90,11 @@ def test_columns_can_be_named(read):
         read("a,b\n1,2\n", "links.csv")
 
 
+def test_a_value_is_not_taken_for_the_header(read):
+    with pytest.raises(InputError, match="--column title="):
+        read("Titel,Thema\nRye,bread\nA list,link\nSoup,food\n", "links.csv")
+
+
 def test_bad_rows_are_skipped_at_their_lines(read):
     reading = read('Links\ntitle,tags\n"Two\nlines",a\nRye, dense,b\n,c\n')
     assert [post.title for post in reading.posts] == ["Two lines"]
