@@ -57,7 +57,7 @@ class Scores:
         rows, wanted, offered = [], [], []
         for truth, answer in zip(truths, answers, strict=True):
             if true := {*map(rules.key, truth)} - {""}:
-                tags = [*dict.fromkeys(map(rules.key, answer))][:depth]
+                tags = [*dict.fromkeys(filter(None, map(rules.key, answer)))][:depth]
                 rows.append([tag in true for tag in tags] + [False] * (depth - len(tags)))
                 wanted.append(len(true))
                 offered.append(len(tags))

@@ -1,0 +1,156 @@
+"""What `evaluate` and `study` share: where their posts come from, and where their reports go."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from tagrec import formats
+from tagrec.cli._shared import echo_json, open_recommender, plural, printable
+from tagrec.errors import InputError
+from tagrec.post import Post
+
+if TYPE_CHECKING:
+    from tagrec.evaluation.report import Report, Table
+
+_SUFFIXES = (".html", ".json", ".csv")
+
+files_argument = click.argument("files", nargs=-1, metavar="[FILE...]")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+output_option = click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also save the results as .html (with plots), .json or .csv. Repeatable.",
+)
+
+
+def method_option(help_text: str) -> Any:
+    return click.option("-m", "--method", "methods", multiple=True, metavar="NAME", help=help_text)
+
+
+def collection(
+    files: Sequence[str], options: formats.ReadOptions, store: str | None, demo: bool
+) -> tuple[list[Post], Mapping[str, Any]]:
+    """The tagged posts of the files, or else those of the store with its settings."""
+    if files and demo:
+        raise click.UsageError("Give either files or --demo.")
+    if demo:
+        from tagrec.demo import demo_posts
+
+        return [post for post in demo_posts() if post.tags], {}
+    if files:
+        return [post for post in read_posts(files, options) if post.tags], {}
+    with open_recommender(store) as recommender:
+        return [*recommender.posts(tagged=True)], recommender.state.settings
+
+
+def read_posts(files: Sequence[str], options: formats.ReadOptions) -> list[Post]:
+    """As in `learn`, a later post replaces an earlier one with its id."""
+    from tagrec.ledger import with_ids
+
+    posts = []
+    for file in files:
+        reading = formats.read(file, options)
+        posts += reading.posts
+        problems = [*reading.warnings]
+        if skipped := reading.skipped:
+            problems.append(f"skipped {plural(len(skipped), 'row')}, first {skipped[0]}")
+        for problem in problems:
+            click.echo(printable(f"{file}: {problem}"), err=True)
+    return [*{post.id: post for post in with_ids(posts)}.values()]
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool
+    as_csv: bool
+    paths: Sequence[Path]
+
+    def check(self, inputs: Sequence[str | None]) -> None:
+        """Refuse now what would otherwise fail after the work is done."""
+        if self.as_json and self.as_csv:
+            raise click.UsageError("Print either --json or --csv; -o can save the other.")
+        for path in self.paths:
+            check_destination(path, inputs)
+            if path.suffix.lower() not in _SUFFIXES:
+                raise InputError(f"Cannot tell what to save as {path}. Use .html, .json or .csv.")
+            if path.suffix.lower() == ".html":
+                from tagrec.evaluation.page import check_plotting
+
+                check_plotting()
+
+    def send(self, report: "Report") -> None:
+        if self.as_json:
+            echo_json(report.to_json())
+        elif self.as_csv:
+            sys.stdout.buffer.write(report.to_csv().encode())
+        else:
+            _print(report)
+        for path in self.paths:
+            save(path, _contents(report, path.suffix.lower()))
+
+
+def check_destination(path: Path, inputs: Sequence[str | None]) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Make it, or save somewhere else.")
+    sources = filter(Path.exists, (Path(name).expanduser() for name in inputs if name))
+    if path.exists() and any(map(path.samefile, sources)):
+        raise InputError(f"{path} is being read, so it cannot be saved over. Use another name.")
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Save somewhere else.") from error
+    click.echo(printable(f"Saved {path}"), err=True)
+
+
+def _contents(report: "Report", suffix: str) -> str:
+    if suffix == ".json":
+        return orjson.dumps(report.to_json(), option=orjson.OPT_INDENT_2).decode()
+    if suffix == ".csv":
+        return f"\ufeff{report.to_csv()}"  # The mark tells Excel that it is UTF-8.
+    from tagrec.evaluation.page import to_html
+
+    return to_html(report)
+
+
+def _print(report: "Report") -> None:
+    from rich.console import Console
+
+    # In a pipe nothing is wrapped, so that a line of a table stays one line.
+    width = None if sys.stdout.isatty() else 1000
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    for sentence in report.summary:
+        console.print(printable(sentence))
+    for table in report.tables:
+        if not table.detail:
+            console.print(f"\n{table.title}", style="bold")
+            console.print(_grid(table))
+            if table.note:
+                console.print(table.note, style="dim")
+
+
+def _grid(table: "Table") -> Any:
+    from rich import box
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="none")
+    for column in table.columns:
+        grid.add_column(column.label, justify="right" if grid.columns else "left", overflow="fold")
+    # Only the leading figure has room for its interval.
+    first, leading, *others = table.columns
+    for row in table.rows:
+        interval = leading.show_interval(row)
+        headline = Text.assemble(leading.show(row), (interval and f" ({interval})", "dim"))
+        grid.add_row(printable(first.show(row)), headline, *(c.show(row) for c in others))
+    return grid
