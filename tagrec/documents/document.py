@@ -66,6 +66,7 @@ class Document:
 
 def tidy(text: str) -> str:
     """One line, without the ligatures and soft hyphens that would disguise a word."""
+    text = text[: limits.TEXT_LENGTH]
     return " ".join((text if text.isascii() else text.translate(_LIGATURES)).split())
 
 

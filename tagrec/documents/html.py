@@ -7,6 +7,7 @@ from itertools import islice
 
 from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
 
+from tagrec import limits
 from tagrec.documents.document import Document
 
 # The rest of a longer page is not read.
@@ -58,7 +59,7 @@ def read_html(data: bytes, encoding: str | None = None) -> Document:
         anchors=content.anchors,
         keywords=",".join(declared("keywords", "citation_keywords", "article:tag", "dc.subject")),
         description=next(iter(descriptions), ""),
-        paragraphs=content.body.split("\n"),
+        paragraphs=content.body.strip()[: limits.TEXT_LENGTH].split("\n"),
     )
 
 

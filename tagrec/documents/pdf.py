@@ -4,6 +4,7 @@ import io
 import logging
 import math
 import re
+import time
 from collections import Counter
 from itertools import groupby, islice
 from typing import Any
@@ -19,8 +20,9 @@ PDF_PAGES = 30
 PDF_CHARACTERS = 50_000
 # For each stream that text is read from. Pictures are never unpacked.
 UNPACKED_BYTES = 10_000_000
-# Drawing operations over all pages: maps and plots hold millions, and no text.
-_OPERATIONS = 200_000
+# Maps and plots hold millions of drawing operations and no text, and one can be drawn many times.
+_OPERATIONS = 400_000
+_CPU_SECONDS = 3
 
 _LONGEST_HEADING = 250
 _HEADING_RATIO = 1.15
@@ -46,7 +48,7 @@ def read_pdf(data: bytes) -> Document:
             brotli_maximum_output_length=UNPACKED_BYTES,
             run_length_maximum_output_length=UNPACKED_BYTES,
             array_based_stream_maximum_output_length=UNPACKED_BYTES,
-            stream_parsing_work_maximum_count=2 * _OPERATIONS,
+            stream_parsing_work_maximum_count=_OPERATIONS,
         ):
             reader = pypdf.PdfReader(io.BytesIO(data))
             lines = _lines(reader)
@@ -80,11 +82,10 @@ def _lines(reader: pypdf.PdfReader) -> list[_Line]:
     lines: list[_Line] = []
     pieces: list[str] = []
     sizes: Counter[float] = Counter()
-    operations = 0
+    deadline = time.thread_time() + _CPU_SECONDS
 
-    def count_operation(*_: object) -> None:
-        nonlocal operations
-        if (operations := operations + 1) > _OPERATIONS:
+    def check_time(*_: object) -> None:
+        if time.thread_time() > deadline:
             raise LimitReachedError
 
     def end_line() -> None:
@@ -103,13 +104,14 @@ def _lines(reader: pypdf.PdfReader) -> list[_Line]:
 
     for page in islice(reader.pages, PDF_PAGES):
         try:
-            page.extract_text(visitor_operand_before=count_operation, visitor_text=add_text)
+            check_time()
+            page.extract_text(visitor_operand_before=check_time, visitor_text=add_text)
         except LimitReachedError:
             if not lines:
                 raise
             break
         end_line()
-        if operations > _OPERATIONS or sum(len(text) for _, text in lines) > PDF_CHARACTERS:
+        if sum(len(text) for _, text in lines) > PDF_CHARACTERS:
             break
     return lines
 

@@ -1,25 +1,25 @@
 """Plain text and Markdown."""
 
 import re
+from contextlib import suppress
 
 from tagrec import limits
 from tagrec.documents.document import Document
+from tagrec.errors import InputError
+from tagrec.formats._front_matter import front_matter
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_FRONT_MATTER = re.compile(
-    r"\A(---|\+\+\+)\s*?\n(.*?)\n(?:\1|\.\.\.)\s*?$", re.DOTALL | re.MULTILINE
-)
-_TITLE_FIELD = re.compile(r"^title[ \t]*[:=](.*)", re.IGNORECASE | re.MULTILINE)
 _LONGEST_TITLE_LINE = 200
 
 
 def read_plain(text: str) -> Document:
     """A short first line is the title, and lines that start with `#` are headings."""
     text, title = text[: limits.TEXT_LENGTH].lstrip("\ufeff").strip(), ""
-    if matter := _FRONT_MATTER.match(text):
-        text = text[matter.end() :].strip()
-        if field := _TITLE_FIELD.search(matter[2]):
-            title = field[1].strip().strip("\"'")
+    # What only looks like front matter is text like any other.
+    with suppress(InputError):
+        if matter := front_matter(text):
+            text = text[matter.body :].strip()
+            title = matter.fields["title"] if isinstance(matter.fields.get("title"), str) else ""
     lines = text.splitlines()
     if not title and lines and len(lines[0]) <= _LONGEST_TITLE_LINE and lines[0][0].isalnum():
         title = lines.pop(0)

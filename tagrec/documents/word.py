@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from itertools import islice
 
 import docx
 from docx.oxml.ns import qn
@@ -12,6 +13,8 @@ from tagrec.errors import InputError, LimitError
 
 # Of the text and its formatting. Pictures are never unpacked.
 UNPACKED_BYTES = 30_000_000
+# The rest of a longer document is not read.
+PARAGRAPHS = 20_000
 
 _HEADING_STYLE = re.compile(r"heading (\d)")
 _PARAGRAPH, _TEXT, _LINK = qn("w:p"), qn("w:t"), qn("w:hyperlink")
@@ -55,7 +58,7 @@ def _read(word: "docx.document.Document") -> Document:
         duplicate.getparent().remove(duplicate)
     title, headings, paragraphs = "", [], []
     anchors = ["".join(text.text or "" for text in link.iter(_TEXT)) for link in body.iter(_LINK)]
-    for paragraph in body.iter(_PARAGRAPH):
+    for paragraph in islice(body.iter(_PARAGRAPH), PARAGRAPHS):
         style = styles.get(paragraph.style, "")
         text = "".join(
             (piece.text or "") if piece.tag == _TEXT else " "
