@@ -14,8 +14,10 @@ from tagrec.apply.sheet import Sheet, Splice
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import Reading, ReadOptions, markdown
+from tagrec.formats._collect import collect
 from tagrec.formats._containers import list_folder, read_file
 from tagrec.formats._limits import WHOLE_FILE_BYTES
+from tagrec.formats._source import Source, naming
 from tagrec.graph.store import Selection
 from tagrec.post import Post
 
@@ -36,6 +38,7 @@ class Files:
         # A link to a file keeps its own name, as it does in the ids of its posts.
         self._path = path.resolve() if self._is_folder else path.parent.resolve() / path.name
         self._root = self._learnt_from(recommender)
+        self._root_name = markdown.folder_name(self._root)
         self._options = options or ReadOptions()
         self._sheets: dict[str, tuple[str, Sheet]] = {}
         self.key = self._path.as_uri()
@@ -103,7 +106,7 @@ class Files:
             except LeftAloneError as error:
                 outcome.leave(items, str(error))
             else:
-                undone = (id for id in items if any(s.digest in found for s in items[id]))
+                undone = (id for id in items if all(s.digest in found for s in items[id]))
                 outcome.done |= {id: tuple(applied[id].tags) for id in undone}
             yield len(items)
 
@@ -167,7 +170,11 @@ class Files:
             raise LeftAloneError(str(error)) from None
 
     def _read(self, name: str, data: bytes) -> Reading:
-        return read_file(io.BytesIO(data), name, self._options, self._root)
+        if not self._is_folder:
+            return read_file(io.BytesIO(data), name, self._options, self._root)
+        with naming(name):
+            note = Source(io.BytesIO(data), name, self._options, folder=self._root_name)
+            return collect("markdown", markdown.read(note), self._options)
 
 
 def _is_unchanged(id: str, planned: Sheet, now: Sheet) -> bool:

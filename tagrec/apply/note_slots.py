@@ -2,27 +2,32 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import yaml
 
 from tagrec.apply.record_slots import json_list, json_slots
-from tagrec.apply.slots import Editor, Slot, line_end
+from tagrec.apply.slots import Editor, Slot, line_end, spliced
+from tagrec.errors import InputError
 from tagrec.formats import ReadOptions
-from tagrec.formats._front_matter import front_matter
+from tagrec.formats._front_matter import FrontMatter, front_matter
 
 _EMPTY_TOML = r"""\[[\s,"']*\]|""|''"""
 
 
 def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
-    key, newline = options.columns.get("tags", "tags"), line_end(note)
-    matter, written = front_matter(note), _yaml_list
+    key, matter = options.columns.get("tags", "tags"), front_matter(note)
+    slot = _slot(note, matter, key, options)
+    yield slot if _is_harmless(slot, note, matter, key) else Slot(0, len(note))
+
+
+def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions) -> Slot:
+    newline, written = line_end(note), _yaml_list
     if not matter:
         start = int(note.startswith("\ufeff"))
         gap, before, after = (start, start), f"---{newline}{key}: ", f"{newline}---{newline}"
     elif matter.language == "json":
-        fields = [*json_slots(note[: matter.end], options)][-1]
-        yield fields._replace(start=0, end=len(note))
-        return
+        return [*json_slots(note[: matter.end], options)][-1]._replace(start=0, end=len(note))
     elif matter.language == "toml":
         written = json_list
         field = rf"""(?im)^[ \t]*["']?{re.escape(key)}["']?[ \t]*=[ \t]*({_EMPTY_TOML})"""
@@ -34,21 +39,38 @@ def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
             gap, before, after = (matter.start, matter.start), f"{key} = ", newline
     else:
         gap, before, after = _yaml_gap(note, matter.start, matter.end, key)
-    yield Slot(0, len(note), gap, lambda tags, _: f"{before}{written(tags)}{after}")
+    return Slot(0, len(note), gap, lambda tags, _: f"{before}{written(tags)}{after}")
 
 
 def _yaml_gap(note: str, start: int, end: int, key: str) -> tuple[tuple[int, int], str, str]:
     """The empty value of the key, else a new last line, and what goes around the list."""
-    root = yaml.compose(note[start:end], yaml.BaseLoader)
+    root = yaml.compose(note[start:end], getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    # A mark's index counts bytes in some builds of the parser. Its line and column never do.
+    lines = [*accumulate(map(len, note[start:end].splitlines(keepends=True)), initial=start)]
     for name, value in root.value if isinstance(root, yaml.MappingNode) else ():
         if str(name.value).lower() == key.lower():
-            colon = note.index(":", start + name.end_mark.index) + 1
+            colon = note.find(":", lines[name.end_mark.line] + name.end_mark.column) + 1
             # The end of a block list is marked at the next key, past any comments.
             is_block = isinstance(value, yaml.SequenceNode) and not value.flow_style
-            last = value.value[-1] if is_block else value
-            return (colon, max(colon, start + last.end_mark.index)), " ", ""
+            last = (value.value[-1] if is_block else value).end_mark
+            return (colon, max(colon, lines[last.line] + last.column)), " ", ""
     indent = " " * root.start_mark.column if root else ""
     return (end, end), f"{indent}{key}: ", line_end(note)
+
+
+def _is_harmless(slot: Slot, note: str, matter: FrontMatter | None, key: str) -> bool:
+    """Whether filling the slot keeps the comments, and the keys that tagrec does not read."""
+
+    def others(found: FrontMatter | None) -> list[str]:
+        return [name for name in (found.fields if found else ()) if name.lower() != key.lower()]
+
+    if not slot.fill or "#" in note[slice(*slot.gap)]:
+        return False
+    try:
+        filled = front_matter(spliced(note, [(*slot.gap, slot.fill(["tag"], ","))]))
+    except InputError:
+        return False
+    return others(filled) == others(matter)
 
 
 def _yaml_list(tags: Sequence[str]) -> str:

@@ -1,8 +1,9 @@
 """Write a plan, undo it, or confirm it."""
 
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from filelock import FileLock
 
 from tagrec.apply.history import UNDO, Applied, History
 from tagrec.apply.plan import Plan
-from tagrec.apply.target import EDITED, LeftAloneError, Outcome, Target
+from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
 from tagrec.errors import NotFoundError
 from tagrec.ledger import APPLIED, Progress
 from tagrec.post import Post, fold
@@ -19,6 +20,9 @@ from tagrec.services.sync import SYNCED
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
+
+# Each batch costs one transaction of the store.
+_EDITS_AT_ONCE = 50
 
 
 def write(
@@ -36,23 +40,20 @@ def write(
         outcome.leave({p.post.id for p in plan.proposals} - proposals.keys(), EDITED)
         # The history is kept with the posts, so they must be in the store.
         recommender.learn([p.post for p in proposals.values()], imported=True, fit=False)
+        edits = target.edits({id: p.tags for id, p in proposals.items()}, outcome)
         finished: dict[str, Applied | None] = {}
         try:
-            for edit in target.edits({id: p.tags for id, p in proposals.items()}, outcome):
+            while batch := [*islice(edits, _EDITS_AT_ONCE)]:
                 pending = {
                     id: Applied(proposals[id].tags, proposals[id].own, run, change, pending=True)
+                    for edit in batch
                     for id, change in edit.changes.items()
                 }
                 history.save(finished | pending)
                 finished = {}
-                try:
-                    for id, tags in edit.commit().items():
-                        finished[id] = pending[id]._replace(tags=list(tags), pending=False)
-                        outcome.done[id] = tuple(tags)
-                except LeftAloneError as error:
-                    finished = dict.fromkeys(pending)
-                    outcome.leave(pending, str(error))
-                progress(len(pending))
+                for edit in batch:
+                    finished |= _commit(edit, pending, outcome)
+                    progress(len(edit.changes))
         finally:
             history.save(finished)
     return outcome
@@ -75,16 +76,15 @@ def undo(
         chosen = {id: a for id, a in undoable.items() if (id in only if only else a.run == last)}
         for done in target.revert(chosen, outcome):
             progress(done)
-        posts = target.current(chosen)
-        changes: dict[str, Applied | None] = {}
         # What failed stays in the history, to be tried again.
-        for id in chosen.keys() - outcome.failed.keys():
-            tags = _among(chosen[id].tags, posts[id]) if id in posts else chosen[id].tags
-            changes[id] = chosen[id]._replace(tags=tags, run=0, change=None, pending=False)
-            if not tags:
-                changes[id] = None
-            elif id not in outcome.done:
-                outcome.leave([id], EDITED)
+        changes: dict[str, Applied | None] = dict.fromkeys(chosen.keys() - outcome.failed.keys())
+        left = {id for id in changes if len(outcome.done.get(id, ())) < len(chosen[id].tags)}
+        posts = target.current(left)
+        for id in sorted(left):
+            # Tags that stay behind must stay unlearnt, also if their item is away for now.
+            if tags := _among(chosen[id].tags, posts[id]) if id in posts else chosen[id].tags:
+                changes[id] = chosen[id]._replace(tags=tags, run=0, change=None, pending=False)
+                outcome.leave([] if id in outcome.done else [id], EDITED)
         # Or `sync` would take the loss of these tags for the user's doing.
         recommender.annotate({id: {SYNCED: None} for id in changes})
         history.save(changes)
@@ -112,6 +112,19 @@ def confirm(recommender: "Recommender", target: Target, only: Collection[str] = 
         recommender.annotate({p.id: {APPLIED: None, UNDO: None, SYNCED: None} for p in tagged})
         recommender.learn(tagged, imported=True)
     return Outcome(done={post.id: post.tags for post in tagged})
+
+
+def _commit(
+    edit: Edit, pending: Mapping[str, Applied], outcome: Outcome
+) -> Mapping[str, Applied | None]:
+    """Make an edit, and give its posts' history as it is afterwards."""
+    try:
+        written = edit.commit()
+    except LeftAloneError as error:
+        outcome.leave(edit.changes, str(error))
+        return dict.fromkeys(edit.changes)
+    outcome.done |= {id: tuple(tags) for id, tags in written.items()}
+    return {id: pending[id]._replace(tags=[*tags], pending=False) for id, tags in written.items()}
 
 
 def _settle_pending(history: History, target: Target) -> bool:

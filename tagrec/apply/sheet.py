@@ -68,7 +68,7 @@ class Sheet:
 
     def holds(self, tag: str) -> bool:
         """Whether this tag can be written here and read back."""
-        separator = self._layout[0]
+        separator = "" if self.editor is NOTE else self._layout[0]
         splits = separator and (separator.strip() or " ") in tag
         encodes = tag.encode(self._codec, "ignore").decode(self._codec) == tag
         return bool(self.editor and self.editor.holds(tag) and encodes and not splits)

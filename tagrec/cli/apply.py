@@ -71,8 +71,6 @@ def command(
       tagrec apply notes/ --write --confidence 0.7
       tagrec apply linkding https://links.example.org --undo
     """
-    from tagrec import apply
-
     actions = [name for name in ("write", "undo", "review", "confirm") if choices.pop(name)]
     if len(actions) > 1:
         raise click.UsageError("Choose one of --write, --undo, --review and --confirm.")
@@ -81,6 +79,8 @@ def command(
         open_recommender(store) as recommender,
         _target(recommender, source, address, user, options) as target,
     ):
+        from tagrec import apply
+
         if action == "review":
             _show_unconfirmed(apply.unconfirmed(recommender, target), as_json)
             return

@@ -17,10 +17,12 @@ from tagrec.errors import InputError, NotFoundError, ServiceError
 Shape = Mapping[str, type]
 
 _PAGE: Shape = {"count": int, "next": object, "results": list}
-_TIMEOUT = urllib3.Timeout(connect=10, read=120)
+_TIMEOUT = urllib3.Timeout(connect=5, read=60)
 # Writes are retried too: each one sets a state, so a repeat does no harm.
 _RETRY = urllib3.Retry(
     total=4,
+    connect=2,
+    read=2,
     other=0,
     backoff_factor=0.5,
     status_forcelist=(429, 500, 502, 503, 504),

@@ -19,6 +19,7 @@ NOTES = [
     "---\ntitle: 🍞\nTags:⟦ [rye, c#]⟧\ndraft: no\n---\n",
     "---\ntags:« []»⟦ [rye, c#]⟧ # later\n---\nText",
     '---\ntags:« ""»⟦ [rye, c#]⟧\n---\nText',
+    "---\ntitle:\tLoaf\nsteps: |\n  knead\n⟦tags: [rye, c#]\n⟧---\nText",
     "---\ntags:« null»⟦ [rye, c#]⟧\n---\nText",
     "---\ntags:«\n  -»⟦ [rye, c#]⟧\n# kept\ndraft: no\n---\nText",
     '+++\n⟦tags = ["rye", "c#"]\n⟧title = "Loaf"\n[params]\na = 1\n+++\nText',
@@ -121,6 +122,15 @@ def test_an_old_encoding_is_kept_and_holds_only_what_it_can(tag_all, tmp_path):
     (file := tmp_path / "old.bib").write_bytes("@misc{a, title={Crème}}".encode("cp1252"))
     tag_all(file, ["pâte", "寿司"], formats.ReadOptions(encoding="cp1252"))
     assert file.read_bytes() == "@misc{a, keywords={pâte}, title={Crème}}".encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    "matter", ["tags:\n  # soon\n  -", "{title: Loaf}", "tags: &no []\nb: *no"]
+)
+def test_front_matter_that_an_edit_would_harm_is_left_alone(tag_all, tmp_path, matter):
+    (file := tmp_path / "note.md").write_text(note := f"---\n{matter}\n---\nText")
+    assert tag_all(file, ["rye"]).failed
+    assert file.read_text() == note
 
 
 def test_no_cell_becomes_a_formula(tag_all, tmp_path):
