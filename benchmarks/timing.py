@@ -1,6 +1,7 @@
 """Clocks for the benchmarks."""
 
 from collections.abc import Callable, Iterable
+from math import inf
 from statistics import median
 from time import perf_counter
 from typing import TypeVar
@@ -15,7 +16,9 @@ def timed(action: Callable[[], T]) -> tuple[float, T]:
     return perf_counter() - start, result
 
 
-def median_seconds(action: Callable[[T], object], inputs: Iterable[T], budget: float) -> float:
+def median_seconds(
+    action: Callable[[T], object], inputs: Iterable[T], budget: float = inf
+) -> float:
     """The median time of an action on one input after another, until the budget is spent."""
     times = []
     for item in inputs:

@@ -21,10 +21,10 @@ from benchmarks.timing import median_seconds, timed
 FIGURES_FILE = "figures.jsonl"
 
 _WARM_UP_POSTS = 200
-_SINGLE_POSTS = 100
+_SINGLE_POSTS = 50
 _SERVED_POSTS = 32
 _COMMAND_RUNS = 5
-_BUDGET_SECONDS = 2
+_COMMAND_SECONDS = 2
 
 Figures = Iterator[tuple[str, float]]
 
@@ -53,7 +53,7 @@ def learn_and_answer(job: Job) -> Figures:
         yield "learn_s", timed(lambda: (system.learn(train), system.suggest(questions[0])))[0]
         # From the far end, so that a sampled batch meets words that no cache has seen.
         singles = reversed(questions[-_SINGLE_POSTS:])
-        yield "single_ms", 1000 * median_seconds(system.suggest, singles, _BUDGET_SECONDS)
+        yield "single_ms", 1000 * median_seconds(system.suggest, singles)
         batch = questions[: job.sample] if isinstance(system, Sampled) else questions
         seconds, answers = timed(lambda: system.suggest_many(batch))
         yield "batch_ms", 1000 * seconds / len(batch)
@@ -73,7 +73,7 @@ def serve(job: Job) -> Figures:
     yield "memory_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     titles = (post.get("title") or post.get("text", "")[:200] for post in questions)
     runs = islice(filter(None, titles), _COMMAND_RUNS)
-    yield "command_s", median_seconds(system.run_command, runs, _BUDGET_SECONDS)
+    yield "command_s", median_seconds(system.run_command, runs, _COMMAND_SECONDS)
 
 
 def _warm_up(job: Job, posts: list[Post]) -> None:

@@ -16,7 +16,6 @@ from benchmarks.report import number, table
 from benchmarks.timing import median_seconds
 
 _POSTS = 200
-_NO_BUDGET = float("inf")
 
 # A store's address, and a way to commit one small row or node to the same kind of database.
 Bench = tuple[str, Callable[[Post], object]]
@@ -57,7 +56,7 @@ def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list
             recommender.learn(posts[stored:size], fit=False)
             stored = size
             for _ in ("warm-up", "measured"):
-                times = [median_seconds(action, extra, _NO_BUDGET) for action in actions]
+                times = [median_seconds(action, extra) for action in actions]
             yield times
 
 
