@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from itertools import accumulate, islice
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Link(NamedTuple):
     edge: str
     neighbour: Node
     weight: int
-    closeness: float  # the weight, over the geometric mean of the two ends' counts
+    closeness: float  # the weight beyond chance, over the geometric mean of the two ends' counts
 
 
 class Vocabulary:
@@ -71,6 +71,14 @@ def kind_name(node: Node) -> str:
     return kind_of(node.id).name.lower()
 
 
+def key_of(node: Node) -> str:
+    return f"{kind_name(node)}:{node.name}"
+
+
+def node_json(node: Node) -> dict[str, Any]:
+    return {"id": key_of(node), "kind": kind_name(node), "name": node.name, "posts": node.posts}
+
+
 def id_of(view: View, kind: Kind, name: str) -> int:
     """The id that a tag, or a title word in any of its forms, has or would have."""
     if kind == Kind.TAG:
@@ -105,7 +113,7 @@ def neighbours(
         if edge in edges:
             heavy = [end for end, weight in weights.items() if weight >= min_weight]
             found = [
-                Link(edge, end, weights[end.id], weights[end.id] / sqrt(node.posts * end.posts))
+                Link(edge, end, weights[end.id], _closeness(view, node, end, weights[end.id]))
                 for end in look_up(view, heavy)
                 if end.id != node.id
             ]
@@ -150,6 +158,11 @@ def _weights(view: View, node: Node) -> dict[str, dict[int, int]]:
     if is_tag:
         weights[EDGE_TYPES[Kind.WORD]] = view.words_of(node.id, _EDGES_WEIGHED)
     return weights
+
+
+def _closeness(view: View, one: Node, other: Node, weight: int) -> float:
+    pairs = one.posts * other.posts
+    return (weight - pairs / view.state.tagged) / sqrt(pairs)
 
 
 def _interest(link: Link) -> tuple[float, int]:

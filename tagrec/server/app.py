@@ -5,13 +5,27 @@ from typing import Any
 from apiflask import APIFlask
 from werkzeug.routing import PathConverter
 
+from tagrec.browse import KINDS, Vocabulary
 from tagrec.graph.cypher import shipped
 from tagrec.recommender import Recommender
-from tagrec.server import guard, limits, metrics, posts, problems, status, suggest
-from tagrec.server.wire import FastJson
+from tagrec.server import (
+    annif,
+    documents,
+    graph,
+    guard,
+    imports,
+    limits,
+    metrics,
+    page,
+    posts,
+    problems,
+    status,
+    suggest,
+    tags,
+)
+from tagrec.server.wire import API_VERSION, FastJson
 
-_API_VERSION = "1.0"
-_ROUTES = (suggest, posts, status)
+_ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
 
 
 class _Anything(PathConverter):
@@ -28,13 +42,14 @@ def create_app(
     app = APIFlask(
         __name__,
         title="tagrec",
-        version=_API_VERSION,
+        version=API_VERSION,
         docs_path=None,
         static_folder=str(shipped("web")),
         static_url_path="/static",
     )
     app.config.update(
         RECOMMENDER=recommender,
+        VOCABULARIES={name: Vocabulary(recommender.store, kind) for name, kind in KINDS.items()},
         FETCH_PRIVATE=fetch_private,
         MAX_CONTENT_LENGTH=limits.BODY_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,
@@ -61,6 +76,7 @@ def create_app(
 def _with_guard_and_problems(spec: Any, needs_token: bool) -> Any:
     spec["components"]["schemas"]["Problem"] = problems.SCHEMA
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    spec["tags"] = [*{tag["name"]: tag for tag in spec["tags"]}.values()]
     for path, operations in spec["paths"].items():
         for operation in operations.values():
             operation["responses"] |= {

@@ -45,8 +45,3 @@ class StoredPost(BaseModel):
     user: str = ""
     resource: str = ""
     time: str = ""
-
-
-class Counted(BaseModel):
-    name: str
-    posts: int

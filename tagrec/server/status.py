@@ -1,16 +1,21 @@
 """Routes that tell how the server and the collection are doing."""
 
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 from apiflask import APIBlueprint
 from flask import Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tagrec.errors import StoreError
+from tagrec.recommender import Recommender
 from tagrec.server.problems import problem
 from tagrec.server.wire import collection, reply
 
 routes = APIBlueprint("status", __name__, tag="Status", url_prefix="/api")
+
+_checking = Lock()  # so that a second click waits for the first one's answer
 
 
 class Health(BaseModel):
@@ -26,6 +31,22 @@ class Status(BaseModel):
     edges: int
     language: str
     fitted: dict[str, Any]
+
+
+class Accuracy(BaseModel):
+    method: str
+    label: str
+    first_right: float
+    any_right: float = Field(description="The share of posts with a right tag in the first five.")
+    precision: float
+    recall: float
+    f1: float
+
+
+class CheckUp(BaseModel):
+    enough: bool = Field(description="Whether there are enough posts to tell.")
+    summary: list[str]
+    methods: list[Accuracy]
 
 
 @routes.get("/health")
@@ -45,3 +66,18 @@ def health() -> Response:
 def status() -> Response:
     """Count the collection's posts, tags, words and edges."""
     return reply(collection().status())
+
+
+@routes.post("/check-up")
+@routes.output(CheckUp)
+def check_up() -> Response:
+    """Measure how often tagrec is right on this collection. This can take some seconds."""
+    with _checking:
+        return reply(_check_up(collection(), collection().state.version))
+
+
+@lru_cache(maxsize=1)
+def _check_up(recommender: Recommender, version: int) -> dict[str, Any]:
+    from tagrec import evaluation
+
+    return evaluation.check_up(recommender)

@@ -12,8 +12,10 @@ from flask.json.provider import JSONProvider
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from tagrec import limits
+from tagrec.browse import Vocabulary
 from tagrec.recommender import Recommender
 
+API_VERSION = "1.0"
 JSON_LINES = "application/x-ndjson"
 RAW_BODY = {
     "requestBody": {
@@ -49,6 +51,11 @@ class FastJson(JSONProvider):
 def collection() -> Recommender:
     recommender: Recommender = current_app.config["RECOMMENDER"]
     return recommender
+
+
+def vocabulary(kind: str) -> Vocabulary:
+    found: Vocabulary = current_app.config["VOCABULARIES"][kind]
+    return found
 
 
 def reply(value: Any, status: int = 200) -> Response:

@@ -1,0 +1,50 @@
+"""Routes that turn a document into a post's title and text. They learn nothing."""
+
+from apiflask import APIBlueprint
+from flask import Response, current_app
+from pydantic import BaseModel, Field
+
+from tagrec.post import Post
+from tagrec.server.schemas import Name, Url
+from tagrec.server.wire import RAW_BODY, Body, reply, uploaded
+
+routes = APIBlueprint("documents", __name__, tag="Suggest", url_prefix="/api")
+
+
+class File(BaseModel):
+    name: Name = Field("", description="The file's name.")
+
+
+class Address(Body):
+    url: Url
+
+
+class Content(BaseModel):
+    title: str
+    text: str
+
+
+@routes.post("/documents")
+@routes.input(File, location="query", arg_name="file")
+@routes.output(Content)
+@routes.doc(extensions=RAW_BODY)
+def read(file: File) -> Response:
+    """Read the HTML, PDF, Word or text document in the body."""
+    from tagrec.documents import DOCUMENT_BYTES, read_document
+
+    with uploaded(DOCUMENT_BYTES) as body:
+        return _content(read_document(body.read(), file.name).to_post())
+
+
+@routes.post("/fetch")
+@routes.input(Address, arg_name="address")
+@routes.output(Content)
+def fetch(address: Address) -> Response:
+    """Fetch and read the document at a public URL. No other route fetches anything."""
+    from tagrec.fetch import fetch
+
+    return _content(fetch(address.url, allow_private=current_app.config["FETCH_PRIVATE"]).to_post())
+
+
+def _content(post: Post) -> Response:
+    return reply({"title": post.title, "text": post.text})

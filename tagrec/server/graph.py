@@ -1,0 +1,160 @@
+"""Routes that show the graph: what a post activates, and what lies around a word or tag."""
+
+from typing import Annotated, Any, Literal
+
+from apiflask import APIBlueprint
+from flask import Response
+from pydantic import BaseModel, Field
+
+from tagrec import browse, limits, network
+from tagrec.graph.store import Node, View
+from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
+from tagrec.server.suggest import Answer, Question
+from tagrec.server.tags import Search
+from tagrec.server.wire import REPEATED, Tag, collection, reply, vocabulary
+from tagrec.suggestion import answer_json
+
+routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")
+
+EdgeKind = Literal["TITLE_TO_TAG", "TAG_TO_TAG", "TITLE_TO_TITLE"]
+NodeKind = Literal["word", "tag"]
+NodeKey = Annotated[str, Field(pattern="^(word|tag):", max_length=len("word:") + limits.TAG_LENGTH)]
+
+
+class InBrowser(BaseModel):
+    browser_url: str | None = Field(description="The same in Neo4j Browser, on the Neo4j store.")
+
+
+class ActiveNode(BaseModel):
+    id: str
+    label: str
+    kind: str
+    state: Literal["activated", "expanded", "recommended"]
+    tags: list[str] = Field(description="The suggestions that it leads to.")
+
+
+class ActiveEdge(BaseModel):
+    source: str
+    target: str
+    edge: str
+    weight: int
+    count: int
+    strength: float
+    tags: list[str]
+
+
+class Network(Answer, InBrowser):
+    nodes: list[ActiveNode]
+    edges: list[ActiveEdge]
+
+
+class Found(BaseModel):
+    id: str
+    kind: NodeKind
+    name: str
+    posts: int
+
+
+class Matches(BaseModel):
+    nodes: list[Found]
+
+
+class EdgeFilter(BaseModel):
+    edge: Annotated[list[EdgeKind], REPEATED] = Field(
+        default_factory=list, description="Only these kinds. Repeatable."
+    )
+    min_weight: int = Field(1, ge=1)
+    limit: int = Field(10, ge=1, le=NEIGHBOURS, description="For each kind of edge.")
+
+    def around(self, view: View, kind: str, name: str) -> tuple[Node, list[browse.Link]]:
+        node = browse.find(view, browse.KINDS[kind], name)
+        edges = self.edge or browse.EDGES
+        return node, browse.neighbours(view, node, edges, self.min_weight, self.limit)
+
+
+class Centre(EdgeFilter):
+    kind: NodeKind
+    name: Tag
+
+
+class Neighbour(Found):
+    edge: EdgeKind
+    weight: int = Field(description="The number of posts that have both.")
+    closeness: float
+
+
+class Neighbours(Found, InBrowser):
+    neighbours: list[Neighbour]
+
+
+class Opened(EdgeFilter):
+    open: Annotated[list[NodeKey], REPEATED] = Field(
+        min_length=1, max_length=OPENED_NODES, examples=[["tag:bread"]]
+    )
+    limit: int = Field(10, ge=1, le=PICTURED_NEIGHBOURS, description="For each kind of edge.")
+    portrait: bool = False
+
+
+class PlacedNode(Found):
+    opened: bool
+    x: int
+    y: int
+
+
+class PlacedEdge(BaseModel):
+    source: str
+    target: str
+    edge: EdgeKind
+    weight: int
+
+
+class Picture(BaseModel):
+    nodes: list[PlacedNode]
+    edges: list[PlacedEdge]
+
+
+@routes.post("/network")
+@routes.input(Question, arg_name="question")
+@routes.output(Network)
+def activated(question: Question) -> Response:
+    """Suggest tags with their reasons, and join the reasons' paths into one network."""
+    question.explain = True
+    post = question.post()
+    (suggestions,) = question.answers([post])
+    answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags)
+    return reply(answer | {"browser_url": None})
+
+
+@routes.get("/search")
+@routes.input(Search, location="query", arg_name="search")
+@routes.output(Matches)
+def search(search: Search) -> Response:
+    """Find tags and title words by a part of their name: up to `limit` of each."""
+    nodes = [n for kind in ("tag", "word") for n in vocabulary(kind).search(search.q, search.limit)]
+    return reply({"nodes": [*map(browse.node_json, nodes)]})
+
+
+@routes.get("/neighbours")
+@routes.input(Centre, location="query", arg_name="centre")
+@routes.output(Neighbours)
+def neighbours(centre: Centre) -> Response:
+    """List the closest neighbours of a word or tag."""
+    node, links = collection().store.read(lambda v: centre.around(v, centre.kind, centre.name))
+    listed: list[dict[str, Any]] = [
+        browse.node_json(end) | {"edge": edge, "weight": weight, "closeness": round(closeness, 4)}
+        for edge, end, weight, closeness in links
+    ]
+    return reply(browse.node_json(node) | {"neighbours": listed, "browser_url": None})
+
+
+@routes.get("/picture")
+@routes.input(Opened, location="query", arg_name="opened")
+@routes.output(Picture)
+def picture(opened: Opened) -> Response:
+    """Lay out the neighbours of some words and tags. Opening one more moves none of the others."""
+    from tagrec.picture import draw  # networkx is slow to import
+
+    found = collection().store.read(
+        lambda view: dict(opened.around(view, *key.split(":", 1)) for key in opened.open)
+    )
+    return reply(draw(found, opened.portrait))

@@ -1,0 +1,41 @@
+// The selected word or tag: its neighbours, which the keyboard can open here, and its posts.
+
+import { h } from "../dom.js";
+import { browserLink } from "../parts/graph.js";
+import { postFacts, postList, postTitle } from "../parts/post-list.js";
+import { load } from "../parts/states.js";
+import { link } from "../route.js";
+import { number, plural } from "../words.js";
+
+export function details({ kind, name, posts, neighbours, browser_url }, { open, isolate, close }) {
+  const chip = (end) =>
+    h(
+      `button.chip.${end.kind}`,
+      { onclick: () => open(end.id), title: `${plural(end.weight, "post")} with both` },
+      h("span.clip", end.name),
+      h("span.count", number(end.weight)),
+    );
+  const group = (title, ofKind) => {
+    const ends = neighbours.filter((end) => end.kind === ofKind);
+    return ends.length > 0 && [h("h3", title), h("div.chips", ends.map(chip))];
+  };
+  const list = h("div");
+  const row = (post) => h("div.grow", h("p.post-title", postTitle(post)), h("p.muted.small", postFacts(post)));
+  load(list, () => postList({ [kind]: name, limit: 5 }, row));
+  return [
+    h("h2.node-name", { tabindex: -1 }, h(`span.mark.${kind}`), name),
+    h("p.muted", `${kind === "tag" ? "A tag on" : "A word in the titles of"} ${plural(posts, "post")}`),
+    h(
+      "div.row.tight.wrap.actions",
+      h("a.button.small", { href: link("collection/posts", { [kind]: name }) }, "All its posts"),
+      isolate && h("button.small", { onclick: isolate }, "Only this"),
+      close && h("button.small", { onclick: close }, "Close"),
+      browserLink(browser_url),
+    ),
+    group("Tags", "tag"),
+    group("Words", "word"),
+    !neighbours.length && h("p.muted", "No edge passes the filters."),
+    h("h3", "Posts"),
+    list,
+  ];
+}

@@ -1,0 +1,29 @@
+// What an empty store shows.
+
+import { h } from "../dom.js";
+import { link } from "../route.js";
+import { dropZone } from "./drop-zone.js";
+
+export function welcome({ signal }) {
+  const next = h(
+    "div.row.wrap.centre",
+    h("a.button.primary", { href: link("suggest", { from: "import" }) }, "Suggest tags"),
+    h("a.button", { href: link("collection", { from: "import" }) }, "See the collection"),
+  );
+  next.hidden = true;
+  return h(
+    "div.welcome.stack",
+    h("img", { src: "static/icon.svg", alt: "", width: 64, height: 64 }),
+    h("h1", "Teach tagrec your tags"),
+    h("p.muted.lead", "It learns from what you have already tagged, suggests tags for the next post, and shows why."),
+    h("div.card.stack", dropZone(() => (next.hidden = false), signal), next),
+    h(
+      "p.muted",
+      "No export? ",
+      h("a", { href: link("suggest") }, "Tag a first post"),
+      ", or run ",
+      h("code", "tagrec serve --demo"),
+      ".",
+    ),
+  );
+}

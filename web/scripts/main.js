@@ -1,0 +1,60 @@
+// Shows the view that the address names.
+
+import { hasToken, useToken } from "./api.js";
+import { browse } from "./browse/view.js";
+import { overview } from "./collection/overview.js";
+import { posts } from "./collection/posts.js";
+import { tidy } from "./collection/tidy.js";
+import { welcome } from "./collection/welcome.js";
+import { fill, h, set } from "./dom.js";
+import { failure, loading } from "./parts/states.js";
+import { review } from "./review/view.js";
+import { current, redraw } from "./route.js";
+import { signIn } from "./sign-in.js";
+import { refreshStatus } from "./status.js";
+import { suggest } from "./suggest/view.js";
+
+// A view takes { params, status, signal } and gives its element. The signal fires when it is left.
+const VIEWS = {
+  suggest: ["Suggest", suggest],
+  browse: ["Browse", browse],
+  collection: ["Collection", overview],
+  "collection/posts": ["Posts", posts],
+  "collection/tags": ["Tidy tags", tidy],
+  review: ["Review", review],
+};
+
+const main = document.querySelector("main");
+const signOut = document.querySelector("#sign-out");
+let leaving = new AbortController();
+
+async function show() {
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  fill(main, loading());
+  const view = await build(signal).catch((error) =>
+    error.status === 401 ? signIn() : [h("h1.unseen", "Error"), failure(error, redraw)],
+  );
+  if (signal.aborted) return;
+  signOut.hidden = !hasToken();
+  fill(main, view);
+  (main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+async function build(signal) {
+  const status = await refreshStatus();
+  const { view: asked, params } = current();
+  const name = Object.hasOwn(VIEWS, asked) ? asked : status.posts ? "suggest" : "collection";
+  const [title, view] = VIEWS[name];
+  document.title = `${title} · tagrec`;
+  for (const tab of document.querySelectorAll(".masthead nav a")) {
+    set(tab, { "aria-current": name.startsWith(tab.hash.slice(2)) ? "page" : null });
+  }
+  return (status.posts || name === "suggest" ? view : welcome)({ params, status, signal });
+}
+
+signOut.addEventListener("click", () => useToken(null));
+addEventListener("hashchange", show);
+show();

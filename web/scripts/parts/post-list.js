@@ -1,0 +1,34 @@
+// Posts as a list that grows a page at a time.
+
+import { get } from "../api.js";
+import { fill, h } from "../dom.js";
+import { day, titleOf, webAddress } from "../words.js";
+import { attempt, empty } from "./states.js";
+
+export function postTitle(post) {
+  const href = webAddress(post.url)?.href;
+  const title = titleOf(post);
+  return href ? h("a", { href, target: "_blank", rel: "noopener noreferrer" }, title) : title;
+}
+
+export function postFacts(post) {
+  const site = webAddress(post.url)?.hostname.replace(/^www\./, "");
+  return [site, post.user, post.time && day(post.time)].filter(Boolean).join(" · ");
+}
+
+/** `row(post)` gives the content of a post's list item. */
+export async function postList(filters, row) {
+  const list = h("ul.posts");
+  const footer = h("div.row.centre");
+
+  async function extend(after) {
+    const { posts, next } = await get("posts", { ...filters, after });
+    const items = posts.map((post) => h("li", { tabindex: -1 }, row(post)));
+    list.append(...items);
+    fill(footer, next !== null && h("button.more", { onclick: attempt(() => extend(next)) }, "Show more"));
+    if (after) items[0]?.focus({ preventScroll: true });
+  }
+
+  await extend();
+  return list.firstChild ? [list, footer] : empty("No post matches.");
+}

@@ -1,0 +1,13 @@
+// The collection's counts, which also feed the badge beside Review.
+
+import { get } from "./api.js";
+import { number } from "./words.js";
+
+export async function refreshStatus() {
+  const status = await get("status");
+  const backlog = status.posts - status.tagged;
+  const badge = document.querySelector("#backlog");
+  badge.hidden = !backlog;
+  badge.textContent = number(backlog);
+  return { ...status, backlog };
+}

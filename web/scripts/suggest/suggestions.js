@@ -1,0 +1,24 @@
+// The suggested tags, each with its score.
+
+import { h } from "../dom.js";
+import { iconButton } from "../parts/icons.js";
+import { meter } from "../parts/meter.js";
+import { percent } from "../words.js";
+
+export function suggestionList(suggestions, { chosen, isProbability }, { choose, accept, preview }) {
+  const rows = suggestions.map(({ tag, score, new: isNew }, rank) =>
+    h(
+      "li",
+      { "data-tag": tag, onmouseenter: () => preview(tag) },
+      h(
+        "button.pick",
+        { "aria-pressed": tag === chosen, "data-key": `why-${rank}`, onclick: () => choose(tag) },
+        h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")),
+        h("span.score", isProbability ? percent(score) : score.toFixed(2)),
+        meter(score),
+      ),
+      iconButton("plus", `Accept ${tag}`, () => accept(tag), { "data-key": `accept-${rank}` }),
+    ),
+  );
+  return h("ol.suggestions", { onmouseleave: () => preview(null) }, rows);
+}
