@@ -71,6 +71,8 @@ def describe() -> list[dict[str, str]]:
 def create(choice: str) -> "Method":
     """The method that a string such as `ntfidf:alpha=0.4` chooses. See spec.py."""
     name, rest = spec.split(choice)
+    if "+" in name:
+        raise InputError("To fuse methods, say how, as in combsum:harenslak+tfidf.")
     if name not in _METHODS:
         raise NotFoundError(f"There is no method {name!r}. `tagrec methods` lists them.")
     module, _, class_name = _METHODS[name][0].rpartition(".")

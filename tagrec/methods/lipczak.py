@@ -5,19 +5,19 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tagrec.graph.kinds import Kind
+from tagrec.graph.kinds import Ids, Kind
 from tagrec.methods.parts import sources
-from tagrec.methods.parts.mergers import comb_max, sum_prob
+from tagrec.methods.parts.mergers import multiply, sum_prob
 from tagrec.methods.parts.questions import Links, Questions
-from tagrec.methods.parts.rescorers import by_popularity, capped
+from tagrec.methods.parts.rescorers import by_popularity, capped, leading
 from tagrec.methods.parts.scores import NOTHING, Floats, Scores
 from tagrec.methods.parts.tuning import Tuned, Tuning
 from tagrec.methods.spec import Option, Switch
 
 # Algorithm 6. The thesis gives only the first of these values.
 LOWEST_SCORE = 0.05
-RARE_BELOW = 3
-RARE_SCORE = 0.05
+RARE_BELOW = 3  # posts, too few to score a word by
+DOUBTFUL_BELOW = 50  # posts, too few to drop a word by
 RELATED_WORDS = 10
 
 
@@ -26,22 +26,30 @@ class Extracted(NamedTuple):
 
     words: Scores
     tags: Scores  # those that the words name
+    untried: Scores  # the rare words that name none, and so may become tags
 
 
-def extract(to_tags: Links, names: Links) -> Extracted:
-    """4.16: of the posts that have the word, the share that have it as a tag too."""
+def extract(to_tags: Links, names: Links, most_uses: int | None = None) -> Extracted:
+    """4.16: of the posts that have the word, the share that have it as a tag too.
+
+    With the uses of the most used tag, the popularity multiplier (5.4) follows.
+    """
     # Two words of a post may lead to one tag, so edges are matched by word and not by post.
     edges = Scores(to_tags.rows, to_tags.targets, to_tags.confidences().values)
     shares = edges.values_for(Scores(names.rows, names.targets, np.zeros(len(names.rows))))
-    best = np.zeros(len(to_tags.counts))
-    np.maximum.at(best, names.rows, shares)
 
-    def kept(scores: Scores, counts: Floats) -> Scores:
-        values = np.where(counts < RARE_BELOW, RARE_SCORE, scores.values)
-        return scores.scored(values).where(values >= LOWEST_SCORE)
+    def scored(scores: Scores, counts: Ids, uses: Floats) -> Scores:
+        is_kept = (scores.values >= LOWEST_SCORE) | (counts < DOUBTFUL_BELOW)
+        scores = scores.scored(np.maximum(scores.values * (counts >= RARE_BELOW), LOWEST_SCORE))
+        if most_uses:
+            scores = by_popularity(scores, uses, most_uses)
+        return capped(scores.where(is_kept))
 
-    words = kept(to_tags.origin.scored(best), to_tags.counts)
-    return Extracted(words, comb_max(kept(names.scored(shares), to_tags.counts[names.rows])))
+    uses = names.weights.astype(float)
+    words = scored(to_tags.origin.scored(names.most(shares)), to_tags.counts, names.most(uses))
+    tags = scored(names.scored(shares), to_tags.counts[names.rows], uses)
+    is_untried = (names.counts == 0) & (to_tags.counts < RARE_BELOW)
+    return Extracted(words, tags, to_tags.origin.times(LOWEST_SCORE).where(is_untried))
 
 
 def related_words(questions: Questions, to_words: Links) -> Scores:
@@ -81,23 +89,13 @@ class LipczakContent(Tuned):
             title,
             title.as_kind(Kind.NAME),
             title.as_kind(Kind.WORD_WORDS) if self.title_to_title else NOTHING,
-            sources.everyone(questions).take(np.arange(self.popularity)),
+            sources.everyone(1) if self.popularity else NOTHING,
         )
-        words, tags = extract(to_tags, names)
-        if self.popularity:
-            most_uses = all_tags.weights.max(initial=0)
-            tag_uses = names.scored(names.weights.astype(float))
-            word_uses = np.zeros(len(title.nodes))
-            np.maximum.at(word_uses, names.rows, tag_uses.values)
-            words = capped(
-                by_popularity(words, title.scored(word_uses).values_for(words), most_uses)
-            )
-            tags = capped(by_popularity(tags, tag_uses.values_for(tags), most_uses))
-        if self.title_to_title:
-            words = tuning.merge_words(
-                "title", words, related_words(questions, to_words), partial(related_tags, questions)
-            )
-        return Extracted(words, tags)
+        found = extract(to_tags, names, all_tags.weights.max(initial=0))
+        if not self.title_to_title:
+            return found
+        related, onward = related_words(questions, to_words), partial(related_tags, questions)
+        return found._replace(words=tuning.merge_words("title", found.words, related, onward))
 
 
 class Harenslak(LipczakContent):
@@ -107,3 +105,45 @@ class Harenslak(LipczakContent):
 
     def __init__(self) -> None:
         super().__init__(title_to_title=True, popularity=True)
+
+
+class Lipczak(LipczakContent):
+    """Figure 4.4: all six recommenders."""
+
+    UNFITTED: ClassVar[dict[str, float]] = {
+        **LipczakContent.UNFITTED,
+        "title precision": 0.3,
+        "url precision": 0.1,
+        "content": 0.4,
+        "related": 0.4,
+        "frequency": 0.3,
+        "resource-related": 0.5,
+    }
+
+    def flow(self, questions: Questions, tuning: Tuning) -> Scores:
+        title = self.read_title(questions, tuning)
+        url_words = [questions.analyser.url_words(post) for post in questions.posts]
+        url = sources.stems(Kind.URL_WORD, url_words)
+        url_to_tags, url_names, resource, user, periods = questions.follow(
+            url,
+            url.as_kind(Kind.NAME),
+            sources.resources(questions),
+            sources.users(questions),
+            sources.periods(questions),
+        )
+
+        def by_precision(name: str, tags: Scores) -> Scores:
+            return leading(tags, tuning.precision(f"{name} precision", tags, k=1))
+
+        new = sources.new_tags(questions, title.untried, questions.titles)
+        title_tags = sum_prob(title.tags, new.told("A word of the title"))
+        url_tags = by_precision("url", extract(url_to_tags, url_names).tags)
+        content = sum_prob(by_precision("title", title_tags), url_tags)
+        related = related_tags(questions, tuning, title.words, url_tags)
+        related = tuning.merge("content", content, related)
+        resource_related = tuning.merge("related", related, resource.confidences())
+
+        recent = sum_prob(periods.confidences())
+        user_related = tuning.merge("frequency", user.confidences(), recent)
+        both = multiply(resource_related, user_related)
+        return tuning.merge("resource-related", resource_related, both)

@@ -9,7 +9,7 @@ path or an address.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,7 +83,7 @@ def read_options(method: str, text: str, known: Mapping[str, Option]) -> dict[st
 
 def write_options(method: str, options: Mapping[str, Any]) -> str:
     """One spelling for each choice of options, so that each is fitted once."""
-    items = (name if value is True else f"{name}={value}" for name, value in options.items())
+    items = (name if v is True else f"{name}={_written(v)}" for name, v in options.items())
     return f"{method}:{','.join(sorted(items))}".rstrip(":")
 
 
@@ -99,3 +99,13 @@ def read_members(method: str, text: str) -> list[tuple[float | None, str]]:
         (Number(0, 1).read("A weight", weight) if star else None, member)
         for weight, star, member in (item.rpartition("*") for item in items)
     ]
+
+
+def write_members(method: str, members: Iterable[tuple[float | None, str]]) -> str:
+    items = (name if weight is None else f"{_written(weight)}*{name}" for weight, name in members)
+    return f"{method}:{'+'.join(items)}"
+
+
+def _written(value: object) -> str:
+    """Python would write a small number with an exponent, which is not read back."""
+    return f"{value:f}".rstrip("0") if isinstance(value, float) else str(value)

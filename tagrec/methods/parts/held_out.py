@@ -14,12 +14,14 @@ from tagrec.methods.parts.scores import Floats, Scores
 from tagrec.terms import Terms
 
 FEWEST_POSTS = 20  # a figure measured on fewer is noise
-_MOST_POSTS = 1_500
+MOST_POSTS = 1_500
 _K = 5
 
 
 class _Past(MemoryGraph):
     """A graph that also lists its posts, oldest first, for the methods that keep an index."""
+
+    is_for_fitting = True
 
     def __init__(self, records: Sequence[Record], settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
@@ -34,7 +36,7 @@ class _Past(MemoryGraph):
 
 class HeldOut:
     def __init__(
-        self, records: Sequence[Record], settings: Mapping[str, Any], most: int = _MOST_POSTS
+        self, records: Sequence[Record], settings: Mapping[str, Any], most: int = MOST_POSTS
     ) -> None:
         cut = len(records) - min(len(records) // 5, most)
         self.past, held = records[:cut], records[cut:]

@@ -44,9 +44,11 @@ class Links:
         """Harenslak 4.18: the source's own score times that confidence."""
         return self.confidences().times(self.origin.values[self.rows])
 
-    def strongest(self) -> Ids:
-        """The first, and so the strongest, edge of each row that has any."""
-        return np.flatnonzero(np.diff(self.rows, prepend=-1))
+    def most(self, values: Floats) -> Floats:
+        """For each row of the origin, the highest of its edges' values, or 0."""
+        most = np.zeros(len(self.counts))
+        np.maximum.at(most, self.rows, values)
+        return most
 
     def _why(self, edge: int) -> list[Trail]:
         row = self.rows[edge]
@@ -72,15 +74,7 @@ class Questions:
 
     @cached_property
     def titles(self) -> list[list[Word]]:
-        return [self.words(post.title) for post in self.posts]
-
-    def words(self, text: str, limit: int = limits.TITLE_WORDS) -> list[Word]:
-        """Both papers drop stop words, whatever the collection counts."""
-        return self.without_stop_words(self.analyser.words(text, limit))
-
-    def without_stop_words(self, words: Iterable[Word]) -> list[Word]:
-        dropped = stop_words(self.analyser.settings.language)
-        return [word for word in words if word.spelling not in dropped]
+        return [content_words(self.analyser, post.title) for post in self.posts]
 
     @property
     def stop_word_ids(self) -> Ids:
@@ -88,7 +82,10 @@ class Questions:
 
     def periods(self, post: Post) -> dict[int, str]:
         """The user's hour, day, week, season and year of the post, and the ones before, by id."""
-        groups, _ = self.analyser.asked(Post(user=post.user), post.time or self.view.state.latest)
+        who_and_when = Post(user=post.user, time=post.time)
+        groups, _ = self.analyser.asked(
+            self.analyser.question(who_and_when, self.view.state.latest)
+        )
         return {
             node_id(kind, key): key for kind, keys in groups if kind in PERIOD_HOURS for key in keys
         }
@@ -99,9 +96,14 @@ class Questions:
         return tag
 
     def tags(self, each_post: Iterable[Mapping[str, float]]) -> Scores:
-        return Scores.of(
-            {self.tag(tag): score for tag, score in scored.items()} for scored in each_post
-        )
+        """Where a post has two spellings of one tag, the first counts."""
+        return Scores.of(map(self._by_id, each_post))
+
+    def _by_id(self, scored: Mapping[str, float]) -> dict[int, float]:
+        by_id: dict[int, float] = {}
+        for tag, score in scored.items():
+            by_id.setdefault(self.tag(tag), score)
+        return by_id
 
     def follow(self, *origins: Scores, limit: int = STRONGEST_EDGES) -> list[Links]:
         """The strongest edges of every list's nodes, in one traversal."""
@@ -111,6 +113,12 @@ class Questions:
             _links(origin, edges, slice(end - len(origin.nodes), end))
             for origin, end in zip(origins, ends, strict=True)
         ]
+
+
+def content_words(analyser: Analyser, text: str, limit: int = limits.TITLE_WORDS) -> list[Word]:
+    """Both papers drop stop words, whatever the collection counts."""
+    dropped = stop_words(analyser.settings.language)
+    return [word for word in analyser.words(text, limit) if word.spelling not in dropped]
 
 
 def starts(kind: Kind, each_post: Iterable[Iterable[str]]) -> Scores:

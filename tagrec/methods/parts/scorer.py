@@ -37,6 +37,8 @@ def answer(questions: Questions, scores: Scores) -> list[list[Suggestion]]:
     scores = capped(scores)
     # Rounding lets scores tie that differ only by the order in which they were summed.
     scores = scores.scored(scores.values.round(12)).where(banned.values_for(scores) == 0)
+    if request.k is None:
+        scores = scores.where(scores.values > 0)
     contenders = _contenders(scores, k, [] if request.new_tags else [*questions.spellings])
 
     (found,) = questions.follow(contenders, limit=0)

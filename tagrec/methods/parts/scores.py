@@ -77,13 +77,9 @@ class Scores:
     def as_kind(self, kind: Kind) -> "Scores":
         return replace(self, nodes=as_kind(self.nodes, kind))
 
-    def because(self, text: Callable[[int], str]) -> "Scores":
-        """The same rows, each explained in these words."""
-
-        def why(row: int) -> list[Trail]:
-            return [trail._replace(given=Reason(text(row), 0)) for trail in self.why(row)]
-
-        return replace(self, why=why)
+    def told(self, text: str) -> "Scores":
+        """The same rows, explained in these words and by no edge."""
+        return replace(self, why=lambda row: [Trail(given=Reason(text, 0))])
 
     def take(self, rows: Ids) -> "Scores":
         return Scores(
@@ -92,6 +88,9 @@ class Scores:
 
     def where(self, mask: Mask) -> "Scores":
         return self.take(np.flatnonzero(mask))
+
+    def of_posts(self, chosen: Mask) -> "Scores":
+        return self.where(chosen[self.posts])
 
     def values_for(self, other: "Scores") -> Floats:
         """This list's score for each row of the other, or 0."""

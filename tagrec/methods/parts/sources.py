@@ -1,6 +1,6 @@
 """Where a post enters the graph, and the tags that one edge leads to from there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,12 +8,24 @@ from tagrec.graph.kinds import EVERY_POST, Kind, node_id
 from tagrec.methods.parts.mergers import comb_max
 from tagrec.methods.parts.questions import Links, Questions, starts
 from tagrec.methods.parts.scores import Scores
-from tagrec.terms import resource_of
+from tagrec.terms import Analyser, resource_of
 from tagrec.text import Word
 
 
-def everyone(questions: Questions) -> Scores:
-    return Scores.of({EVERY_POST: 1} for _ in questions.posts)
+def popular_tags(questions: Questions) -> Scores:
+    """The share of all posts that have each tag."""
+    (edges,) = questions.follow(everyone(len(questions.posts)), limit=questions.depth)
+    return edges.confidences()
+
+
+def resource_tags(questions: Questions) -> Scores:
+    """The share of the resource's posts that have each tag."""
+    (edges,) = questions.follow(resources(questions))
+    return edges.confidences()
+
+
+def everyone(posts: int) -> Scores:
+    return Scores.of([{EVERY_POST: 1}] * posts)
 
 
 def users(questions: Questions) -> Scores:
@@ -35,24 +47,34 @@ def stems(kind: Kind, each_post: Sequence[Sequence[Word]]) -> Scores:
     return starts(kind, ((word.stem for word in words) for words in each_post))
 
 
+def tags_as_words(analyser: Analyser, tags: Iterable[str]) -> list[Word]:
+    """Each tag with the stem that names it."""
+    return [Word(tag, analyser.tag_names[tag].whole) for tag in tags]
+
+
 def named_tags(names: Links) -> Scores:
-    """The most used tag that each word names, with the word's score."""
-    return names.scored(names.origin.values[names.rows]).take(names.strongest())
+    """The tags that the words name, each with its word's score."""
+    return names.scored(names.origin.values[names.rows])
 
 
-def new_tags(questions: Questions, names: Links, words: Sequence[Word]) -> Scores:
-    """The words that name no tag, as tags. `words` has one for each row that was followed."""
-    rows = np.flatnonzero(names.counts == 0)
-    tags = np.array([questions.tag(words[row].spelling) for row in rows], np.int64)
-    return Scores(names.origin.posts[rows], tags, names.origin.values[rows])
+def new_tags(questions: Questions, words: Scores, spelt: Sequence[Sequence[Word]]) -> Scores:
+    """Words that name no tag, as tags in the spelling of their posts."""
+    spellings = {
+        (post, node_id(Kind.NAME, word.stem)): word.spelling
+        for post in {*words.posts.tolist()}
+        for word in reversed(spelt[post])
+    }
+    rows = zip(words.posts.tolist(), words.as_kind(Kind.NAME).nodes.tolist(), strict=True)
+    tags = np.array([questions.tag(spellings[row]) for row in rows], np.int64)
+    return Scores(words.posts, tags, words.values)
 
 
 def words_as_tags(questions: Questions, each_post: Sequence[Mapping[Word, float]]) -> Scores:
-    """Scored words, each with a stem of its own, as the tags that they name or else as new ones."""
+    """Each word, no two with one stem, as the most used tag that it names, or as a new tag."""
     origin = Scores.of(
         {node_id(Kind.NAME, word.stem): score for word, score in words.items()}
         for words in each_post
     )
     (names,) = questions.follow(origin, limit=1)
-    words = [word for words in each_post for word in words]
-    return comb_max(named_tags(names), new_tags(questions, names, words))
+    unknown = new_tags(questions, origin.where(names.counts == 0), [*map(list, each_post)])
+    return comb_max(named_tags(names), unknown)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tagrec.graph.store import Record
-from tagrec.methods.parts.held_out import HeldOut, best_of
+from tagrec.methods.parts.held_out import MOST_POSTS, HeldOut, best_of
 from tagrec.methods.parts.mergers import comb_max, sum_prob
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.rescorers import leading
@@ -79,6 +79,10 @@ class Tuned(Scorer):
     fits = True
     UNFITTED: ClassVar[Mapping[str, float]]
 
+    @property
+    def most_held_out(self) -> int:
+        return MOST_POSTS
+
     def flow(self, questions: Questions, tuning: Tuning) -> Scores:
         raise NotImplementedError
 
@@ -89,7 +93,7 @@ class Tuned(Scorer):
     def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
         if not HeldOut.is_possible(records):
             return None
-        held_out = HeldOut(records, settings)
+        held_out = HeldOut(records, settings, self.most_held_out)
         learner = Learner(self.UNFITTED, held_out)
         self.flow(held_out.questions, learner)
         return learner.learnt

@@ -1,0 +1,164 @@
+"""Section 2: the content-based recommenders of both groups."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from heapq import nlargest
+from itertools import chain
+from typing import ClassVar
+
+import numpy as np
+
+from tagrec import limits
+from tagrec.methods import outside
+from tagrec.methods.mrosek.library import Library, is_paper
+from tagrec.methods.mrosek.meta import CANDIDATES, Meta, weighted
+from tagrec.methods.mrosek.words import Page, category_scores, field_scores, page_of, page_scores
+from tagrec.methods.parts import sources
+from tagrec.methods.parts.mergers import boosted_sum, padded
+from tagrec.methods.parts.mirror import Mirror
+from tagrec.methods.parts.questions import Questions, content_words
+from tagrec.methods.parts.scores import NOTHING, Scores
+from tagrec.methods.parts.tuning import Tuning
+from tagrec.methods.spec import Option
+from tagrec.post import Post
+from tagrec.terms import split_url
+
+_SIMILAR_DOCUMENTS = 3
+_HELD_OUT_WITH_SERVICE = 256
+# The precisions of the paper's table 1. It gives none for similar documents.
+_PRECISIONS = {
+    "fields": 0.127,
+    "page": 0.123,
+    "same resource": 0.353,
+    "reference by address": 0.353,
+    "reference by DOI": 0.134,
+    "service": 0.053,
+    "similar documents": 0.123,
+}
+
+
+def fields(questions: Questions) -> Scores:
+    """A post has no journal, so the site that publishes it stands in."""
+    analyser = questions.analyser
+    scored = [
+        field_scores(
+            title,
+            content_words(analyser, split_url(post.url)[0]),
+            content_words(analyser, post.text, limits.TEXT_WORDS),
+        )
+        for post, title in zip(questions.posts, questions.titles, strict=True)
+    ]
+    return sources.words_as_tags(questions, scored).told("A word of the title")
+
+
+def page(questions: Questions) -> Scores:
+    scored = [page_scores(page_of(questions.analyser, post)) for post in questions.posts]
+    return sources.words_as_tags(questions, scored).told("A prominent word of the document")
+
+
+def service(questions: Questions) -> Scores:
+    if not outside.is_set(outside.SERVICE):
+        return NOTHING
+    texts = [f"{post.title}\n{post.text}".strip() for post in questions.posts]
+    answers = iter(outside.ask_service([*filter(None, texts)], CANDIDATES))
+    scored = (category_scores(next(answers)) if text else {} for text in texts)
+    return questions.tags(scored).told("The outside service suggests it")
+
+
+def similar_documents(questions: Questions, libraries: Sequence[Library]) -> Scores:
+    """Of the search results, the three with the most title words in common, read as one page."""
+    analyser = questions.analyser
+
+    def similar_page(post: Post) -> Page:
+        stems = {*libraries[0].stems(post)}
+        results = [found for library in libraries for found in library.search(post)]
+        nearest = nlargest(
+            _SIMILAR_DOCUMENTS, results, lambda found: len(stems & {*libraries[0].stems(found)})
+        )
+        pages = [
+            page_of(analyser, found)._replace(keywords=sources.tags_as_words(analyser, found.tags))
+            for found in nearest
+        ]
+        return Page(*([*chain(*location)] for location in zip(*pages, strict=True)))
+
+    scored = [page_scores(similar_page(post)) for post in questions.posts]
+    return sources.words_as_tags(questions, scored).told("Prominent in posts with similar titles")
+
+
+class Content(Meta):
+    """Group 1: the fields of papers, and the page of bookmarks and of papers with a full text."""
+
+    UNFITTED: ClassVar = _PRECISIONS
+
+    def __init__(self, filter: float = 0) -> None:
+        super().__init__(filter)
+        self._reference = outside.Loaded(outside.REFERENCE, Library.read)
+
+    @property
+    def most_held_out(self) -> int:
+        return _HELD_OUT_WITH_SERVICE if outside.is_set(outside.SERVICE) else super().most_held_out
+
+    def offers(self, questions: Questions) -> dict[str, Scores]:
+        papers = np.array([*map(is_paper, questions.posts)], bool)
+        has_body = np.array(["\n" in post.text.strip() for post in questions.posts], bool)
+        return {
+            "fields": fields(questions).of_posts(papers),
+            "page": page(questions).of_posts(~papers | has_body),
+            **self.tags_of_others(questions),
+            "service": service(questions),
+        }
+
+    def tags_of_others(self, questions: Questions) -> dict[str, Scores]:
+        offers = {"same resource": sources.resource_tags(questions)}
+        with self.references(questions) as references:
+            for library in references:
+                by_address = questions.tags(map(library.shares, questions.posts))
+                by_doi = questions.tags(map(category_scores, map(library.labels, questions.posts)))
+                text = "The reference collection gives it to the same "
+                offers["reference by address"] = by_address.told(text + "address")
+                offers["reference by DOI"] = by_doi.told(text + "DOI")
+        return offers
+
+    @contextmanager
+    def references(self, questions: Questions) -> Iterator[list[Library]]:
+        if not outside.is_set(outside.REFERENCE):
+            yield []
+            return
+        with self._reference.of(questions.analyser) as library:
+            yield [library]
+
+
+class Group2(Content):
+    """Section 2.7. It has no filter, and does not ask the service."""
+
+    OPTIONS: ClassVar[dict[str, Option]] = {}
+    UNFITTED: ClassVar = {
+        f"{source} for {kind}": precision
+        for source, precision in _PRECISIONS.items()
+        for kind in ("papers", "bookmarks")
+    }
+    most_held_out = 1_000
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._own = Mirror(Library)
+
+    def offers(self, questions: Questions) -> dict[str, Scores]:
+        with self._own.of(questions.view) as own, self.references(questions) as references:
+            similar = similar_documents(questions, [own, *references])
+        offers = {
+            "fields": fields(questions),
+            "page": page(questions),
+            **self.tags_of_others(questions),
+            "similar documents": similar,
+        }
+        papers = np.array([*map(is_paper, questions.posts)], bool)
+        return {
+            f"{source} for {kind}": scores.of_posts(chosen)
+            for source, scores in offers.items()
+            for kind, chosen in (("papers", papers), ("bookmarks", ~papers))
+        }
+
+    def flow(self, questions: Questions, tuning: Tuning) -> Scores:
+        scores = boosted_sum(*weighted(tuning, self.offers(questions)))
+        return padded(scores, sources.popular_tags(questions))
