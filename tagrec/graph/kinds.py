@@ -30,23 +30,24 @@ class Kind(IntEnum):
     AFFIX = 5  # the start or end of a title word
     TEXT_WORD = 6
     URL_WORD = 7
-    SITE = 8
-    USER = 9
-    RESOURCE = 10
-    HOUR = 11  # one user's stretch of time, in five lengths
-    DAY = 12
-    WEEK = 13
-    SEASON = 14
-    YEAR = 15
-    ALL = 16  # every tagged post
-    TAG_TAGS = 17  # a tag, as the source of its TAG_TO_TAG edges
+    OPENING = 8  # the pattern of the title's first word
+    SITE = 9
+    USER = 10
+    RESOURCE = 11
+    HOUR = 12  # one user's stretch of time, in five lengths
+    DAY = 13
+    WEEK = 14
+    SEASON = 15
+    YEAR = 16
+    ALL = 17  # every tagged post
+    TAG_TAGS = 18  # a tag, as the source of its TAG_TO_TAG edges
 
     # Ways to write a tag's name: each has an edge to that tag.
-    NAME = 18
-    NAME_PART = 19
-    NAME_GRAM = 20
+    NAME = 19
+    NAME_PART = 20
+    NAME_GRAM = 21
 
-    WORD_WORDS = 21  # a title word, as the source of its TITLE_TO_TITLE edges
+    WORD_WORDS = 22  # a title word, as the source of its TITLE_TO_TITLE edges
 
     # Never stored: runs of words that are only looked up as names.
     TITLE_PHRASE = 28

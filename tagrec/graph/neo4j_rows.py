@@ -18,6 +18,7 @@ LABELS = {
     Kind.WORD: "Word",
     Kind.PAIR: "Phrase",
     Kind.AFFIX: "Affix",
+    Kind.OPENING: "Affix",
     Kind.TEXT_WORD: "TextWord",
     Kind.URL_WORD: "UrlWord",
     Kind.SITE: "Site",
