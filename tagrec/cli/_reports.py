@@ -1,8 +1,10 @@
 """What `evaluate` and `study` share: where their posts come from, and where their reports go."""
 
+import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,16 @@ import click
 import orjson
 
 from tagrec import formats
-from tagrec.cli._shared import echo_json, open_recommender, plural, printable
+from tagrec.cli._read_options import read_options
+from tagrec.cli._shared import (
+    demo_option,
+    echo_json,
+    json_option,
+    open_recommender,
+    plural,
+    printable,
+    store_option,
+)
 from tagrec.errors import InputError
 from tagrec.post import Post
 
@@ -19,9 +30,8 @@ if TYPE_CHECKING:
 
 _SUFFIXES = (".html", ".json", ".csv")
 
-files_argument = click.argument("files", nargs=-1, metavar="[FILE...]")
-csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-output_option = click.option(
+_csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+_output_option = click.option(
     "-o",
     "--output",
     "outputs",
@@ -31,8 +41,26 @@ output_option = click.option(
 )
 
 
+def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The files or store to read, and the kinds of output."""
+    files = click.argument("files", nargs=-1, metavar="[FILE...]")
+    for add in (read_options, store_option, demo_option, _csv_option, json_option, _output_option):
+        command = add(command)
+    return files(command)
+
+
 def method_option(help_text: str) -> Any:
     return click.option("-m", "--method", "methods", multiple=True, metavar="NAME", help=help_text)
+
+
+def clean_up_if_terminated() -> None:
+    """Python's default is to die at once, which would leave a copy of the posts behind."""
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda received, frame: sys.exit(128 + received))
+            click.get_current_context().call_on_close(
+                partial(signal.signal, number, signal.SIG_DFL)
+            )
 
 
 def collection(
@@ -87,14 +115,17 @@ class Output:
                 check_plotting()
 
     def send(self, report: "Report") -> None:
-        if self.as_json:
-            echo_json(report.to_json())
-        elif self.as_csv:
-            sys.stdout.buffer.write(report.to_csv().encode())
-        else:
-            _print(report)
-        for path in self.paths:
-            save(path, _contents(report, path.suffix.lower()))
+        """A closed pipe does not cost the files, nor a full disk what is printed."""
+        try:
+            for path in self.paths:
+                save(path, _contents(report, path.suffix.lower()))
+        finally:
+            if self.as_json:
+                echo_json(report.to_json())
+            elif self.as_csv:
+                sys.stdout.buffer.write(report.to_csv().encode())
+            else:
+                _print(report)
 
 
 def check_destination(path: Path, inputs: Sequence[str | None]) -> None:
@@ -144,7 +175,13 @@ def _grid(table: "Table") -> Any:
     from rich.table import Table as Grid
     from rich.text import Text
 
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="none")
+    grid = Grid(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        padding=(0, 0, 0, 1),
+        pad_edge=False,
+        header_style="none",
+    )
     for column in table.columns:
         grid.add_column(column.label, justify="right" if grid.columns else "left", overflow="fold")
     # Only the leading figure has room for its interval.

@@ -8,8 +8,7 @@ import click
 from tagrec import formats
 from tagrec import methods as known_methods
 from tagrec.cli import _reports
-from tagrec.cli._read_options import read_options
-from tagrec.cli._shared import demo_option, json_option, plural, progress_bar, store_option
+from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import InputError
 from tagrec.post import Post
 
@@ -76,7 +75,6 @@ class _Protocol:
 
 
 @click.command()
-@_reports.files_argument
 @_reports.method_option("A method to compare, or all. Repeatable.")
 @click.option(
     "--split",
@@ -112,12 +110,7 @@ class _Protocol:
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Save one method's answers in the 2009 challenge's format.",
 )
-@_reports.output_option
-@json_option
-@_reports.csv_option
-@demo_option
-@store_option
-@read_options
+@_reports.report_options
 def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) -> None:
     """Measure how often the suggestions are right. The store is never changed.
 
@@ -139,6 +132,7 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
     output.check(inputs)
     if result_file:
         _reports.check_destination(result_file, inputs)
+    _reports.clean_up_if_terminated()
     posts, settings = _reports.collection(files, options, given["store"], given["demo"])
 
     from tagrec.evaluation import challenge, checkup, comparison, trial

@@ -8,8 +8,7 @@ import click
 from tagrec import formats
 from tagrec import methods as known_methods
 from tagrec.cli import _reports
-from tagrec.cli._read_options import read_options
-from tagrec.cli._shared import demo_option, json_option, plural, progress_bar, store_option
+from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import EmptyStoreError
 from tagrec.language import detect_language
 from tagrec.post import Post
@@ -114,7 +113,6 @@ _STUDIES = {
 @click.argument(
     "name", type=click.Choice([*_STUDIES, "all"], case_sensitive=False), metavar="STUDY"
 )
-@_reports.files_argument
 @_reports.method_option("The method for preprocessing, or the methods for best-number.")
 @click.option(
     "--pages",
@@ -130,12 +128,7 @@ _STUDIES = {
     metavar="N",
     help="Of more pages than this, a random sample is read.",
 )
-@_reports.output_option
-@json_option
-@_reports.csv_option
-@demo_option
-@store_option
-@read_options
+@_reports.report_options
 def command(name: str, files: tuple[str, ...], options: formats.ReadOptions, **given: Any) -> None:
     """Repeat a study of Harenslak's thesis on the store's posts, or those of FILE.
 
@@ -154,6 +147,7 @@ def command(name: str, files: tuple[str, ...], options: formats.ReadOptions, **g
         raise click.UsageError("Give either --pages or --fetch.")
     output = _reports.Output(given["as_json"], given["as_csv"], given["outputs"])
     output.check([*files, given["store"]])
+    _reports.clean_up_if_terminated()
     posts, settings = _reports.collection(files, options, given["store"], given["demo"])
     if not posts:
         raise EmptyStoreError("There are no tagged posts to study. Run `tagrec learn FILE`.")

@@ -1,6 +1,8 @@
 """The user's own question: how often will tagrec be right here, and what can `apply` trust?"""
 
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, takewhile
 from math import sqrt
 from typing import Any
@@ -42,7 +44,7 @@ def check_posts(posts: Sequence[Post], settings: Settings | None = None) -> dict
     labels = {methods.DEFAULT: "tagrec", "popular": "Most used tags"}
     if len({post.user for post in train}) > 1:
         labels["user-popular"] = "Each user's most used tags"
-    labels["tfidf"] = "The post's own words"
+    labels["tfidf"] = "Tags named in the title"
     trials = [*map(Trial, labels)]
     with throwaway(train, settings) as recommender:
         for trial in trials:
@@ -65,10 +67,11 @@ def check_posts(posts: Sequence[Post], settings: Settings | None = None) -> dict
 
 
 def quick_split(posts: Sequence[Post]) -> splits.Split:
-    """A hold-out that takes seconds whatever the size: it learns only the latest of many posts."""
+    """A hold-out that takes seconds whatever the size: of many posts it learns only some."""
     share = min(splits.TEST_SHARE, MOST_TESTED / max(len(posts), 1))
-    # Without dates, the order is as likely to be by folder or by name as by time.
-    train, test, _ = (splits.by_time if splits.is_dated(posts) else splits.at_random)(posts, share)
+    if not splits.is_dated(posts):  # Their order is as likely to be by folder or by name.
+        posts = random.Random(0).sample([replace(post, time=None) for post in posts], len(posts))
+    train, test, _ = splits.by_time(posts, share)
     spent = accumulate(map(_words_in, reversed(train)))
     affordable = sum(1 for _ in takewhile(lambda words: words <= _WORDS_TO_LEARN, spent))
     return splits.Split(train[len(train) - affordable :], test)
@@ -150,7 +153,7 @@ def _summary(result: dict[str, Any]) -> list[str]:
     )
     if tested < _FEW_TESTED:
         sentences.append("With so few posts, these figures are rough.")
-    elif learnt < 0.9 * (result["posts"] - tested):
+    if learnt < 0.9 * (result["posts"] - tested):
         sentences.append(
             f"To be quick it did not learn all {result['posts']:,} posts, so tagrec is likely to"
             " do better than this. `tagrec evaluate --split time` learns them all."

@@ -55,8 +55,9 @@ def compare(
     """Every measure of every trial. `protocol` is a sentence on how the posts were split."""
     scores = {trial.method: trial.scores(RULES[scoring]) for trial in trials}
     curves = {method: each.curve() for method, each in scores.items()}
-    rows = [{"method": method, **each.intervals(k, seed)} for method, each in scores.items()]
-    best = max(curves, key=lambda method: curves[method][k - 1]["f1"])
+    ranked = sorted(curves, key=lambda method: -curves[method][k - 1]["f1"])
+    rows = [{"method": method, **scores[method].intervals(k, seed)} for method in ranked]
+    curves, best = {method: curves[method] for method in ranked}, ranked[0]
     tested = scores[best].posts
     measures = [Column(name, f"{label}@{k}") for name, label in _MEASURES.items()]
     accuracy = Table(

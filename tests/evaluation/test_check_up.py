@@ -55,6 +55,14 @@ def test_a_large_collection_is_cut_to_its_latest_posts_and_says_so(monkeypatch):
     assert "did not learn all 200" in checkup.check_posts(POSTS)["summary"][-1]
 
 
+def test_undated_posts_are_sampled_from_every_folder(monkeypatch):
+    monkeypatch.setattr(checkup, "_WORDS_TO_LEARN", 1280)
+    in_folders = sorted((replace(post, time=None) for post in POSTS), key=lambda post: post.tags)
+    train, test, _ = checkup.quick_split(in_folders)
+    assert len(train) == len(test) == 40
+    assert len({post.tags for post in train}) == len({post.tags for post in test}) == 4
+
+
 @pytest.mark.parametrize(
     ("rows", "advice"),
     [

@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import signal
+import tempfile
 from base64 import b64decode
 from pathlib import Path
 
@@ -130,6 +132,20 @@ def test_bad_options_get_a_clear_error(options, said):
     assert isinstance(result.exception, SystemExit)
     assert said in result.stderr
     assert Path("posts.jsonl").read_text() == lines(POSTS)
+
+
+def test_termination_removes_the_copy_of_the_posts(monkeypatch):
+    (scratch := Path("scratch").absolute()).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+
+    def terminate(*arguments):
+        assert any(scratch.iterdir())
+        signal.getsignal(signal.SIGTERM)(signal.SIGTERM, None)
+
+    monkeypatch.setattr("tagrec.evaluation.trial.prepare", terminate)
+    assert evaluate("posts.jsonl --folds 2").exit_code == 143
+    assert not any(scratch.iterdir())
+    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
 
 
 def test_a_missing_matplotlib_names_its_extra(monkeypatch):
