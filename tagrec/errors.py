@@ -27,3 +27,7 @@ class StoreError(TagrecError):
 
 class ServiceError(TagrecError):
     """A server that tagrec was told to use, which cannot be reached or refuses."""
+
+
+class ConflictError(TagrecError):
+    """A change that the collection's present state rules out."""

@@ -36,3 +36,9 @@ def detect_language(posts: Iterable[Post]) -> str:
         if most := max(found.values()):
             votes.update(language for language, number in found.items() if number == most)
     return votes.most_common(1)[0][0]
+
+
+def code_of(language: str) -> str:
+    """The language's ISO 639-1 code."""
+    codes = {"german": "de", "dutch": "nl", "portuguese": "pt", "spanish": "es", "swedish": "sv"}
+    return codes.get(language, language[:2])

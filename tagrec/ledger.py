@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from xxhash import xxh3_64_intdigest
@@ -37,7 +38,10 @@ class Learnt:
 
 def learn(store: Store, posts: Sequence[Post], imported: bool, progress: Progress) -> Learnt:
     outcomes: Counter[str] = Counter(untagged=sum(not post.tags for post in posts))
-    for batch in batches(with_ids(posts), store.batch_size):
+    posts = with_ids(posts)
+    if imported and all(post.time for post in posts) and len({p.id for p in posts}) == len(posts):
+        posts.sort(key=attrgetter("time"))  # Exports list the newest first.
+    for batch in batches(posts, store.batch_size):
         outcomes += store.write(partial(_learn, posts=batch, imported=imported))
         progress(len(batch))
     return Learnt(**outcomes)

@@ -8,6 +8,8 @@ URL_LENGTH = 100_000
 TAG_LENGTH = 255
 TAGS_PER_POST = 500
 
+SUGGESTIONS = 200  # the largest k
+
 # A post is stored whole, but only its first words are counted, which bounds its edges.
 TITLE_WORDS = 40
 TEXT_WORDS = 400

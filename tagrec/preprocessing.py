@@ -10,7 +10,7 @@ import orjson
 
 from tagrec import limits
 from tagrec.errors import InputError
-from tagrec.language import LANGUAGES
+from tagrec.language import LANGUAGES, code_of
 
 _LONGEST = limits.WORD_LENGTH
 CHARACTERS = ("any", "alphanumeric", "alphabetic")
@@ -97,8 +97,7 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(_ENGLISH_STOP_WORDS.split())
     import stopwordsiso
 
-    codes = {"german": "de", "dutch": "nl", "portuguese": "pt", "spanish": "es", "swedish": "sv"}
-    return frozenset(map(str.casefold, stopwordsiso.stopwords(codes.get(language, language[:2]))))
+    return frozenset(map(str.casefold, stopwordsiso.stopwords(code_of(language))))
 
 
 def has_tagger() -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from threading import Lock, Thread
 from typing import Any, Self
 
-from tagrec import ledger, methods, upkeep
+from tagrec import ledger, limits, methods, upkeep
 from tagrec.errors import EmptyStoreError, InputError, TagrecError
 from tagrec.graph.store import Selection, State, Store, View, scan
 from tagrec.ledger import Learnt, Progress
@@ -104,8 +104,8 @@ class Recommender:
         progress: Progress = lambda done: None,
     ) -> list[list[Suggestion]]:
         """An answer for each post, in order. Its tags are not read, unless they are `chosen`."""
-        if k is not None and k < 1:
-            raise InputError("k must be at least 1.")
+        if k is not None and not 1 <= k <= limits.SUGGESTIONS:
+            raise InputError(f"k must be from 1 to {limits.SUGGESTIONS}.")
         scorer = self._method(method or methods.DEFAULT)
         questions = [as_post(post) if chosen else _without_tags(post) for post in posts]
 

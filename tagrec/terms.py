@@ -70,7 +70,7 @@ class TagName(NamedTuple):
     separator: str
     id: int
     whole_id: int
-    size: tuple[int, int]  # its numbers of parts and of grams
+    size: tuple[int, int, int]  # its numbers of parts, grams and letters
     keys: Keys
 
 
@@ -158,7 +158,7 @@ class Analyser:
             latest and min(post.time or latest, latest),
         )
 
-    def asked(self, question: Question) -> tuple[Keys, bytes]:
+    def asked(self, question: Question) -> tuple[Keys, tuple[int, ...]]:
         """Where a question starts from, words in order and with repeats; and each word's shape."""
         post, title, text, url, time = question
         spellings, stems, shapes = _columns(title)
@@ -187,7 +187,7 @@ class Analyser:
             keys += _periods(post.user, _hour(time), (0, -1))
         if post.tags:
             keys.append((Kind.TAG_TAGS, [self.tag_names[tag].key for tag in post.tags]))
-        return keys, bytes(shapes)
+        return keys, shapes
 
     def spellings(self, posts: Iterable[Post]) -> Counter[tuple[int, str]]:
         """How often the posts write each tag and title word in each way."""
@@ -214,7 +214,15 @@ class Analyser:
             (Kind.NAME_GRAM, grams),
         ]
         ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
-        return TagName(key, whole, parts, separator, *ids, (len(parts), len(grams)), keys)
+        return TagName(
+            key,
+            whole,
+            parts,
+            separator,
+            *ids,
+            (len(parts), len(grams), sum(map(len, spellings))),
+            keys,
+        )
 
 
 @lru_cache(maxsize=8)
@@ -242,6 +250,8 @@ def _context(post: Post) -> Keys:
     keys: Keys = [(Kind.ALL, ("all posts",))]
     if post.url and (site := split_url(post.url)[0]):
         keys.append((Kind.SITE, (site,)))
+    if post.title:
+        keys.append((Kind.OPENING, _openings(post.title)))
     if post.user:
         keys.append((Kind.USER, (post.user,)))
     if post.resource or post.url:
@@ -261,6 +271,21 @@ def _pairs(spellings: Sequence[str], stems: Sequence[str]) -> list[str]:
 def _affixes(word: str) -> tuple[str, ...]:
     word = _DIGITS.sub("0", word)
     return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
+
+
+def _openings(title: str) -> tuple[str, str, str]:
+    """Titles of one sort tend to start and end alike: `lib…dev`, `lib…0`, `how… wor…rk?`."""
+    runs = title.split() or [""]
+    start, wide, narrow = _ENDS[runs[0]]
+    return wide, narrow, f"{start}… {_ENDS[runs[-1]][1]}"
+
+
+def _ends(run: str) -> tuple[str, str, str]:
+    run = _DIGITS.sub("0", run.lower()).rstrip(":,")
+    return run[:3], f"{run[:3]}…{run[-3:]}", f"{run[:3]}…{run[-1:]}"
+
+
+_ENDS = Memo(_ends)
 
 
 def _grams(word: str) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ _TOKENIZER = RegexpTokenizer(
 GRAM_LENGTH = 4
 
 CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
+LETTERS_SHIFT = 8
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ T = TypeVar("T")
 class Word(NamedTuple):
     spelling: str
     stem: str
-    shape: int = 0  # how it was written: the flags above
+    shape: int = 0  # how it was written: the flags above, and its length from LETTERS_SHIFT
 
 
 class Memo(dict[str, T]):
@@ -82,5 +83,6 @@ class Splitter:
             + SHORT * (len(token) < 4)
             + LONG * (len(token) > 8)
             + INFLECTED * (len(stem) < len(spelling) - 1)
+            + (len(spelling) << LETTERS_SHIFT)
         )
         return Word(spelling, stem, shape)

@@ -21,7 +21,7 @@ from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 
 _FEWEST_POSTS_TO_FIT = 200
-_MOST_HELD_OUT = 3_000
+_MOST_HELD_OUT = 12_000
 _BLOCKS = 4
 
 

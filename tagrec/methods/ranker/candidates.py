@@ -20,17 +20,17 @@ def _by_kind(values: dict[Kind, float]) -> Floats:
 # How far a path is trusted, by the kind of node that it starts at.
 TRUST = _by_kind(
     {
-        Kind.WORD: 0.6, Kind.PAIR: 0.4, Kind.AFFIX: 0.15, Kind.TEXT_WORD: 0.15,
-        Kind.URL_WORD: 0.25, Kind.SITE: 0.4, Kind.USER: 0.5, Kind.RESOURCE: 0.9,
-        Kind.HOUR: 0.5, Kind.DAY: 0.4, Kind.WEEK: 0.3, Kind.SEASON: 0.3, Kind.YEAR: 0.3,
-        Kind.ALL: 0.9, Kind.TAG_TAGS: 0.9, Kind.NAME_PART: 0.15, Kind.NAME_GRAM: 0.06,
+        Kind.WORD: 0.35, Kind.PAIR: 0.17, Kind.AFFIX: 0.15, Kind.TEXT_WORD: 0.15,
+        Kind.URL_WORD: 0.3, Kind.SITE: 0.15, Kind.OPENING: 0.05, Kind.USER: 0.3, Kind.RESOURCE: 0.9,
+        Kind.HOUR: 0.08, Kind.DAY: 0.1, Kind.WEEK: 0.08, Kind.SEASON: 0.3, Kind.YEAR: 0.3,
+        Kind.ALL: 0.25, Kind.TAG_TAGS: 0.7, Kind.NAME_PART: 0.07, Kind.NAME_GRAM: 0.06,
     }
 )  # fmt: skip
 # And for a path through a tag's name, by where the post mentions it.
 NAME_TRUST = _by_kind(
     {
-        Kind.WORD: 0.6, Kind.PAIR: 0.6, Kind.TITLE_PHRASE: 0.6, Kind.TEXT_WORD: 0.3,
-        Kind.TEXT_PHRASE: 0.4, Kind.URL_WORD: 0.35, Kind.URL_PHRASE: 0.3,
+        Kind.WORD: 0.85, Kind.PAIR: 0.85, Kind.TITLE_PHRASE: 0.8, Kind.TEXT_WORD: 0.9,
+        Kind.TEXT_PHRASE: 0.8, Kind.URL_WORD: 0.4, Kind.URL_PHRASE: 0.3,
     }
 )  # fmt: skip
 

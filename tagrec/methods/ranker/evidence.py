@@ -105,8 +105,8 @@ def gather(graph: Graph, questions: Sequence[Question], never: Ids, width: int =
     spellings = graph.names(distinct.tolist())
     names = np.empty(tags.shape, object)
     names[is_known] = np.array(spellings, object)[places]
-    sizes = np.array([analyser.tag_names[tag].size for tag in spellings]).reshape(-1, 2)
-    facts = np.zeros((*tags.shape, 4), np.float32)
+    sizes = np.array([analyser.tag_names[tag].size for tag in spellings]).reshape(-1, 3)
+    facts = np.zeros((*tags.shape, 5), np.float32)
     facts[is_known] = np.column_stack([counts.reshape(2, -1).T, sizes])[places]
 
     table = features.features_of(probes, edges, candidates, novelties, facts, leaders, state.tagged)

@@ -19,6 +19,7 @@ from tagrec.methods.ranker.probes import (
     NAME,
     NAME_GRAM,
     NAME_PART,
+    OPENING,
     ORIGIN,
     PAIR,
     PLACE,
@@ -34,7 +35,7 @@ from tagrec.methods.ranker.probes import (
     YEAR,
     Probes,
 )
-from tagrec.text import CAPITAL, HAS_DIGIT, INFLECTED, INNER_CAPITAL, LONG, SHORT
+from tagrec.text import CAPITAL, HAS_DIGIT, INFLECTED, INNER_CAPITAL, LETTERS_SHIFT, LONG, SHORT
 
 NAMES: list[str] = []
 _floors: list[float] = []
@@ -57,12 +58,13 @@ CLUE_SETS = _features(
 )  # fmt: skip
 CHOSEN, LEADERS = CLUE_SETS + 8 * 5, CLUE_SETS + 8 * 6
 # Single clues: the tag's posts among theirs.
+OPENINGS = _features("opening short-opening opening-and-end", weight=0.3, posts=1)
 CONTEXTS = _features("site user resource hour day week season year", weight=0.3, posts=1)
 # The tag's whole name, by where the post mentions it.
 TIMES, MEANT, SEEN = range(3)
 MENTIONS = _features("title text url", times=0.5, meant=0.02, seen=2)
-AS_PHRASE = _features("name", as_phrase=1, early=0.05, share=0.1, capital=1)
-EARLY, NAME_SHARE, NAME_CAPITAL = range(AS_PHRASE + 1, AS_PHRASE + 4)
+AS_PHRASE = _features("name", as_phrase=1, early=0.05, share=0.1, capital=1, exact=1)
+EARLY, NAME_SHARE, NAME_CAPITAL, EXACT = range(AS_PHRASE + 1, AS_PHRASE + 5)
 TITLE_PARTS = _features("parts", in_title=0.3, anywhere=0.3, rarity=0.1, meant=0.01)
 ANY_PARTS, PART_RARITY, PART_MEANT = range(TITLE_PARTS + 1, TITLE_PARTS + 4)
 GRAMS = _features("grams", share=0.2, rarity=0.2)
@@ -91,7 +93,7 @@ SIZE = len(NAMES)
 SIGNATURE = xxh3_64_hexdigest(repr((NAMES, _floors)).encode())
 
 # The columns of `tags`: facts about each candidate.
-TAG_POSTS, TAG_NAMED, TAG_PARTS, TAG_GRAMS = range(4)
+TAG_POSTS, TAG_NAMED, TAG_PARTS, TAG_GRAMS, TAG_LETTERS = range(5)
 _MASK = 1023
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
@@ -130,13 +132,14 @@ def features_of(
                 continue
             if kind >= NAME:
                 _spread(edges, probe, ids, columns, hits)
-                _add_name(sheet, probes, edges, probe, hits, weights)
+                _add_name(sheet, probes, edges, probe, hits, weights, tags[post])
                 continue
             _spread(edges, probe, ids, columns, weights)
-            if SITE <= kind <= YEAR:
-                row = CONTEXTS + 2 * (kind - SITE)
+            if OPENING <= kind <= YEAR:
+                place = probes.facts[probe, PLACE]
+                row = OPENINGS + 2 * place if kind == OPENING else CONTEXTS + 2 * (kind - SITE)
                 # The period before this one counts half.
-                fade = np.float32(0.5) if kind >= HOUR and probes.facts[probe, PLACE] else _ONE
+                fade = np.float32(0.5) if kind >= HOUR and place else _ONE
                 for column in range(known):
                     sheet[row, column] += fade * weights[column]
                     sheet[row + 1, column] += fade * count
@@ -238,7 +241,13 @@ def _add_clue(
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _add_name(
-    sheet: Floats, probes: Probes, edges: Edges, probe: int, hits: Floats, clue_weights: Floats
+    sheet: Floats,
+    probes: Probes,
+    edges: Edges,
+    probe: int,
+    hits: Floats,
+    clue_weights: Floats,
+    tags: Floats,
 ) -> None:
     """`hits` are the name's edges, and `clue_weights` those of the last clue that had any."""
     kind, origin = probes.sources[probe] & KIND_MASK, probes.facts[probe, ORIGIN]
@@ -253,6 +262,16 @@ def _add_name(
         features = sheet[:, column]
         meant = ((clue_weights[column] if seen else 0) + 0.4) / (seen + 1)
         if kind == NAME:
+            if seen and edges.degrees[first] > edges.ends[first] - edges.starts[first]:
+                # The word's edge to this tag may have been too weak to be fetched.
+                last = edges.weights[edges.ends[first] - 1]
+                if clue_weights[column] < last:
+                    meant = (min(0.8 * tags[column, TAG_NAMED], last) + 0.4) / (seen + 1)
+            # With the same stem and length, it is very likely spelt as the tag is.
+            letters = facts[SHAPES] >> 16 + LETTERS_SHIFT
+            if facts[LEFT] != facts[RIGHT]:
+                letters += facts[SHAPES] >> LETTERS_SHIFT & 255
+            features[EXACT] = max(features[EXACT], letters == tags[column, TAG_LETTERS])
             row = MENTIONS + 3 * field
             features[row + TIMES] += facts[REPEATS]
             if meant > features[row + MEANT]:
@@ -277,7 +296,7 @@ def _add_name(
 def _add_novelty(features: Floats, probes: Probes, edges: Edges, probe: int) -> None:
     facts = probes.facts[probe]
     left, right, seen_as = facts[LEFT], facts[RIGHT], facts[SEEN_AS]
-    either, both = facts[SHAPES] | facts[SHAPES] >> 8, facts[SHAPES] & facts[SHAPES] >> 8
+    either, both = facts[SHAPES] | facts[SHAPES] >> 16, facts[SHAPES] & facts[SHAPES] >> 16
     is_word = facts[ORIGIN] == WORD or facts[ORIGIN] == TEXT_WORD
     values = (
         np.int64(is_word), np.int64(not is_word), np.int64(seen_as & IN_TITLE > 0),

@@ -48,7 +48,7 @@ def novelties_of(probes: Probes, edges: Edges, wanted: int, tagged: int) -> Int3
             in_text = (1 << origin) & IN_TEXT
             if edges.counts[name] or (in_text and facts[SEEN_AS] & IN_TITLE):
                 continue
-            shape, both = facts[SHAPES], facts[SHAPES] & facts[SHAPES] >> 8
+            shape, both = facts[SHAPES], facts[SHAPES] & facts[SHAPES] >> 16
             seen = max(edges.counts[facts[LEFT]], edges.counts[facts[RIGHT]])
             score = 1 / (1 + seen / (2 + 0.003 * tagged))
             if origin == PAIR or origin == TEXT_PHRASE:

@@ -1,20 +1,20 @@
 """From a question's terms to the nodes that the traversal starts at."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Int32s
 from tagrec.terms import Analyser, Question, Terms
 
 # Plain numbers, which compiled code treats as constants.
-WORD, PAIR, AFFIX = Kind.WORD.value, Kind.PAIR.value, Kind.AFFIX.value
+WORD, PAIR = Kind.WORD.value, Kind.PAIR.value
 TEXT_WORD, URL_WORD = Kind.TEXT_WORD.value, Kind.URL_WORD.value
-SITE, USER, RESOURCE = Kind.SITE.value, Kind.USER.value, Kind.RESOURCE.value
+OPENING, SITE = Kind.OPENING.value, Kind.SITE.value
 HOUR, YEAR, ALL, TAG_TAGS = Kind.HOUR.value, Kind.YEAR.value, Kind.ALL.value, Kind.TAG_TAGS.value
 NAME, NAME_PART, NAME_GRAM = Kind.NAME.value, Kind.NAME_PART.value, Kind.NAME_GRAM.value
 TITLE_PHRASE, TEXT_PHRASE = Kind.TITLE_PHRASE.value, Kind.TEXT_PHRASE.value
@@ -25,7 +25,7 @@ ORIGIN = 0  # the kind of the term
 REPEATS = 1  # how often the post has it
 PLACE = 2  # where it first stands among the terms of its kind
 SEEN_AS = 3  # a bit for each kind of term that the post has with the same key
-SHAPES = 4  # of its first word, and of its last word in the second byte
+SHAPES = 4  # of its first word, and of its last word in the upper half
 LEFT, RIGHT = 5, 6  # the first probes of those two words
 
 
@@ -42,11 +42,11 @@ class Probes(NamedTuple):
 
 def probes_of(analyser: Analyser, questions: Sequence[Question]) -> Probes:
     keys, shapes = zip(*map(analyser.asked, questions), strict=True)
-    return _expand(*Terms.encode(keys), np.frombuffer(b"".join(shapes), np.uint8))
+    return _expand(*Terms.encode(keys), np.fromiter(chain.from_iterable(shapes), np.int32))
 
 
 @njit(cache=True, nogil=True)
-def _expand(terms: Ids, term_offsets: Ids, shapes: NDArray[np.uint8]) -> Probes:
+def _expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
     sources, offsets = np.empty(3 * len(terms), np.int64), np.zeros(len(term_offsets), np.int64)
     facts = np.empty((len(sources), 7), np.int32)
     # A hash table of the post's terms. Terms with one key lie on one chain, whatever their kinds.
@@ -76,12 +76,12 @@ def _expand(terms: Ids, term_offsets: Ids, shapes: NDArray[np.uint8]) -> Probes:
                 if place == 0:
                     first_word = words
                 left = right = word_probes[words] = table_probes[at]
-                shape = np.int64(shapes[words]) * 257
+                shape = np.int64(shapes[words]) + (np.int64(shapes[words]) << 16)
                 words += 1
             elif is_pair:
                 word = first_word + place
                 left, right = word_probes[word], word_probes[word + 1]
-                shape = np.int64(shapes[word]) + (np.int64(shapes[word + 1]) << 8)
+                shape = np.int64(shapes[word]) + (np.int64(shapes[word + 1]) << 16)
             if not is_new:
                 facts[table_probes[at], REPEATS] += 1
                 continue

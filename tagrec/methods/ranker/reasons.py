@@ -43,7 +43,13 @@ class Path(NamedTuple):
 
 
 _NAME_PULL = {Kind.NAME: 1.0, Kind.NAME_PART: 0.15, Kind.NAME_GRAM: 0.05}
-_CLUE_PULL = {Kind.PAIR: 0.6, Kind.AFFIX: 0.2, Kind.TEXT_WORD: 0.8, Kind.URL_WORD: 0.7}
+_CLUE_PULL = {
+    Kind.PAIR: 0.6,
+    Kind.AFFIX: 0.2,
+    Kind.OPENING: 0.2,
+    Kind.TEXT_WORD: 0.8,
+    Kind.URL_WORD: 0.7,
+}
 _PERIODS = {
     Kind.HOUR: "hour or two",
     Kind.DAY: "day or two",
@@ -56,6 +62,7 @@ _CLUES = {
     Kind.WORD: ("word", "with “{}” in the title"),
     Kind.PAIR: ("phrase", "with “{}” in the title"),
     Kind.AFFIX: ("word", "with a title word like “{}”"),
+    Kind.OPENING: ("word", "whose title opens like “{}”"),
     Kind.TEXT_WORD: ("text", "with “{}” in the text"),
     Kind.URL_WORD: ("url", "with “{}” in the URL"),
     Kind.SITE: ("site", "from {}"),
@@ -171,6 +178,8 @@ def _owners(evidence: Evidence) -> dict[int, dict[tuple[Clue, str], None]]:
             found: list[tuple[Clue, str]]
             if kind in others:
                 found = [others[kind]]
+            elif kind == Kind.OPENING:
+                found = [(Clue("word", word.stem), word.spelling) for word in question.title[:1]]
             elif kind == Kind.TAG_TAGS:
                 found = [(Clue("tag", post.tags[place]), post.tags[place])]
             elif kind in (Kind.AFFIX, Kind.NAME_GRAM):
@@ -209,7 +218,9 @@ def _without(question: Question, clue: Clue) -> Question:
         case "word":
             fields = (question.title, question.text, question.url)
             title, text, url = ([w for w in words if w.stem != clue.key] for words in fields)
-            return question._replace(title=title, text=text, url=url)
+            if title[:1] != question.title[:1]:  # The title then opens with another word.
+                post = replace(post, title=" ".join(word.spelling for word in title))
+            return question._replace(post=post, title=title, text=text, url=url)
         case "time":
             return question._replace(time=None)
         case "tag":
