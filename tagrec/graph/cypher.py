@@ -12,5 +12,5 @@ def shipped(folder: str) -> Traversable:
 
 
 @cache
-def query(name: str) -> str:
-    return (shipped("cypher") / "store" / f"{name}.cypher").read_text(encoding="utf-8")
+def query(name: str, folder: str = "store") -> str:
+    return (shipped("cypher") / folder / f"{name}.cypher").read_text(encoding="utf-8")

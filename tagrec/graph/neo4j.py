@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -104,6 +105,14 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._driver.close()
+
+    @cached_property
+    def browser_url(self) -> str:
+        """NEO4J_BROWSER_URL, or else the address that the server gives out for its Browser."""
+        if chosen := os.environ.get("NEO4J_BROWSER_URL"):
+            return chosen
+        with self._explained(), self._session() as session:
+            return f"http://{session.run(query('browser_address')).value()[0]}/browser/"
 
     def _prepare(self) -> None:
         with self._session() as session:
