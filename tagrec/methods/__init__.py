@@ -18,6 +18,10 @@ _METHODS = {
         "ranker.Ranker",
         "The default: every path through the graph, ranked and calibrated.",
     ),
+    "semantic": (
+        "semantic.Semantic",
+        "The default with sentence vectors as well: more accurate, and far slower. An extra.",
+    ),
     "quick": ("quick.Quick", "Word and name edges merged by SumProb, for the most posts a second."),
     "lipczak-content": (
         "lipczak.LipczakContent",

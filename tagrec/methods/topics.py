@@ -59,7 +59,17 @@ def train_lda(bags: list[Bag], terms: int, number: int) -> Topics:
 
     names = dict.fromkeys(range(terms), "")
     passes = min(10, MOST_DOCUMENTS // len(bags))
-    model = LdaModel(bags, number, names, passes=passes, eval_every=None, random_state=0)
+    # With gensim's float32 and its prior of 1 / number, many topics underflow on short documents.
+    model = LdaModel(
+        bags,
+        number,
+        names,
+        passes=passes,
+        alpha=max(1 / number, 0.05),
+        dtype=np.float64,
+        eval_every=None,
+        random_state=0,
+    )
 
     def infer(bag: Bag) -> Floats:
         model.random_state.seed(0)  # so that an answer does not depend on those before it
@@ -171,7 +181,7 @@ class TopicMethod(Scorer):
     }
     train: Callable[..., Topics]
 
-    def __init__(self, topics: int = 20, pick: str = "likeliest", learn: str = "tags") -> None:
+    def __init__(self, topics: int = 100, pick: str = "likeliest", learn: str = "tags") -> None:
         if not find_spec("gensim"):
             raise InputError("lsi and lda need gensim. Run: pip install 'tagrec[topics]'")
         self._train = partial(self.train, number=topics)

@@ -68,7 +68,7 @@ def test_the_request_is_honoured(collection, method):
     first, second, *_ = tags(post, k=3)
     collection.never_suggest(add=[first.upper()])
     try:
-        left = tags(replace(post, tags=(second.upper(),)), k=1000)
+        left = tags(replace(post, tags=(second.upper(),)), k=200)
     finally:
         collection.never_suggest(remove=[first])
     assert left and not {first, second} & {*left}

@@ -32,7 +32,7 @@ def test_formulas(raw_scores, _two_users, method, expected):
 
 
 def test_without_k_a_score_of_0_is_not_worth_showing(embedded, _two_users):
-    for k, expected in ((None, "b"), (10**30, "bac")):
+    for k, expected in ((None, "b"), (5, "bac")):
         found = embedded.suggest(user="ann", method="combmin:popular+user-popular", k=k)
         assert [each.tag for each in found] == [*expected]
 

@@ -50,7 +50,7 @@ def test_the_multiplication_merger_keeps_only_shared_tags():
 
 
 def test_padding_comes_after_a_posts_own_tags():
-    found = mergers.padded(scores({"a": 0.2}, {}), scores({"a": 1, "b": 1}, {"a": 0.7}))
+    found = mergers.padded(scores({"a": 0.2, "b": 0}, {}), scores({"a": 1, "b": 1}, {"a": 0.7}))
     assert of_post(found, 0) == approx({"a": 0.2, "b": 0.1})
     assert of_post(found, 1) == approx({"a": 0.7})
 

@@ -56,6 +56,11 @@ def test_title_words_may_shape_topics_but_are_not_offered(embedded, _two_subject
     assert tags(embedded, "Knead", method) == {"bread", "yeast", "flour"}
 
 
+def test_many_lda_topics_do_not_underflow(embedded, _two_subjects):
+    assert tags(embedded, "A crate", "lda:topics=300,pick=mixture") == {"rust", "cargo", "crates"}
+    assert tags(embedded, "Yeast", "lda:topics=300,pick=mixture") == {"bread", "yeast", "flour"}
+
+
 def test_an_outside_corpus(embedded, _two_subjects, tmp_path, monkeypatch):
     method = "lda:topics=2,learn=corpus"
     with pytest.raises(InputError, match="Name it in TAGREC_CORPUS"):

@@ -90,7 +90,8 @@ def boosted_sum(*lists: Scores) -> Scores:
 
 
 def padded(scores: Scores, padding: Scores) -> Scores:
-    """Adds the padding's other tags, scaled to come after a post's own."""
+    """Adds the padding's other tags, scaled to come after a post's own that score above 0."""
+    scores = scores.where(scores.values > 0)
     floors = np.ones(max(scores.posts.max(initial=0), padding.posts.max(initial=0)) + 1)
     floors[scores.posts] = scores.lowest() / 2
     others = padding.where(~np.isin(padding.keys, scores.keys))

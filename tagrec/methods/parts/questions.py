@@ -18,7 +18,6 @@ from tagrec.text import Word
 
 # A node's weaker edges barely move a score, and following them all would cost its degree.
 STRONGEST_EDGES = 50
-_MOST_TAGS = 1_000_000  # keeps any k within what a store takes as a limit
 _ANY = Request()
 
 
@@ -62,7 +61,7 @@ class Questions:
         self.view = view
         self.posts = posts
         self.request = request
-        self.k = min(request.k or USUAL_NUMBER_OF_TAGS, _MOST_TAGS)
+        self.k = request.k or USUAL_NUMBER_OF_TAGS
         self.analyser = view.state.analyser
         self.spellings: dict[int, str] = {}  # of tags that the collection may not have
 
