@@ -17,7 +17,9 @@ BIB = "@misc{a, title={Sourdough loaf with rye}}\n@misc{b, title={Python decorat
 
 def plan(recommender, path, **choices):
     target = apply.Files(recommender, path)
-    return apply.propose(recommender, target, **{"k": 1, "confidence": 0, **choices})
+    return apply.propose(
+        recommender, target, **{"k": 1, "confidence": 0, "method": "quick", **choices}
+    )
 
 
 def undo(recommender, path, only=()):

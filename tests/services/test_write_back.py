@@ -25,7 +25,9 @@ def prepare(embedded):
 
 
 def plan(recommender, target, **choices):
-    return apply.propose(recommender, target(), **{"k": 1, "confidence": 0, **choices})
+    return apply.propose(
+        recommender, target(), **{"k": 1, "confidence": 0, "method": "quick", **choices}
+    )
 
 
 def counts(recommender):
