@@ -1,6 +1,6 @@
 MATCH (store:TagrecStore {name: 'tagrec'})
-SET store.settings_version = store.settings_version + 1
-MERGE (setting:TagrecSetting {name: $name})
-SET setting.value = $value
-WITH setting WHERE $value IS NULL
+SET store.version = store.version + 1, store.settings_version = store.settings_version + 1
+MERGE (setting:TagrecSetting {name: $given.name})
+SET setting.value = $given.value
+WITH setting WHERE $given.value IS NULL
 DELETE setting

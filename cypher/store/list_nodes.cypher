@@ -1,6 +1,6 @@
 CALL () {
-  MATCH (node:Tagrec:Tag) WHERE $label = 'Tag' RETURN node
+  MATCH (node:Tagrec:Tag) WHERE $given.label = 'Tag' RETURN node
   UNION ALL
-  MATCH (node:Tagrec:Word) WHERE $label = 'Word' RETURN node
+  MATCH (node:Tagrec:Word) WHERE $given.label = 'Word' RETURN node
 }
 RETURN node.id, node.name, node.count

@@ -1,17 +1,23 @@
-MATCH (store:TagrecStore {name: 'tagrec'})
-SET store.posts = store.posts + size($new) - size($old), store.tagged = store.tagged + $tagged,
-    store.last_position = store.last_position + size($new)
-WITH store.last_position - size($new) AS before
+MATCH (store:TagrecStore {name: 'tagrec'}) USING INDEX store:TagrecStore(name)
+WITH store, store.last_position AS before, size($given.new) AS added
+SET store.posts = store.posts + added - size($given.old), store.last_position = before + added,
+    store.tagged = store.tagged + $given.tagged, store.version = store.version + 1
+WITH before, added
 CALL () {
-  UNWIND $old AS id
-  MATCH (post:TagrecPost {id: id})
+  UNWIND $given.old AS id
+  MATCH (post:TagrecPost {id: id}) USING INDEX post:TagrecPost(id)
   DETACH DELETE post
 }
-UNWIND range(1, size($new)) AS place
-WITH before + place AS position, $new[place - 1] AS row
+CALL () {
+  UNWIND $given.unused AS id
+  MATCH (node:Tagrec {id: id}) USING INDEX node:Tagrec(id)
+  DETACH DELETE node
+}
+UNWIND range(1, added) AS place
+WITH before + place AS position, $given.new[place - 1] AS row
 CREATE (post:TagrecPost:Post)
 SET post = row.fields, post.position = position
-WITH post, row
-UNWIND row.tags AS id
-MATCH (tag:Tagrec {id: id})
-CREATE (post)-[:TAGGED]->(tag)
+WITH post, position, row.tags AS tags
+UNWIND tags AS id
+MATCH (tag:Tagrec {id: id}) USING INDEX tag:Tagrec(id)
+CREATE (post)-[:TAGGED {target: id, position: position}]->(tag)

@@ -6,23 +6,23 @@ CREATE CONSTRAINT tagrec_setting IF NOT EXISTS FOR (s:TagrecSetting) REQUIRE s.n
 CREATE CONSTRAINT tagrec_store IF NOT EXISTS FOR (s:TagrecStore) REQUIRE s.name IS UNIQUE;
 CREATE INDEX tagrec_post_position IF NOT EXISTS FOR (post:TagrecPost) ON (post.position);
 CREATE INDEX tagrec_post_time IF NOT EXISTS FOR (post:TagrecPost) ON (post.counted_time);
+CREATE INDEX tagrec_tagged IF NOT EXISTS FOR ()-[edge:TAGGED]-() ON (edge.target, edge.position);
 
 // Edges repeat the ids of their ends. One index then gives a node's strongest edges, and another
 // finds a single edge, both at a cost that does not grow with the node's degree.
 CREATE INDEX tagrec_title_to_tag_strongest IF NOT EXISTS
 FOR ()-[edge:TITLE_TO_TAG]-() ON (edge.source, edge.weight, edge.target);
+CREATE INDEX tagrec_title_to_tag_ends IF NOT EXISTS
+FOR ()-[edge:TITLE_TO_TAG]-() ON (edge.source, edge.target);
 CREATE INDEX tagrec_tag_to_tag_strongest IF NOT EXISTS
 FOR ()-[edge:TAG_TO_TAG]-() ON (edge.source, edge.weight, edge.target);
+CREATE INDEX tagrec_tag_to_tag_ends IF NOT EXISTS
+FOR ()-[edge:TAG_TO_TAG]-() ON (edge.source, edge.target);
 CREATE INDEX tagrec_title_to_title_strongest IF NOT EXISTS
 FOR ()-[edge:TITLE_TO_TITLE]-() ON (edge.source, edge.weight, edge.target);
+CREATE INDEX tagrec_title_to_title_ends IF NOT EXISTS
+FOR ()-[edge:TITLE_TO_TITLE]-() ON (edge.source, edge.target);
 CREATE INDEX tagrec_clue_to_tag_strongest IF NOT EXISTS
 FOR ()-[edge:CLUE_TO_TAG]-() ON (edge.source, edge.weight, edge.target);
-CREATE INDEX tagrec_title_to_tag_ends IF NOT EXISTS
-FOR ()-[edge:TITLE_TO_TAG]-() ON (edge.target, edge.source);
-CREATE INDEX tagrec_tag_to_tag_ends IF NOT EXISTS
-FOR ()-[edge:TAG_TO_TAG]-() ON (edge.target, edge.source);
-CREATE INDEX tagrec_title_to_title_ends IF NOT EXISTS
-FOR ()-[edge:TITLE_TO_TITLE]-() ON (edge.target, edge.source);
 CREATE INDEX tagrec_clue_to_tag_ends IF NOT EXISTS
-FOR ()-[edge:CLUE_TO_TAG]-() ON (edge.target, edge.source);
-CALL db.awaitIndexes(300)
+FOR ()-[edge:CLUE_TO_TAG]-() ON (edge.source, edge.target);

@@ -1,11 +1,18 @@
-// The settings are sent only if they differ from those that the client has.
-MATCH (store:TagrecStore {name: 'tagrec'})
+// First takes a lock until the transaction ends: 'tagrec' holds back writers, 'gate' only commits.
+MATCH (lock:TagrecStore {name: $given.lock}) USING INDEX lock:TagrecStore(name)
+SET lock.held = true
+REMOVE lock.held
+WITH count(lock) AS locks WHERE locks = 1
+MATCH (store:TagrecStore {name: 'tagrec'}) USING INDEX store:TagrecStore(name)
+MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX commits:TagrecStore(name)
 RETURN store.format AS format, store.version AS version, store.posts AS posts,
-  store.tagged AS tagged, store.settings_version AS settings_version,
+  store.tagged AS tagged, store.settings_version AS settings_version, commits.begun AS commits,
   COLLECT {
-    MATCH (post:TagrecPost) WHERE post.counted_time IS NOT NULL
+    MATCH (post:TagrecPost) USING INDEX post:TagrecPost(counted_time)
+    WHERE post.counted_time IS NOT NULL
     RETURN post.counted_time ORDER BY post.counted_time DESC LIMIT 1
   }[0] AS latest,
-  CASE WHEN store.settings_version <> $settings_version THEN
+  // The settings hold the fitted models, so they are sent only if the client's are out of date.
+  CASE WHEN store.settings_version <> $given.settings_version THEN
     COLLECT { MATCH (setting:TagrecSetting) RETURN [setting.name, setting.value] }
   END AS settings

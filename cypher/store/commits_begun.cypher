@@ -1,0 +1,2 @@
+MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX commits:TagrecStore(name)
+RETURN commits.begun

@@ -1,3 +1,0 @@
-UNWIND $rows AS id
-MATCH (node:Tagrec {id: id}) WHERE node.count <= 0
-DETACH DELETE node

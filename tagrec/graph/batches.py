@@ -1,0 +1,75 @@
+"""Writes many posts in transactions whose memory is bounded, whatever the posts hold."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagrec.graph.kinds import KIND_MASK, Kind
+from tagrec.graph.store import Record, Store, Transaction
+from tagrec.terms import Terms
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_HEADROOM = 0.85  # so that a slightly heavier batch than the last need not be tried twice
+
+
+def write_in_batches(
+    store: Store, items: Sequence[Item], work: Callable[[Transaction, Sequence[Item]], T]
+) -> Iterator[tuple[int, T]]:
+    """Give each batch's size and result. No batch of several passes `store.batch_edges`."""
+    most_edges = getattr(store, "batch_edges", math.inf)
+
+    def weighed(transaction: Transaction, batch: Sequence[Item]) -> tuple[T, int]:
+        if len(batch) == 1 or most_edges == math.inf:
+            return work(transaction, batch), 0
+        scale = _Scale(transaction, most_edges)
+        return work(scale, batch), scale.edges  # type: ignore[arg-type]
+
+    done, size = 0, store.batch_size
+    while batch := items[done : done + size]:
+        try:
+            result, edges = store.write(partial(weighed, batch=batch))
+        except _TooHeavyError as error:
+            (edges,) = error.args
+        else:
+            done += len(batch)
+            yield len(batch), result
+        fitting = _HEADROOM * most_edges * len(batch) / edges if edges else 4 * size
+        size = max(1, int(min(fitting, store.batch_size)))
+
+
+class _TooHeavyError(Exception):
+    """Rolls a transaction back before it writes too many edges."""
+
+
+class _Scale:
+    """A transaction that weighs what it is asked to write."""
+
+    def __init__(self, transaction: Transaction, most_edges: float) -> None:
+        self._transaction, self._most_edges = transaction, most_edges
+        self.edges = 0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transaction, name)
+
+    def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        self.edges += _edges_at_most([*old, *new])
+        if self.edges > self._most_edges:
+            raise _TooHeavyError(self.edges)
+        self._transaction.replace(old, new)
+
+
+def _edges_at_most(records: Sequence[Record]) -> int:
+    ids, offsets = Terms.unpack([record.terms for record in records])
+    kinds = ids & KIND_MASK
+
+    def in_each(first: Kind, last: Kind) -> np.ndarray:
+        return np.diff(np.flatnonzero((first <= kinds) & (kinds <= last)).searchsorted(offsets))
+
+    words, tags = in_each(Kind.WORD, Kind.WORD), in_each(Kind.TAG, Kind.TAG)
+    clues, names = in_each(Kind.WORD, Kind.TAG_TAGS), in_each(Kind.NAME, Kind.NAME_GRAM)
+    return int(clues @ tags + words @ words + names.sum())
