@@ -166,5 +166,5 @@ def _closeness(view: View, one: Node, other: Node, weight: int) -> float:
 
 
 def _interest(link: Link) -> tuple[float, int]:
-    """Closeness, less for an edge that one or two posts could have made by chance."""
-    return link.closeness * link.weight / (link.weight + 2), link.neighbour.id
+    """Closeness, less for an edge that a few posts could have made by chance."""
+    return link.closeness * link.weight / (link.weight + 5), link.neighbour.id

@@ -67,7 +67,9 @@ def _place(
         # The centre steps outside what is drawn, so that its neighbours have room.
         others = np.array([*start.values()])
         middle = others.mean(axis=0)
-        outwards, spread = np.arctan2(*(places.get(centre, middle) / scale - middle)[::-1]), 1.8
+        # It leans towards the picture's long side.
+        across, down = (places.get(centre, middle * scale) / scale - middle) * scale**3
+        outwards, spread = np.arctan2(down, across), 1.8
         heading = np.array([np.cos(outwards), np.sin(outwards)])
         start[centre] = middle + heading * (((others - middle) @ heading).max() + 1)
     fixed = [*start]

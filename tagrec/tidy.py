@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from tagrec import ledger
-from tagrec.errors import InputError, NotFoundError, TagrecError
+from tagrec.errors import ConflictError, InputError, NotFoundError
 from tagrec.graph.store import Record, Selection, scan
 from tagrec.post import Post, fold
 from tagrec.recommender import Recommender
@@ -45,7 +45,7 @@ def merge(recommender: Recommender, tags: Sequence[str], into: str) -> Merge:
     _revise(recommender, [*ids], partial(_merged, folded={*map(fold, tags)}, note=note))
     done = next((done for done in history(recommender) if done.id == note["id"]), None)
     if not done:
-        raise TagrecError(f"Every post already has it as {into!r}. Give another name.")
+        raise ConflictError(f"Every post already has it as {into!r}. Give another name.")
     return done
 
 
@@ -112,10 +112,14 @@ def _unmerged(record: Record, merge_id: str) -> Record:
 
 def _check_not_built_on(note: dict[str, Any], later_notes: list[dict[str, Any]]) -> None:
     for later in later_notes:
-        if fold(note["into"]) in map(fold, [later["into"], *_lost(later)]):
-            raise TagrecError(
+        if _touched(note) & _touched(later):
+            raise ConflictError(
                 f"A later merge into {later['into']!r} builds on this one. Undo that first."
             )
+
+
+def _touched(note: dict[str, Any]) -> set[str]:
+    return {*map(fold, [note["into"], *_lost(note)])}
 
 
 def _lost(note: dict[str, Any]) -> list[str]:

@@ -12,12 +12,13 @@ from tagrec import browse, limits, methods
 from tagrec.errors import EmptyStoreError, InputError, NotFoundError
 from tagrec.formats._reading import text_fields
 from tagrec.graph.kinds import Kind
+from tagrec.language import code_of
 from tagrec.post import Post
-from tagrec.server.limits import BATCH_POSTS, K
+from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
 from tagrec.server.schemas import Name, Text, Url
-from tagrec.server.wire import API_VERSION, Body, Tag, collection, no_content, reply
+from tagrec.server.wire import API_VERSION, Body, Tag, collection, no_content, reply, suggest_many
 
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))
@@ -25,13 +26,6 @@ routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(er
 _DEFAULT_PROJECT = "tagrec"
 _TAG_URI = "urn:tagrec:tag:"
 _METADATA = ("title", "url", "user", "resource")
-_LANGUAGE_CODES = {
-    "german": "de",
-    "dutch": "nl",
-    "portuguese": "pt",
-    "spanish": "es",
-    "swedish": "sv",
-}
 
 
 class Info(BaseModel):
@@ -66,7 +60,7 @@ class Projects(BaseModel):
 
 
 class Cut(BaseModel):
-    limit: int = Field(10, ge=0, description=f"No more than {K} are given.")
+    limit: int = Field(10, ge=0, description=f"No more than {limits.SUGGESTIONS} are given.")
     threshold: float = Field(0, ge=0, le=1)
 
 
@@ -203,7 +197,7 @@ def _method(project_id: str) -> str:
 
 
 def _vocab(status: Mapping[str, Any]) -> dict[str, Any]:
-    language = _LANGUAGE_CODES.get(status["language"], status["language"][:2])
+    language = code_of(status["language"])
     return {"vocab_id": "tags", "languages": [language], "size": status["tags"], "loaded": True}
 
 
@@ -229,9 +223,9 @@ def _post(text: str, metadata: Mapping[str, str], **fields: Any) -> Post:
 
 
 def _hits(project_id: str, posts: list[Post], cut: Cut) -> list[list[dict[str, Any]]]:
-    k, method = min(max(cut.limit, 1), K), _method(project_id)
+    k, method = min(max(cut.limit, 1), limits.SUGGESTIONS), _method(project_id)
     # Annif's vocabularies are closed, so its clients expect no new tag.
-    answers = collection().suggest_many(posts, k=k, method=method, new_tags=False)
+    answers = suggest_many(posts, k=k, method=method, new_tags=False)
     return [
         [
             {"uri": _uri(found.tag), "label": found.tag, "notation": None, "score": found.score}

@@ -23,6 +23,7 @@ from tagrec.server import (
     suggest,
     tags,
 )
+from tagrec.server.batching import batched
 from tagrec.server.wire import API_VERSION, FastJson
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
@@ -50,6 +51,7 @@ def create_app(
     app.config.update(
         RECOMMENDER=recommender,
         VOCABULARIES={name: Vocabulary(recommender.store, kind) for name, kind in KINDS.items()},
+        SUGGEST_MANY=batched(recommender),
         FETCH_PRIVATE=fetch_private,
         MAX_CONTENT_LENGTH=limits.BODY_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,

@@ -6,7 +6,7 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import BaseModel, Field
 
-from tagrec import browse, limits, network
+from tagrec import browse, browser_links, limits, network
 from tagrec.graph.store import Node, View
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.suggest import Answer, Question
@@ -122,7 +122,7 @@ def activated(question: Question) -> Response:
     post = question.post()
     (suggestions,) = question.answers([post])
     answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags)
-    return reply(answer | {"browser_url": None})
+    return reply(answer | {"browser_url": browser_links.for_title(collection(), post.title)})
 
 
 @routes.get("/search")
@@ -144,7 +144,9 @@ def neighbours(centre: Centre) -> Response:
         browse.node_json(end) | {"edge": edge, "weight": weight, "closeness": round(closeness, 4)}
         for edge, end, weight, closeness in links
     ]
-    return reply(browse.node_json(node) | {"neighbours": listed, "browser_url": None})
+    link = browser_links.for_tag if centre.kind == "tag" else browser_links.for_word
+    url = link(collection(), node.name)
+    return reply(browse.node_json(node) | {"neighbours": listed, "browser_url": url})
 
 
 @routes.get("/picture")

@@ -16,7 +16,7 @@ from tagrec.demo import demo_posts
 from tagrec.errors import EmptyStoreError, InputError
 from tagrec.server import limits
 
-_THREADS = 4
+_THREADS = 16
 _WARMING_POSTS = 12
 _TOKEN_LENGTH = 16
 

@@ -8,22 +8,24 @@ from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
 from tagrec.post import Post
-from tagrec.server.limits import BATCH_POSTS, K
+from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.schemas import Name, PostBody, Text, Time, Title, Url
-from tagrec.server.wire import REPEATED, Body, Tag, collection, reply
+from tagrec.server.wire import REPEATED, Body, Tag, reply, suggest_many
 from tagrec.suggestion import Suggestion, answer_json
 
 routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")
 
 
 class Options(BaseModel):
-    k: int | None = Field(None, ge=1, le=K, description="Without it, those worth showing.")
+    k: int | None = Field(
+        None, ge=1, le=limits.SUGGESTIONS, description="Without it, those worth showing."
+    )
     method: Name | None = Field(None, description="See /api/methods.", examples=[methods.DEFAULT])
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
 
     def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
-        return collection().suggest_many(
+        return suggest_many(
             posts,
             k=self.k,
             method=self.method,

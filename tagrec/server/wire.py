@@ -13,7 +13,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationIn
 
 from tagrec import limits
 from tagrec.browse import Vocabulary
+from tagrec.post import Post
 from tagrec.recommender import Recommender
+from tagrec.server.batching import Answers
+from tagrec.suggestion import Suggestion
 
 API_VERSION = "1.0"
 JSON_LINES = "application/x-ndjson"
@@ -51,6 +54,11 @@ class FastJson(JSONProvider):
 def collection() -> Recommender:
     recommender: Recommender = current_app.config["RECOMMENDER"]
     return recommender
+
+
+def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
+    answers: Answers = current_app.config["SUGGEST_MANY"]
+    return answers(posts, **options)
 
 
 def vocabulary(kind: str) -> Vocabulary:

@@ -10,7 +10,7 @@ import { link } from "../route.js";
 import { day, number, percent, plural } from "../words.js";
 import { card, frame } from "./frame.js";
 
-const [PAIRS_AT_ONCE, MOST_PAIRS] = [20, 500];
+const [PAIRS_AT_ONCE, MOST_PAIRS] = [12, 500];
 const REASONS = {
   spelling: "Another spelling",
   plural: "Singular and plural",
@@ -43,7 +43,7 @@ export async function tidy() {
     const found = await get("tags/duplicates", { limit });
     if (!found.total) return empty("No tag looks like another.");
     const more = within(pairs, () => {
-      limit = Math.min(limit + 2 * PAIRS_AT_ONCE, MOST_PAIRS);
+      limit = Math.min(limit + 3 * PAIRS_AT_ONCE, MOST_PAIRS);
       return refresh();
     });
     return [

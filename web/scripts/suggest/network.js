@@ -7,7 +7,7 @@ import { columns } from "./columns.js";
 import { route } from "./routes.js";
 
 const [LEAST_HEIGHT, LEAST_ROW, MOST_ROW] = [400, 38, 72];
-const LEAST_COLUMN = 140;
+const [LEAST_COLUMN, LEAST_SCALE] = [150, 0.72];
 const GLIDE_MS = 220;
 const STATE_NAMES = { activated: "in the post", expanded: "expanded", recommended: "suggested" };
 
@@ -26,7 +26,8 @@ export function networkPicture(onChoose, signal) {
     const width = Math.max(drawnWidth, order.length * LEAST_COLUMN);
     const height = Math.max(LEAST_HEIGHT, ...order.map((column) => column.length * LEAST_ROW));
     const label = `${plural(answer.edges.length, "edge")} that lead to ${plural(answer.suggestions.length, "tag")}`;
-    set(picture, { width, height, viewBox: `0 0 ${width} ${height}`, "aria-label": label });
+    const scale = Math.max(drawnWidth / width, LEAST_SCALE);
+    set(picture, { width: width * scale, height: height * scale, viewBox: `0 0 ${width} ${height}`, "aria-label": label });
 
     const before = nodes;
     stacks = placed(order, width, height, answer);
@@ -64,7 +65,7 @@ export function networkPicture(onChoose, signal) {
 
   function nodeElement(data, widest, suggestions) {
     const { label, kind, state } = data;
-    const caption = kind === "word" || kind === "tag" ? "" : kind;
+    const caption = ["word", "tag", "phrase"].includes(kind) ? "" : kind;
     const { width, shapes } = nodeShapes({ label, isTag: kind === "tag", caption, widest, longest: 30 });
     const element = svg(`g.node.${state}`, { "data-id": data.id, "data-kind": kind }, svg("title", `${kind}: ${label}`), shapes);
     if (state === "recommended") {

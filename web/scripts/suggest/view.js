@@ -132,7 +132,7 @@ function methodMenu({ methods, default: usual }, wanted, onchange) {
   const options = [...methods, ...(isListed ? [] : [{ name: wanted }])].map(({ name, summary }) =>
     h("option", { value: name, title: summary }, name === usual ? `${name} (default)` : name),
   );
-  const menu = h("select", { onchange }, options);
+  const menu = h("select", { "aria-label": "Method", onchange }, options);
   menu.value = wanted || usual;
   return menu;
 }

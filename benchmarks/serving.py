@@ -1,0 +1,198 @@
+"""`python -m benchmarks.serving`: tagrec's server and Annif's under the same load, in turn."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+import psutil
+import urllib3
+
+from benchmarks import annif_project, corpora, scratch_neo4j
+from benchmarks.report import number, table
+
+_FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
+_LAP = "~LAP~"  # serving.lua puts the number of the pass through the titles here
+_WARMING_SECONDS = 3
+_START_SECONDS = 600
+
+Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Load:
+    titles: list[str]
+    clients: int
+    seconds: int
+    scratch: Path
+
+    def bodies(self, content_type: str, salt: str) -> list[str]:
+        titles = [f"{title} {salt}{_LAP}" for title in self.titles]
+        if content_type == _FORM:
+            return [urlencode({"text": title, "limit": corpora.K}) for title in titles]
+        return [json.dumps({"title": title, "k": corpora.K}) for title in titles]
+
+    def measure(self, server: psutil.Process, url: str, content_type: str) -> Figures:
+        self._check_answer(url, content_type)
+        self._run(server, url, content_type, "9000", _WARMING_SECONDS)
+        return self._run(server, url, content_type, "1000", self.seconds)
+
+    def _check_answer(self, url: str, content_type: str) -> None:
+        """Wait for the server, and see that it suggests tags: wrk looks only at the status."""
+        retries = urllib3.Retry(connect=_START_SECONDS, backoff_factor=1, backoff_max=1)
+        body, headers = self.bodies(content_type, "")[0], {"Content-Type": content_type}
+        answer = urllib3.request(
+            "POST", url, body=body, headers=headers, retries=retries, timeout=_START_SECONDS
+        ).json()
+        if not (answer.get("results") or answer.get("suggestions")):
+            raise click.ClickException(f"{url} suggested nothing: {answer}")
+
+    def _run(
+        self, server: psutil.Process, url: str, content_type: str, salt: str, seconds: int
+    ) -> Figures:
+        file = self.scratch / "bodies.txt"
+        file.write_text("\n".join(self.bodies(content_type, salt)))
+        options = ["-t1", f"-c{self.clients}", f"-d{seconds}s", "--timeout", "60s"]
+        command = ["wrk", *options, "-s", str(Path(__file__).with_suffix(".lua")), url]
+        processes = [server, *server.children(recursive=True)]
+        cpu_before, memory = _cpu_seconds(processes), 0
+        with subprocess.Popen([*command, "--", file, content_type], stdout=subprocess.PIPE) as wrk:
+            while wrk.poll() is None:
+                time.sleep(1)
+                memory = max(memory, sum(each.memory_full_info().pss for each in processes))
+            figures: Figures = json.loads(wrk.communicate()[0].splitlines()[-1])
+        return figures | {
+            "per_second": figures["requests"] / figures["seconds"],
+            "cpu_ms": (_cpu_seconds(processes) - cpu_before) * 1000 / figures["requests"],
+            "memory_mb": memory / 2**20,
+        }
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("folder", metavar="CORPORA_FOLDER", type=click.Path(exists=True, path_type=Path))
+@click.argument("corpus")
+@click.option(
+    "--peers-python",
+    type=click.Path(exists=True, dir_okay=False),
+    default=sys.executable,
+    show_default="this one",
+    help="A Python that has benchmarks/requirements.txt installed.",
+)
+@click.option("--workers", type=click.IntRange(1), default=os.cpu_count(), help="For each server.")
+@click.option("--clients", type=click.IntRange(1), default=16)
+@click.option("--seconds", type=click.IntRange(1), default=20, help="For each row.")
+@click.option("--neo4j", metavar="URI", help="An empty Neo4j database, which is filled and wiped.")
+def main(
+    folder: Path,
+    corpus: str,
+    peers_python: str,
+    workers: int,
+    clients: int,
+    seconds: int,
+    neo4j: str | None,
+) -> None:
+    """Measure requests a second, latency and memory over loopback. It needs wrk.
+
+    \b
+    Example:
+      python -m benchmarks.serving corpora se-travel --peers-python .peers/bin/python
+    """
+    if not shutil.which("wrk"):
+        raise click.ClickException("Install wrk, which makes the load.")
+    if neo4j:
+        scratch_neo4j.require_empty(neo4j)
+    posts = corpora.load(folder, corpus, "test")
+    titles = [*dict.fromkeys(post["title"] for post in posts if post.get("title"))]
+    train = folder / f"{corpus}.train.jsonl.gz"
+    with tempfile.TemporaryDirectory() as scratch:
+        load = Load(titles, clients, seconds, Path(scratch))
+        rows = {"Annif, /v1": _annif(load, folder, corpus, peers_python, workers)}
+        rows |= _tagrec("tagrec", load, train, str(Path(scratch, "store.db")), workers)
+        if neo4j:
+            try:
+                rows |= _tagrec("tagrec on Neo4j", load, train, neo4j, workers)
+            finally:
+                scratch_neo4j.clear(neo4j)
+    click.echo(f"{corpus}: {clients} clients, {workers} workers, {seconds} s a row.\n")
+    click.echo(results_table(rows))
+
+
+def results_table(rows: dict[str, Figures]) -> str:
+    """The first row is the one that the others are compared with."""
+    base = next(iter(rows.values()))
+    header = ["Server", "Requests a second", "Lead", "Median (ms)", "p99 (ms)", "Lead"]
+    header += ["CPU a request (ms)", "Peak memory (MiB)", "Errors"]
+    cells = [
+        [
+            name,
+            number(row["per_second"]),
+            f"{number(row['per_second'] / base['per_second'])}x",
+            *map(number, (row["p50_ms"], row["p99_ms"])),
+            f"{number(base['p99_ms'] / row['p99_ms'])}x",
+            *map(number, (row["cpu_ms"], row["memory_mb"])),
+            str(row["errors"]),
+        ]
+        for name, row in rows.items()
+    ]
+    return table(header, cells)
+
+
+def _annif(load: Load, folder: Path, corpus: str, python: str, workers: int) -> Figures:
+    project, port = load.scratch / "annif", _free_port()
+    project.mkdir()
+    click.echo("Training Annif", err=True)
+    training = [python, "-m", "benchmarks.annif_project", str(folder), corpus, str(project)]
+    if (trained := subprocess.run(training, capture_output=True, text=True)).returncode:
+        raise click.ClickException(f"Annif could not be trained: {trained.stderr[-2000:]}")
+    command = [python, "-m", "gunicorn", "annif:create_app()", f"--bind=127.0.0.1:{port}"]
+    command += [f"--workers={workers}", "--worker-class=uvicorn.workers.UvicornWorker"]
+    command += ["--preload", "--no-control-socket", "--log-level=warning"]
+    with _running(command, annif_project.environment(project)) as server:
+        url = f"http://127.0.0.1:{port}/v1/projects/{annif_project.ENSEMBLE}/suggest"
+        return load.measure(server, url, _FORM)
+
+
+def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dict[str, Figures]:
+    click.echo(f"Training {name}", err=True)
+    tagrec, port = [sys.executable, "-m", "tagrec"], _free_port()
+    subprocess.run([*tagrec, "learn", train, "--store", store], check=True, stdout=sys.stderr)
+    command = [*tagrec, "serve", "--store", store, f"--port={port}", f"--workers={workers}"]
+    base = f"http://127.0.0.1:{port}"
+    with _running(command, {"TAGREC_TOKEN": ""}) as server:
+        return {
+            f"{name}, /v1": load.measure(server, f"{base}/v1/projects/tagrec/suggest", _FORM),
+            f"{name}, /api": load.measure(server, f"{base}/api/suggest", _JSON),
+        }
+
+
+@contextmanager
+def _running(command: list[str], variables: dict[str, str]) -> Iterator[Any]:
+    with psutil.Popen(command, env=os.environ | variables, stdout=sys.stderr) as server:
+        try:
+            yield server
+        finally:
+            server.terminate()
+
+
+def _cpu_seconds(processes: list[psutil.Process]) -> float:
+    return float(sum(sum(process.cpu_times()[:2]) for process in processes))
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+if __name__ == "__main__":
+    main()

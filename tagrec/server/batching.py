@@ -1,0 +1,83 @@
+"""Answers the questions of concurrent requests together.
+
+In a batch a post costs half as much, and the threads do not fight over the interpreter.
+Nothing waits for a batch to fill: it is whatever came in while the one before was answered.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from functools import lru_cache, partial
+from itertools import islice
+from threading import Lock
+from typing import Any
+
+from tagrec.post import Post
+from tagrec.recommender import Recommender
+from tagrec.suggestion import Suggestion
+
+_OPTIONS_KEPT = 64
+
+Answers = Callable[..., list[list[Suggestion]]]
+
+
+def batched(recommender: Recommender) -> Answers:
+    """`suggest_many`, through a queue for each set of options."""
+
+    @lru_cache(_OPTIONS_KEPT)
+    def batcher(tags_chosen: int, **options: Any) -> Batcher:
+        return Batcher(partial(recommender.suggest_many, **options))
+
+    def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
+        if len(posts) == 1:
+            # A method may weigh more candidates when tags are chosen, so such posts go apart.
+            return [batcher(len(posts[0].tags), **options).answer(posts[0])]
+        return recommender.suggest_many(posts, **options)
+
+    return suggest_many
+
+
+class _Turn:
+    def __init__(self, post: Post) -> None:
+        self.post = post
+        self.answer: list[Suggestion] | None = None
+        self.woken = Lock()
+        self.woken.acquire()
+
+
+class Batcher:
+    """The thread at the head of the queue answers for all that are in it, then wakes the next."""
+
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._queue: deque[_Turn] = deque()
+        self._lock = Lock()
+
+    def answer(self, post: Post) -> list[Suggestion]:
+        turn = _Turn(post)
+        with self._lock:
+            self._queue.append(turn)
+            is_head = len(self._queue) == 1
+        if not is_head:
+            turn.woken.acquire()
+        return self._lead() if turn.answer is None else turn.answer
+
+    def _lead(self) -> list[Suggestion]:
+        with self._lock:
+            batch = [*self._queue]
+        try:
+            answers = self._answers([turn.post for turn in batch])
+        except Exception:
+            # One post may be at fault, so each of the others gets its own turn.
+            if len(batch) == 1:
+                raise
+            del batch[1:]
+            return self._answers([batch[0].post])[0]
+        else:
+            for turn, answer in zip(batch, answers, strict=True):
+                turn.answer = answer
+            return answers[0]
+        finally:
+            with self._lock:
+                done = [self._queue.popleft() for _ in batch]
+                for turn in [*done[1:], *islice(self._queue, 1)]:
+                    turn.woken.release()

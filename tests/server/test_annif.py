@@ -1,0 +1,72 @@
+"""Annif's own client, against a real socket."""
+
+import threading
+
+import pytest
+from annif_client import AnnifClient
+from werkzeug.serving import make_server
+
+from tagrec.demo import demo_posts
+from tagrec.server.app import create_app
+
+TOKEN = "0123456789abcdef"
+TEXT = "A sourdough starter for rye bread"
+
+
+@pytest.fixture
+def annif(embedded):
+    embedded.learn(demo_posts(), fit=False)
+    server = make_server("127.0.0.1", 0, create_app(embedded, token=TOKEN))
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    yield AnnifClient(f"http://me:{TOKEN}@127.0.0.1:{server.port}/v1/")
+    server.shutdown()
+
+
+def test_projects(annif):
+    assert "Annif REST API" in annif.api_info["title"]
+    assert annif.projects[0] == annif.get_project("tagrec")
+    assert (annif.projects[0]["language"], annif.projects[0]["is_trained"]) == ("en", True)
+    assert "harenslak" in [project["project_id"] for project in annif.projects]
+    with pytest.raises(ValueError, match="not found"):
+        annif.suggest("yso-en", TEXT)
+
+
+def test_suggest_gives_the_librarys_tags(annif, embedded):
+    hits = annif.suggest("tagrec", TEXT, limit=4)
+    wanted = embedded.suggest(TEXT, k=4, new_tags=False)
+    assert [(hit["label"], hit["score"]) for hit in hits] == [found[:2] for found in wanted]
+    assert annif.suggest("tagrec", TEXT, limit=4, threshold=hits[1]["score"]) == hits[:2]
+    assert annif.suggest("tagrec", TEXT, limit=0) == []
+
+
+def test_a_batch_keeps_its_order_and_ids(annif):
+    documents = [{"text": "Git rebase", "document_id": "g"}, {"text": TEXT}]
+    git, bread = annif.suggest_batch("tagrec", documents, limit=3)
+    assert (git["document_id"], bread["document_id"]) == ("g", None)
+    assert "git" in [hit["label"] for hit in git["results"]]
+    assert "bread" in [hit["label"] for hit in bread["results"]]
+
+
+def test_learnt_subjects_come_back_under_their_uris(annif, embedded):
+    subjects = [
+        {"uri": "urn:tagrec:tag:c%23%20%2F%20.net"},
+        {"uri": "http://vocabulary.example/1", "label": "marsupials"},
+        {"uri": "http://vocabulary.example/2", "label": "Bread"},
+    ]
+    lessons = [{"text": f"Quokka {n}", "subjects": subjects} for n in range(3)]
+    assert annif.learn("tagrec", [*lessons, {"text": "No subjects"}]).status_code == 204
+    uris = {hit["label"]: hit["uri"] for hit in annif.suggest("tagrec", "Quokka")}
+    assert uris["c# / .net"] == subjects[0]["uri"]
+    assert uris["http://vocabulary.example/1"] == subjects[1]["uri"]
+    assert uris["bread"] == "urn:tagrec:tag:bread"
+    assert embedded.status()["posts"] == 323
+
+
+def test_metadata_is_read(client):
+    form = {"text": "", "metadata_title": TEXT}
+    hits = client.post("/v1/projects/tagrec/suggest", data=form).json["results"]
+    assert "bread" in [hit["label"] for hit in hits[:3]]
+
+
+def test_an_empty_store_is_unavailable_as_an_untrained_project_is(empty):
+    assert empty.post("/v1/projects/tagrec/suggest", data={"text": TEXT}).status_code == 503
