@@ -9,14 +9,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
 
 from benchmarks import corpora
+from tagrec import methods
 from tagrec.graph.store import Record
 from tagrec.language import detect_language
-from tagrec.methods import ranker
+from tagrec.methods.ranker import Ranker
 from tagrec.methods.ranker.examples import Examples, replay
 from tagrec.methods.ranker.network import Network
 from tagrec.post import Post
@@ -45,7 +47,7 @@ def clean_training_posts(folder: Path, names: Sequence[str]) -> dict[str, list[P
     return cleaned
 
 
-def examples_of(posts: Sequence[Post]) -> Examples:
+def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
     """Replay stretches of a corpus, small and large, so that the ranker meets many collections."""
     draw = random.Random(0)
     settings = TextSettings(language=detect_language(posts[::10])).dumps()
@@ -59,7 +61,11 @@ def examples_of(posts: Sequence[Post]) -> Examples:
                 stretch = _thinned(stretch, draw)
             terms = Terms.encode(map(analyser.counted, stretch)).pack()
             blocks = _blocks(length, min(size, length // 2), draw)
-            parts.append(replay([*map(Record, stretch, terms)], {"text": settings}, blocks))
+            parts.append(
+                replay(
+                    [*map(Record, stretch, terms)], {"text": settings}, blocks, method.gatherer()
+                )
+            )
     examples = Examples.join(parts)
     rows = np.random.default_rng(0).permutation(len(examples.rows))
     return Examples(*(column[np.resize(rows, ROWS_PER_CORPUS)] for column in examples))
@@ -67,13 +73,14 @@ def examples_of(posts: Sequence[Post]) -> Examples:
 
 def _thinned(posts: Sequence[Post], draw: random.Random) -> list[Post]:
     """The posts without some fields, or the ranker would tell corpora apart by which they have."""
-    blanks = {"text": "", "url": "", "user": "", "resource": "", "time": None}
+    blanks: dict[str, Any] = {"text": "", "url": "", "user": "", "resource": "", "time": None}
     dropped = {name: blank for name, blank in blanks.items() if draw.random() < 0.5}
     if "text" not in dropped and draw.random() < 0.3:
         return [
             replace(post, title="", text=f"{post.title} {post.text}", **dropped) for post in posts
-        ]  # type: ignore[arg-type]
-    return [replace(post, **dropped) for post in posts]  # type: ignore[arg-type]
+        ]
+    share = draw.choice([1, 1, 0.5])  # Some collections mix posts with and without a field.
+    return [replace(post, **dropped) if draw.random() < share else post for post in posts]
 
 
 def _blocks(length: int, first: int, draw: random.Random) -> Iterator[tuple[int, Sequence[int]]]:
@@ -95,14 +102,16 @@ def main() -> None:
     parser.add_argument(
         "--leave-out", type=Path, help="also write CORPUS.json here for each corpus"
     )
+    parser.add_argument("--method", choices=["ranker", "semantic"], default="ranker")
     arguments = parser.parse_args()
+    method = methods.create(arguments.method)
+    assert isinstance(method, Ranker)
     names = [name for name in corpora.names(arguments.corpora) if name not in corpora.SPEED_ONLY]
     examples = {
-        name: examples_of(posts)
+        name: examples_of(posts, method)
         for name, posts in clean_training_posts(arguments.corpora, names).items()
     }
-    shipped = Path(ranker.__file__).with_name("prior.json")
-    shipped.write_bytes(orjson.dumps(fit([*examples.values()]).to_json()))
+    method.shipped_prior.write_bytes(orjson.dumps(fit([*examples.values()]).to_json()))
     if arguments.leave_out:
         arguments.leave_out.mkdir(parents=True, exist_ok=True)
         for name in names:

@@ -1,20 +1,20 @@
 """The rules for changing a collection: which post replaces which, and what is kept."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
+from tagrec.bulk import batches
 from tagrec.errors import NotFoundError
 from tagrec.graph.store import Record, Store, Transaction
 from tagrec.post import Post, fold
 from tagrec.terms import Terms
 
-T = TypeVar("T")
 Progress = Callable[[int], object]
 """Told how many more posts are done."""
 
@@ -97,10 +97,6 @@ def with_ids(posts: Iterable[Post]) -> list[Post]:
     return identified
 
 
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 def _learn(transaction: Transaction, posts: Sequence[Post], imported: bool) -> Counter[str]:
     is_empty = not transaction.state.posts
     stored = {} if is_empty else transaction.records([*{post.id for post in posts}])
@@ -108,14 +104,15 @@ def _learn(transaction: Transaction, posts: Sequence[Post], imported: bool) -> C
     outcomes: Counter[str] = Counter()
     for post in posts:
         old = latest.get(post.id) or stored.get(post.id)
-        if imported:
-            new = _import(old, post)
-        else:
-            new = old._replace(post=post) if old else Record(post)
+        new = _import(old, post) if imported else _edit(old, post)
         latest[post.id] = new
         outcomes["added" if not old else "unchanged" if old.post == new.post else "replaced"] += 1
     _save(transaction, ((stored.get(key), new) for key, new in latest.items()))
     return outcomes
+
+
+def _edit(old: Record | None, post: Post) -> Record:
+    return old._replace(post=post) if old else Record(post)
 
 
 def _import(old: Record | None, post: Post) -> Record:

@@ -19,7 +19,7 @@ _LONGEST = {
     "url": limits.URL_LENGTH,
     "user": limits.ID_LENGTH,
     "resource": limits.ID_LENGTH,
-}
+}.items()
 
 
 def fold(text: str) -> str:
@@ -45,24 +45,30 @@ class Post:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Post":
         """Check and tidy a post's fields. Keys that a post does not have are ignored."""
-        if not isinstance(fields, dict | Mapping):
+        if not isinstance(fields, (dict, Mapping)):
             raise InputError('A post must be an object, like {"title": "...", "tags": ["..."]}.')
-        texts = {name: _text(name, fields[name]) for name in _LONGEST if name in fields}
-        return cls(**texts, tags=_tags(fields.get("tags")), time=_time(fields.get("time")))
+        get = fields.get
+        texts = [
+            _text(name, fields[name], most) if name in fields else "" for name, most in _LONGEST
+        ]
+        post_id, title, text, url, user, resource = texts
+        return cls(
+            post_id, title, _tags(get("tags")), text, url, user, resource, _time(get("time"))
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set, and always `tags`."""
-        fields = {
-            "id": self.id,
-            "title": self.title,
-            "tags": list(self.tags),
-            "text": self.text,
-            "url": self.url,
-            "user": self.user,
-            "resource": self.resource,
-            "time": self.time and self.time.isoformat().replace("+00:00", "Z"),
-        }
-        return {name: value for name, value in fields.items() if value or name == "tags"}
+        fields: dict[str, Any] = {"id": self.id, "title": self.title, "tags": list(self.tags)}
+        if not self.id:
+            del fields["id"]
+        if not self.title:
+            del fields["title"]
+        for name in ("text", "url", "user", "resource"):
+            if value := getattr(self, name):
+                fields[name] = value
+        if self.time:
+            fields["time"] = self.time.isoformat().replace("+00:00", "Z")
+        return fields
 
     def dumps(self) -> bytes:
         return orjson.dumps(self.to_json())
@@ -87,14 +93,13 @@ def as_post(post: Post | Mapping[str, Any]) -> Post:
     return post if isinstance(post, Post) else Post.from_json(post)
 
 
-def _text(name: str, value: object, longest: int = 0) -> str:
+def _text(name: str, value: object, longest: int) -> str:
     if not isinstance(value, str):
         if value is None:
             return ""
         if isinstance(value, bool) or not isinstance(value, int):
             raise InputError(f"A post's {name} must be text, not {type(value).__name__}.")
         value = str(value)
-    longest = longest or _LONGEST[name]
     if len(value) > longest:
         raise LimitError(
             f"A post's {name} has {len(value):,} characters; the limit is {longest:,}."
@@ -103,10 +108,12 @@ def _text(name: str, value: object, longest: int = 0) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
-def _tags(value: object) -> tuple[str, ...]:
+def _tags(value: Any) -> tuple[str, ...]:
     if value is None:
         return ()
-    if isinstance(value, str | Mapping) or not isinstance(value, list | Iterable):
+    if type(value) is not list and (
+        isinstance(value, str | Mapping) or not isinstance(value, Iterable)
+    ):
         raise InputError('A post\'s tags must be a list, like ["bread", "baking"].')
     spellings: dict[str, str] = {}
     for tag in value:

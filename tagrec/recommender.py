@@ -9,6 +9,7 @@ from threading import Lock, Thread
 from typing import Any, Self
 
 from tagrec import ledger, limits, methods, upkeep
+from tagrec.bulk import batches, collector_paused
 from tagrec.errors import EmptyStoreError, InputError, TagrecError
 from tagrec.graph.store import Selection, State, Store, View, scan
 from tagrec.ledger import Learnt, Progress
@@ -37,6 +38,7 @@ class Recommender:
         self._fitting = Lock()
         self._has_forgotten = False
 
+    @collector_paused()
     def learn(
         self,
         posts: Iterable[PostLike],
@@ -85,13 +87,13 @@ class Recommender:
         new_tags: bool | None = None,
     ) -> list[Suggestion]:
         """The best `k` tags, or as many as are worth showing. `tags` are those already chosen."""
-        post = dict(
-            title=title, text=text, url=url, user=user, resource=resource, time=time, tags=tags
-        )
+        texts = {"title": title, "text": text, "url": url, "user": user, "resource": resource}
+        post = {**texts, "time": time, "tags": tags}
         return self.suggest_many(
             [post], k=k, method=method, explain=explain, new_tags=new_tags, chosen=True
         )[0]
 
+    @collector_paused()
     def suggest_many(
         self,
         posts: Iterable[PostLike],
@@ -124,8 +126,9 @@ class Recommender:
             found = scorer.suggest(view, batch, request)
             return [[_with_examples(view, s) for s in each] for each in found] if explain else found
 
+        scorer.prepare(self.store)
         answers = []
-        for batch in ledger.batches(questions, _QUESTIONS_AT_ONCE):
+        for batch in batches(questions, _QUESTIONS_AT_ONCE):
             try:
                 answers += self.store.read(partial(answer, batch=batch, may_fit=True))
             except _UnfittedError:
@@ -242,7 +245,7 @@ class Recommender:
 def _without_tags(post: PostLike) -> Post:
     if isinstance(post, Post):
         return replace(post, tags=()) if post.tags else post
-    return Post.from_json({**post, "tags": None} if isinstance(post, dict | Mapping) else post)
+    return Post.from_json({**post, "tags": None} if isinstance(post, (dict, Mapping)) else post)
 
 
 def _with_examples(view: View, suggestion: Suggestion) -> Suggestion:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from operator import add
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -19,13 +19,14 @@ from tagrec.post import Post, fold
 from tagrec.preprocessing import TextSettings
 from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
 
-Keys = list[tuple[Kind, Sequence[str]]]
+Keys = list[tuple[Kind, Collection[str]]]
 
 PERIOD_HOURS = {Kind.HOUR: 1, Kind.DAY: 24, Kind.WEEK: 168, Kind.SEASON: 1344, Kind.YEAR: 10752}
 SEPARATORS = (" ", "-", "_", "")
 _ADDRESS = re.compile(
     r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(.*)", re.I | re.S
 )
+_URL_BREAKS = str.maketrans(dict.fromkeys("/.-_?=&", " "))
 _DIGITS = re.compile(r"\d+")
 
 
@@ -38,7 +39,7 @@ class Terms(NamedTuple):
     @classmethod
     def encode(cls, posts: Iterable[Keys]) -> "Terms":
         keys: list[str] = []
-        kinds, ends, offsets = [], [0], [0]
+        kinds, ends, offsets = bytearray(), [0], [0]
         for groups in posts:
             for kind, group in groups:
                 keys += group
@@ -46,7 +47,9 @@ class Terms(NamedTuple):
                 ends.append(len(keys))
             offsets.append(len(keys))
         hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
-        ids = hashes.view(np.int64) & KEY_MASK | np.array(kinds, np.int64).repeat(np.diff(ends))
+        ids = hashes.view(np.int64) & KEY_MASK | np.frombuffer(kinds, np.uint8).repeat(
+            np.diff(ends)
+        )
         return cls(ids, np.array(offsets, np.int64))
 
     @classmethod
@@ -58,7 +61,7 @@ class Terms(NamedTuple):
         """Each post's ids as bytes, the form in which they are stored."""
         packed = self.ids.astype("<i8", copy=False).tobytes()
         offsets = (self.offsets * self.ids.itemsize).tolist()
-        return [packed[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+        return [packed[start:end] for start, end in pairwise(offsets)]
 
 
 class TagName(NamedTuple):
@@ -89,7 +92,8 @@ class Analyser:
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
-        self.words = Splitter(settings).words
+        self.splitter = Splitter(settings)
+        self.words = self.splitter.words
         # A tag's own name is never filtered.
         self._name_words = (
             Splitter(settings.unfiltered()).words if settings.word_filter() else self.words
@@ -105,9 +109,7 @@ class Analyser:
         return self.words(post.text, limits.TEXT_WORDS)
 
     def url_words(self, post: Post) -> list[Word]:
-        site, path = split_url(post.url)
-        # Slashes are cut here so that sites and folders, which recur, are tokenised once.
-        return self.words(f"{site} {unquote(path).replace('/', ' ')}", limits.URL_WORDS)
+        return self.words(url_text(post.url), limits.URL_WORDS) if post.url else []
 
     def tag_id(self, tag: str) -> int:
         return self.tag_names[tag].id
@@ -117,36 +119,39 @@ class Analyser:
         if not post.tags:
             return []
         spellings, stems, _ = _columns(self.title_words(post))
-        text_spellings, text_stems, _ = _columns(self.text_words(post) if post.text else ())
-        url_spellings, url_stems, _ = _columns(self.url_words(post) if post.url else ())
-        words = [*dict.fromkeys(stems)]
+        said = dict.fromkeys(stems)
+        words = [*said]
         keys: Keys = [
+            *_context(post),
             (Kind.WORD, words),
             (Kind.WORD_WORDS, words),
-            (Kind.PAIR, [*dict.fromkeys(_pairs(spellings, stems))]),
-            (Kind.AFFIX, [*dict.fromkeys(chain(*map(self.affixes.__getitem__, spellings)))]),
-            (Kind.TEXT_WORD, [*dict.fromkeys(text_stems)]),
-            (Kind.URL_WORD, [*dict.fromkeys(url_stems)]),
-            *_context(post),
+            (Kind.PAIR, dict.fromkeys(_pairs(spellings, stems))),
+            (Kind.AFFIX, dict.fromkeys(chain(*map(self.affixes.__getitem__, spellings)))),
         ]
+        if post.text or post.url:
+            for kind, field in ((Kind.TEXT_WORD, self.text_words), (Kind.URL_WORD, self.url_words)):
+                more_spellings, stems, _ = _columns(field(post))
+                keys.append((kind, distinct := dict.fromkeys(stems)))
+                said |= distinct
+                spellings += more_spellings
         if post.time:
             keys += _periods(post.user, _hour(post.time), (0,))
-        said = {*stems, *text_stems, *url_stems}
-        unspaced = "".join(spellings + text_spellings + url_spellings)
+        unspaced = "".join(spellings)
         named, tallies = [], []
-        for name in dict(
-            (name.key, name) for name in map(self.tag_names.__getitem__, post.tags)
-        ).values():
+        for name in {
+            name.key: name for name in map(self.tag_names.__getitem__, post.tags)
+        }.values():
             keys += name.keys
             tallies.append("tags")
-            is_said = name.whole in said or (name.parts and said.issuperset(name.parts))
+            is_said = name.whole in said or (name.parts and all(map(said.__contains__, name.parts)))
             is_joined = not is_said and len(name.whole) > GRAM_LENGTH and name.whole in unspaced
             if is_said or is_joined:
                 named.append(name.key)
                 tallies.append("named tags")
                 if name.parts or is_joined:
                     tallies.append(phrase_tally(name.separator))
-        return [*keys, (Kind.NAMED, named), (Kind.TALLY, tallies)]
+        keys += (Kind.NAMED, named), (Kind.TALLY, tallies)
+        return keys
 
     def question(self, post: Post, latest: datetime | None) -> Question:
         """A post from after the latest one is asked as of that one, the last that is known."""
@@ -154,7 +159,7 @@ class Analyser:
             post,
             self.title_words(post),
             self.text_words(post) if post.text else [],
-            self.url_words(post) if post.url else [],
+            self.url_words(post),
             latest and min(post.time or latest, latest),
         )
 
@@ -234,11 +239,18 @@ def phrase_tally(separator: str) -> str:
     return f"phrases joined by {separator!r}"
 
 
+@lru_cache(maxsize=16)
 def split_url(url: str) -> tuple[str, str]:
     """The site, in lower case and without `www.` or a password, and what follows it."""
     match = _ADDRESS.match(url.strip())
     assert match, "every part of the pattern is optional"
     return match[1].lower(), match[2]
+
+
+def url_text(url: str) -> str:
+    """The address cut at its punctuation, so that each word in it is tokenised only once."""
+    site, path = split_url(url)
+    return f"{site} {unquote(path)}".translate(_URL_BREAKS)
 
 
 def resource_of(post: Post) -> str:
@@ -269,7 +281,7 @@ def _pairs(spellings: Sequence[str], stems: Sequence[str]) -> list[str]:
 
 
 def _affixes(word: str) -> tuple[str, ...]:
-    word = _DIGITS.sub("0", word)
+    word = word if word.isalpha() else _DIGITS.sub("0", word)
     return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
 
 
@@ -289,7 +301,7 @@ _ENDS = Memo(_ends)
 
 
 def _grams(word: str) -> tuple[str, ...]:
-    return tuple(word[start : start + GRAM_LENGTH] for start in range(len(word) - GRAM_LENGTH + 1))
+    return tuple([word[end - GRAM_LENGTH : end] for end in range(GRAM_LENGTH, len(word) + 1)])
 
 
 def _hour(time: datetime) -> int:
@@ -298,12 +310,10 @@ def _hour(time: datetime) -> int:
 
 @lru_cache(maxsize=1024)
 def _periods(user: str, hour: int, steps: tuple[int, ...]) -> Keys:
-    return [
-        (kind, [_period(user, (hour // hours + step) * hours) for step in steps])
-        for kind, hours in PERIOD_HOURS.items()
-    ]
+    return [_period(user, kind, hour // hours, steps) for kind, hours in PERIOD_HOURS.items()]
 
 
 @lru_cache(maxsize=4096)
-def _period(user: str, first_hour: int) -> str:
-    return f"{user} from {np.datetime64(first_hour, 'h')}h".lstrip()
+def _period(user: str, kind: Kind, number: int, steps: tuple[int, ...]) -> tuple[Kind, list[str]]:
+    starts = (np.datetime64((number + step) * PERIOD_HOURS[kind], "h") for step in steps)
+    return kind, [f"{user} from {start!s}h".lstrip() for start in starts]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from nltk.stem.snowball import SnowballStemmer
@@ -53,36 +54,42 @@ class Splitter:
         stem = SnowballStemmer(settings.language).stem if settings.stem else str
         self._stem = Memo(lambda spelling: stem(spelling) or spelling)
         self._keeps = settings.word_filter()
+        self._word = Memo(self._new_word)
         # The same runs of characters between spaces recur, so each is tokenised only once.
-        self._run = Memo(self._tokenize)
+        self.run_words = Memo(self._tokenize)
 
     def words(self, text: str, limit: int) -> list[Word]:
         """The first `limit` words."""
-        run = self._run
-        runs = text[: limit * limits.WORD_LENGTH].split(maxsplit=limit)[:limit]
-        return [word for characters in runs for word in run[characters]][:limit]
+        words = [*chain.from_iterable(map(self.run_words.__getitem__, runs_of(text, limit)))]
+        return words if len(words) <= limit else words[:limit]
 
-    def _tokenize(self, run: str) -> list[Word]:
-        run = unicodedata.normalize("NFKC", run)
-        tokens = [run] if run.isascii() and run.isalnum() else _TOKENIZER.tokenize(run)
-        return [
-            self._word(token, ends_clause=token is tokens[-1] and not run.endswith(token))
-            for token in tokens
-            if len(token) <= limits.WORD_LENGTH
-            and (self._keeps is None or self._keeps(token.casefold()))
-        ]
+    def _tokenize(self, run: str) -> tuple[Word, ...]:
+        if not run.isascii():
+            run = unicodedata.normalize("NFKC", run)
+        bare = run.rstrip(".,:;?!)")
+        tokens = [bare] if bare.isascii() and bare.isalnum() else _TOKENIZER.tokenize(run)
+        words = [self._word[token] for token in tokens if len(token) <= limits.WORD_LENGTH]
+        if words and not run.endswith(tokens[-1]):
+            spelling, stem, shape = words[-1]
+            words[-1] = Word(spelling, stem, shape | ENDS_CLAUSE)
+        keeps = self._keeps
+        return tuple(words if keeps is None else (word for word in words if keeps(word.spelling)))
 
-    def _word(self, token: str, ends_clause: bool) -> Word:
+    def _new_word(self, token: str) -> Word:
         spelling = token.casefold()
         stem = self._stem[spelling]
-        shape = (
-            CAPITAL * token[0].isupper()
-            + INNER_CAPITAL * (token != spelling and token[1:] != spelling[1:])
-            + HAS_DIGIT * (not token.isalpha() and any(map(str.isdigit, token)))
-            + ENDS_CLAUSE * ends_clause
-            + SHORT * (len(token) < 4)
-            + LONG * (len(token) > 8)
-            + INFLECTED * (len(stem) < len(spelling) - 1)
-            + (len(spelling) << LETTERS_SHIFT)
-        )
-        return Word(spelling, stem, shape)
+        shape = min(len(spelling), 127) << LETTERS_SHIFT
+        if token != spelling:
+            shape |= CAPITAL * token[0].isupper() | INNER_CAPITAL * (token[1:] != spelling[1:])
+        if not token.isalpha() and any(map(str.isdigit, token)):
+            shape |= HAS_DIGIT
+        if len(stem) < len(spelling) - 1:
+            shape |= INFLECTED
+        return Word(spelling, stem, shape | (SHORT if len(token) < 4 else LONG * (len(token) > 8)))
+
+
+def runs_of(text: str, limit: int) -> list[str]:
+    """The first `limit` runs of characters between spaces."""
+    if len(text) <= 2 * limit:
+        return text.split()
+    return text[: limit * limits.WORD_LENGTH].split(maxsplit=limit)[:limit]

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from tagrec import ledger
+from tagrec.bulk import batches
 from tagrec.errors import ConflictError, InputError, NotFoundError
 from tagrec.graph.store import Record, Selection, scan
 from tagrec.post import Post, fold
@@ -83,7 +84,7 @@ def undo(recommender: Recommender, merge_id: str) -> int:
 
 def _revise(recommender: Recommender, ids: list[str], change: Any) -> int:
     store = recommender.store
-    changed = sum(ledger.revise(store, b, change) for b in ledger.batches(ids, store.batch_size))
+    changed = sum(ledger.revise(store, b, change) for b in batches(ids, store.batch_size))
     store.settle()
     return changed
 

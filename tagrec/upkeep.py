@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from tagrec import ledger, methods
+from tagrec.bulk import batches, collector_paused
 from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
 from tagrec.language import detect_language
 from tagrec.methods.base import Method
@@ -18,12 +19,16 @@ _GROWTH = 1.25
 
 def is_due(method: Method, state: State) -> bool:
     """Whether the collection has grown or shrunk by a quarter since the method was fitted."""
-    fitted_on = state.settings.get(f"fitted:{method.name}", {}).get("posts", 0)
+    stored = state.settings.get(f"fitted:{method.name}", {})
+    has_lapsed = stored.get("model") is not None and method.fitted(state.settings) is None
+    fitted_on = 0 if has_lapsed else stored.get("posts", 0)
     return method.fits and not fitted_on / _GROWTH <= state.tagged <= fitted_on * _GROWTH
 
 
+@collector_paused()
 def fit(store: Store, method: Method) -> None:
     """Fit on the latest posts. No lock is held meanwhile, so answers and writes go on."""
+    method.prepare(store)
     state = store.read(lambda view: view.state)
     records = _latest_records(store, _FITTING_POSTS)[::-1]
     if all(record.post.time for record in records):
@@ -64,7 +69,7 @@ def use_text_settings(store: Store, settings: TextSettings) -> None:
 
 def _recount(store: Store) -> None:
     ids = [record.post.id for record in scan(store, Selection(tagged=True))]
-    for batch in ledger.batches(ids, store.batch_size):
+    for batch in batches(ids, store.batch_size):
         ledger.revise(store, batch, lambda record: record)
     store.write(lambda transaction: transaction.configure("recounting", None))
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from tagrec.graph.counts import Counts
 from tagrec.graph.kinds import Ids
-from tagrec.graph.store import Edges, Record, State
-from tagrec.post import Post
+from tagrec.graph.store import Edges, Record, Selection, State
 from tagrec.terms import Terms
 
 
@@ -17,18 +16,18 @@ class MemoryGraph:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.state = State(settings=settings)
         self._counts = Counts()
-        self._posts: list[Post] = []
+        self._records: list[Record] = []
         self._names: dict[int, str] = {}
 
     def add(self, records: Sequence[Record]) -> None:
         """Count tagged records in."""
         state, posts = self.state, [record.post for record in records]
         self._counts.add(Terms.unpack([record.terms for record in records]))
-        self._posts += posts
+        self._records += records
         for tag in Counter(chain.from_iterable(post.tags for post in posts)):
             self._names.setdefault(state.analyser.tag_id(tag), tag)
         times = filter(None, [state.latest, *(post.time for post in posts)])
-        size, latest = len(self._posts), max(times, default=None)
+        size, latest = len(self._records), max(times, default=None)
         self.state = replace(state, version=size, posts=size, tagged=size, latest=latest)
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
@@ -37,3 +36,9 @@ class MemoryGraph:
     def names(self, nodes: Sequence[int]) -> list[str]:
         """Tags come in their first spelling. Fitting has no use for the names of words."""
         return [self._names.get(node, "") for node in nodes]
+
+    def select(self, selection: Selection) -> list[Record]:
+        """Only pages through every record, oldest first, for the methods that keep an index."""
+        first = selection.after or 0
+        page = self._records[first : first + selection.limit]
+        return [record._replace(position=at) for at, record in enumerate(page, first + 1)]

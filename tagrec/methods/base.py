@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tagrec.graph.store import Record, View
+from tagrec.graph.store import Record, Store, View
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
@@ -34,6 +34,9 @@ class Method:
     ) -> list[list[Suggestion]]:
         """For each post its suggestions, best first, with ties in the same order on any store."""
         raise NotImplementedError
+
+    def prepare(self, store: Store) -> None:
+        """Called before each batch of questions, for slow work that should hold no lock."""
 
     def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
         """Fit to tagged records, oldest first. The result is JSON, and holds no word or tag."""

@@ -14,8 +14,8 @@ from typing import Generic, TypeVar
 import orjson
 
 from tagrec import limits
+from tagrec.bulk import batches
 from tagrec.errors import InputError, ServiceError
-from tagrec.ledger import batches
 from tagrec.terms import Analyser
 
 CORPUS = "TAGREC_CORPUS"

@@ -1,29 +1,94 @@
-"""The default method's first pass on its own."""
+"""The default method's first pass, from single words alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from tagrec import limits
+from tagrec.graph.kinds import Kind, node_id
 from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, candidates_of
-from tagrec.methods.ranker.probes import probes_of
-from tagrec.post import Post
+from tagrec.methods.ranker.choice import grouped
+from tagrec.methods.ranker.probes import Probes, expand
+from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
+from tagrec.terms import Analyser, Terms, url_text
+from tagrec.text import Memo, runs_of
+
+_EDGES_PER_SOURCE = 12
+_REASONS = 5
+
+
+def _packed(kind: Kind, keys: Sequence[str]) -> bytes:
+    return b"".join([node_id(kind, key).to_bytes(8, "little") for key in keys])
+
+
+_EVERY_POST = _packed(Kind.ALL, ["all posts"])
 
 
 class Quick(Method):
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
-        analyser = view.state.analyser
-        probes = probes_of(analyser, [analyser.question(post, view.state.latest) for post in posts])
-        edges = view.traverse(probes.sources, 16)
+        analyser, k = view.state.analyser, request.k or USUAL_NUMBER_OF_TAGS
+        wanted = k + max([len(post.tags) for post in posts])
+        probes = _probes(analyser, posts)
+        edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        best = candidates_of(
-            probes, edges, request.k or USUAL_NUMBER_OF_TAGS, never, TRUST, NAME_TRUST
-        )
-        return [
-            [*map(Suggestion, view.names(edges.ids[slots[slots >= 0]].tolist()), scores.tolist())]
-            for slots, scores in zip(*best, strict=True)
-        ]
+        slots, scores = candidates_of(probes, edges, wanted, never, TRUST, NAME_TRUST)
+        found = slots >= 0
+        tags = view.names(edges.ids[slots[found]].tolist())
+        answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
+        if wanted > k:
+            answers = [
+                [each for each in answer if fold(each.tag) not in request.banned(post)][:k]
+                for post, answer in zip(posts, answers, strict=True)
+            ]
+        if request.explain:
+            return [_explained(view, *each, wanted) for each in zip(posts, answers, strict=True)]
+        return answers
+
+
+def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
+    title, text, url = (
+        _run_terms(analyser, kind) for kind in (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
+    )
+    packed = []
+    for post in posts:
+        terms = [_EVERY_POST, *map(title, runs_of(post.title, limits.TITLE_WORDS))]
+        if post.text:
+            terms += map(text, runs_of(post.text, limits.TEXT_WORDS))
+        if post.url:
+            terms += map(url, runs_of(url_text(post.url), limits.URL_WORDS))
+        if post.tags:
+            terms.append(_packed(Kind.TAG_TAGS, [*map(fold, post.tags)]))
+        packed.append(b"".join(terms))
+    ids, offsets = Terms.unpack(packed)
+    return expand(ids, offsets, np.zeros(len(ids), np.int32))
+
+
+@lru_cache(maxsize=12)
+def _run_terms(analyser: Analyser, kind: Kind) -> Callable[[str], bytes]:
+    """From a run of characters straight to its words' ids, which is what makes this quick."""
+    words = analyser.splitter.run_words
+    return Memo(lambda run: _packed(kind, [word.stem for word in words[run]])).__getitem__
+
+
+def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) -> list[Suggestion]:
+    from tagrec.methods.ranker.paths import paths_to, worded
+
+    analyser = view.state.analyser
+    question, probes = analyser.question(post, None), _probes(analyser, [post])
+    edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
+    paths = paths_to([each.tag for each in answer], analyser, question, probes, edges)
+
+    def explain(suggestion: Suggestion) -> Suggestion:
+        leading = [each for (_, tag), each in paths.items() if tag == suggestion.tag]
+        total = sum(each[0].pull for each in leading)
+        leading.sort(key=lambda each: -each[0].pull)
+        shares = ((each, suggestion.score * each[0].pull / total) for each in leading[:_REASONS])
+        return suggestion._replace(reasons=tuple(worded(*share, question) for share in shares))
+
+    return [*map(explain, answer)]

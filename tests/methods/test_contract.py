@@ -83,7 +83,7 @@ def test_explaining_changes_no_answer(collection, method):
     for before, answer in zip(plain, explained, strict=True):
         assert [each[:3] for each in answer] == [each[:3] for each in before]
         for each in answer:
-            assert each.reasons or method == "quick", each.tag
+            assert each.reasons, each.tag
             for step in (step for reason in each.reasons for step in reason.path):
                 assert step.source and step.target and 0 < step.weight <= step.count
             json.dumps(each.to_json())

@@ -3,80 +3,98 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 import orjson
+from xxhash import xxh3_64_hexdigest
 
 from tagrec.graph.store import Record, View
 from tagrec.methods.base import Method, Request
-from tagrec.methods.ranker import features
 from tagrec.methods.ranker.choice import choose
-from tagrec.methods.ranker.evidence import gather
+from tagrec.methods.ranker.evidence import Evidence, Gather, gather
 from tagrec.methods.ranker.examples import replay
 from tagrec.methods.ranker.network import Network, probability
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
+from tagrec.terms import Question
 
 _FEWEST_POSTS_TO_FIT = 200
-_MOST_HELD_OUT = 12_000
+_HELD_OUT, _MOST_HELD_OUT = 700, 12_000
 _BLOCKS = 4
 
 
 class Ranker(Method):
     fits = True
+    shipped_prior = Path(__file__).with_name("prior.json")
+    prior_variable = "TAGREC_PRIOR"
 
     def __init__(self) -> None:
+        self._gather = self.gatherer()
         self._loaded: tuple[Any, Network] | None = None
+
+    def gatherer(self) -> Gather:
+        """What gathers evidence from one graph."""
+        return gather
 
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
         state = view.state
-        analyser, network = state.analyser, self.network(state.settings)
+        analyser, network = state.analyser, self._network(state.settings)
         questions = [analyser.question(post, state.latest) for post in posts]
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        most_chosen = max(len(post.tags) for post in posts)
-        evidence = gather(view, questions, never, (request.k or 0) + most_chosen)
-        chances = probability(network.logits(evidence.table))
-        answers = choose(evidence, chances, request)
-        if request.explain:
-            from tagrec.methods.ranker.reasons import explained
+        width = (request.k or 0) + max(len(post.tags) for post in posts)
 
-            return [
-                explained(view, network, question, never, answer, evidence.tags.shape[1])
-                for question, answer in zip(questions, answers, strict=True)
-            ]
-        return answers
+        def evidence_for(asked: Sequence[Question]) -> Evidence:
+            return self._gather(view, asked, never, width)
+
+        evidence = evidence_for(questions)
+        answers = choose(evidence, probability(network.logits(evidence.table)), request)
+        if not request.explain:
+            return answers
+        from tagrec.methods.ranker.reasons import explained
+
+        return [
+            explained(evidence_for, network, question, answer)
+            for question, answer in zip(questions, answers, strict=True)
+        ]
 
     def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
         """Go on training the built-in ranker, on the latest posts."""
         if len(records) < _FEWEST_POSTS_TO_FIT:
             return None
-        held_out = min(len(records) // 2, _MOST_HELD_OUT)
+        # The more tags a post has, the more there is to learn of how they go together.
+        tags_per_post = fmean(len(record.post.tags) for record in records[-1_000:])
+        held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
         cuts = np.linspace(len(records) - held_out, len(records), _BLOCKS + 1).astype(int).tolist()
-        examples = replay(records, settings, zip(cuts, map(range, cuts, cuts[1:]), strict=False))
-        network = prior().trained(*examples, steps=held_out // 12, rate=0.002, batch=256)
-        return {"features": features.SIGNATURE, "network": network.to_json()}
+        blocks = zip(cuts, map(range, cuts, cuts[1:]), strict=False)
+        examples = replay(records, settings, blocks, self.gatherer())
+        prior, fingerprint = self._prior()
+        network = prior.trained(*examples, steps=held_out // 12, rate=0.002, batch=256)
+        return {"prior": fingerprint, "network": network.to_json()}
 
-    def network(self, settings: Mapping[str, Any]) -> Network:
-        """The collection's own ranker, unless it has none that was fitted to today's features."""
+    def fitted(self, settings: Mapping[str, Any]) -> Any:
+        """A fit that began from another release's ranker may want other features, so it lapses."""
+        fitted = super().fitted(settings)
+        return fitted if fitted and fitted["prior"] == self._prior()[1] else None
+
+    def _prior(self) -> tuple[Network, str]:
+        """The ranker that was fitted ahead of time on other collections, and its fingerprint."""
+        return _load(os.environ.get(self.prior_variable) or self.shipped_prior)
+
+    def _network(self, settings: Mapping[str, Any]) -> Network:
         fitted, loaded = self.fitted(settings), self._loaded
-        if not fitted or fitted["features"] != features.SIGNATURE:
-            return prior()
+        if not fitted:
+            return self._prior()[0]
         if not loaded or loaded[0] is not fitted:
             loaded = self._loaded = (fitted, Network.from_json(fitted["network"]))
         return loaded[1]
 
 
-def prior() -> Network:
-    """The ranker that was fitted ahead of time, on other collections."""
-    return _load(os.environ.get("TAGREC_PRIOR"))
-
-
 @cache
-def _load(path: str | None) -> Network:
-    file = Path(path) if path else files(__package__) / "prior.json"
-    return Network.from_json(orjson.loads(file.read_bytes()))
+def _load(path: str | Path) -> tuple[Network, str]:
+    stored = Path(path).read_bytes()
+    return Network.from_json(orjson.loads(stored)), xxh3_64_hexdigest(stored)

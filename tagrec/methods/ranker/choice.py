@@ -1,5 +1,7 @@
 """From each candidate's probability to the tags that are shown."""
 
+from itertools import pairwise, repeat
+
 import numpy as np
 
 from tagrec.methods.base import Request
@@ -38,9 +40,17 @@ def choose(evidence: Evidence, chances: Floats, request: Request) -> list[list[S
     is_new = columns >= known
     tags = evidence.names[posts, np.minimum(columns, known - 1)]
     tags[is_new] = [*map(evidence.new_tag, posts[is_new].tolist(), columns[is_new].tolist())]
-    shown = [*map(Suggestion, tags.tolist(), best[is_shown].tolist(), is_new.tolist())]
+    return grouped(numbers, tags.tolist(), best[is_shown].tolist(), is_new.tolist())
+
+
+def grouped(
+    numbers: np.ndarray, tags: list[str], scores: list[float], is_new: list[bool]
+) -> list[list[Suggestion]]:
+    """Suggestions for each post, from columns that list so many for each in turn."""
+    fields = zip(tags, scores, is_new, repeat(()), repeat(()))
+    shown = [*map(tuple.__new__, repeat(Suggestion), fields)]  # thrice as fast as Suggestion(...)
     ends = np.cumsum(numbers).tolist()
-    return [shown[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    return [shown[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _worth_showing(best: Floats, expected_tags: Floats) -> np.ndarray:

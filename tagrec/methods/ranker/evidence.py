@@ -1,9 +1,10 @@
 """Gathers the candidates for some posts, and their features, in two traversals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -84,7 +85,17 @@ class Evidence:
         return words[place].spelling
 
 
-def gather(graph: Graph, questions: Sequence[Question], never: Ids, width: int = 0) -> Evidence:
+Gather = Callable[[Any, Sequence[Question], Ids, int], Evidence]
+
+
+def gather(
+    graph: Graph,
+    questions: Sequence[Question],
+    never: Ids,
+    width: int = 0,
+    propose: Callable[[Ids], Ids] | None = None,
+) -> Evidence:
+    """`width` asks for more candidates than usual; `propose` sees them and adds its own."""
     state = graph.state
     analyser = state.analyser
     probes = probes_of(analyser, questions)
@@ -93,8 +104,14 @@ def gather(graph: Graph, questions: Sequence[Question], never: Ids, width: int =
         probes, edges, max(KNOWN_CANDIDATES, width), never, TRUST, NAME_TRUST
     )
     novelties = novelties_of(probes, edges, NEW_CANDIDATES, state.tagged)
-    is_known = candidates.slots >= 0
-    tags = np.where(is_known, edges.ids[candidates.slots], -1)
+    tags, firsts = (
+        np.where(candidates.slots >= 0, edges.ids[candidates.slots], -1),
+        candidates.scores,
+    )
+    if propose:
+        tags = np.hstack([tags, propose(tags)])
+        firsts = np.pad(firsts, [(0, 0), (0, tags.shape[1] - firsts.shape[1])])
+    is_known = tags >= 0
 
     distinct, places = np.unique(tags[is_known], return_inverse=True)
     leading = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
@@ -109,7 +126,9 @@ def gather(graph: Graph, questions: Sequence[Question], never: Ids, width: int =
     facts = np.zeros((*tags.shape, 5), np.float32)
     facts[is_known] = np.column_stack([counts.reshape(2, -1).T, sizes])[places]
 
-    table = features.features_of(probes, edges, candidates, novelties, facts, leaders, state.tagged)
+    table = features.features_of(
+        probes, edges, tags, firsts, novelties, facts, leaders, state.tagged
+    )
     given = table[:, features.GIVEN :]
     distinct_tags = edges.degrees[0]  # every question starts at the node of all posts
     collection = [

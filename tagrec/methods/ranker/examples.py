@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagrec.bulk import batches
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Graph, Record
-from tagrec.ledger import batches
 from tagrec.methods.ranker.candidates import Floats
-from tagrec.methods.ranker.evidence import gather
+from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
 
 _CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
@@ -33,17 +33,20 @@ def replay(
     records: Sequence[Record],
     settings: Mapping[str, Any],
     blocks: Iterable[tuple[int, Sequence[int]]],
+    gather: Gather,
 ) -> Examples:
     """Each block is how many records the graph knows, and which later ones it is asked about."""
     graph, parts, random = MemoryGraph(settings), [], np.random.default_rng(0)
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])
         for batch in batches(asked, 256):
-            parts.append(_examples(graph, [records[i].post for i in batch], random))
+            parts.append(_examples(graph, [records[i].post for i in batch], random, gather))
     return Examples.join(parts)
 
 
-def _examples(graph: Graph, posts: Sequence[Post], random: np.random.Generator) -> Examples:
+def _examples(
+    graph: Graph, posts: Sequence[Post], random: np.random.Generator, gather: Gather
+) -> Examples:
     state = graph.state
     analyser = state.analyser
     draws = random.integers(0, 1 << 30, (len(posts), 2)).tolist()
@@ -57,7 +60,7 @@ def _examples(graph: Graph, posts: Sequence[Post], random: np.random.Generator) 
         analyser.question(replace(post, tags=tags), state.latest)
         for post, tags in zip(posts, chosen, strict=True)
     ]
-    evidence = gather(graph, questions, _NO_TAGS)
+    evidence = gather(graph, questions, _NO_TAGS, 0)
     truth = evidence.columns_of([post.tags for post in posts])
     columns = np.arange(truth.shape[1])
     kept_share = np.where(

@@ -6,11 +6,10 @@ The table has a sheet for each post, a row for each feature and a column for eac
 
 import numpy as np
 from numba import njit
-from xxhash import xxh3_64_hexdigest
 
-from tagrec.graph.kinds import KIND_MASK
+from tagrec.graph.kinds import KIND_MASK, Ids
 from tagrec.graph.store import Edges, Int32s
-from tagrec.methods.ranker.candidates import Candidates, Floats
+from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.novelties import IN_TEXT, IN_TITLE, IN_URL
 from tagrec.methods.ranker.probes import (
     ALL,
@@ -90,7 +89,6 @@ GIVEN = _features(
 )
 FLOORS = np.array(_floors, np.float32)
 SIZE = len(NAMES)
-SIGNATURE = xxh3_64_hexdigest(repr((NAMES, _floors)).encode())
 
 # The columns of `tags`: facts about each candidate.
 TAG_POSTS, TAG_NAMED, TAG_PARTS, TAG_GRAMS, TAG_LETTERS = range(5)
@@ -100,11 +98,11 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def features_of(
-    probes: Probes, edges: Edges, candidates: Candidates, novelties: Int32s, tags: Floats,
+    probes: Probes, edges: Edges, tag_ids: Ids, firsts: Floats, novelties: Int32s, tags: Floats,
     leaders: Edges, tagged: int,
 ) -> Floats:  # fmt: skip
-    """`leaders` are the TAG_TO_TAG edges of each post's first few candidates."""
-    posts, known = candidates.slots.shape
+    """`firsts` are the first pass's scores; `leaders` are the TAG_TO_TAG edges of the first few."""
+    posts, known = tag_ids.shape
     table = np.zeros((posts, SIZE, known + novelties.shape[1]), np.float32)
     leading = len(leaders.counts) // posts
     # A hash table from a tag's id to its column.
@@ -112,12 +110,12 @@ def features_of(
     weights, priors = np.zeros(known + 1, np.float32), np.zeros(known, np.float32)
     hits, totals = np.zeros(known + 1, np.float32), np.zeros(7, np.float32)
     for post in range(posts):
-        sheet, slots, scores = table[post], candidates.slots[post], candidates.scores[post]
+        sheet, candidates, scores = table[post], tag_ids[post], firsts[post]
         ids[:], columns[:], totals[:] = 0, known, 1
         for column in range(known):
-            if slots[column] >= 0:
-                at = _place(ids, edges.ids[slots[column]])
-                ids[at], columns[at] = edges.ids[slots[column]], column
+            if candidates[column] >= 0:
+                at = _place(ids, candidates[column])
+                ids[at], columns[at] = candidates[column], column
             priors[column] = tags[post, column, TAG_POSTS] / tagged
 
         title_words = text_words = known_words = capitals = 0
@@ -152,7 +150,7 @@ def features_of(
                 _add_clue(sheet, group, edges, probe, weights, priors, tagged, _ONE, pull)
         for leader in range(leading):
             source = post * leading + leader
-            if slots[leader] >= 0:
+            if candidates[leader] >= 0:
                 _spread(leaders, source, ids, columns, weights)
                 weights[leader] = leaders.counts[source] * priors[leader]  # no vote for itself
                 trust = scores[leader]

@@ -5,6 +5,7 @@ and a network fitted ahead of time can go on learning from one collection in a f
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Network(NamedTuple):
     @classmethod
     def untrained(cls, rows: Floats, widths: Sequence[int], seed: int = 0) -> "Network":
         random, sizes, layers = np.random.default_rng(seed), [rows.shape[1], *widths, 1], []
-        for inputs, outputs in zip(sizes, sizes[1:], strict=False):
+        for inputs, outputs in pairwise(sizes):
             layers += [random.normal(0, inputs**-0.5, (outputs, inputs)), np.zeros((outputs, 1))]
         sample = rows[:: len(rows) // 100_000 + 1].astype(np.float32)
         centre, spread = sample.mean(0)[:, None], sample.std(0)[:, None] + np.float32(0.3)
@@ -50,7 +51,7 @@ class Network(NamedTuple):
         random = np.random.default_rng(0)
         values = np.concatenate([layer.ravel() for layer in self.layers])
         ends = np.cumsum([layer.size for layer in self.layers])[:-1]
-        layers = [v.reshape(l.shape) for v, l in zip(np.split(values, ends), self.layers)]
+        layers = [*map(np.reshape, np.split(values, ends), (layer.shape for layer in self.layers))]
         momentum, energy = np.zeros_like(values), np.zeros_like(values)
         order = random.permutation(len(rows))
         for step in range(1, steps + 1):

@@ -40,7 +40,7 @@ def novelties_of(probes: Probes, edges: Edges, wanted: int, tagged: int) -> Int3
             if origin == TEXT_PHRASE:
                 name = probe
             elif probes.sources[probe] & KIND_MASK == origin and (
-                origin == WORD or origin == PAIR or origin == TEXT_WORD
+                origin in (WORD, PAIR, TEXT_WORD)
             ):
                 name = probe + 1
             else:
@@ -51,8 +51,8 @@ def novelties_of(probes: Probes, edges: Edges, wanted: int, tagged: int) -> Int3
             shape, both = facts[SHAPES], facts[SHAPES] & facts[SHAPES] >> 16
             seen = max(edges.counts[facts[LEFT]], edges.counts[facts[RIGHT]])
             score = 1 / (1 + seen / (2 + 0.003 * tagged))
-            if origin == PAIR or origin == TEXT_PHRASE:
-                if shape & ENDS_CLAUSE:
+            if origin in (PAIR, TEXT_PHRASE):
+                if shape & ENDS_CLAUSE or facts[SEEN_AS] & (1 << WORD | 1 << TEXT_WORD):
                     continue
                 score *= 0.4 if origin == PAIR else 1 if both & CAPITAL else 0.2
             if in_text:

@@ -42,15 +42,18 @@ class Probes(NamedTuple):
 
 def probes_of(analyser: Analyser, questions: Sequence[Question]) -> Probes:
     keys, shapes = zip(*map(analyser.asked, questions), strict=True)
-    return _expand(*Terms.encode(keys), np.fromiter(chain.from_iterable(shapes), np.int32))
+    return expand(*Terms.encode(keys), np.fromiter(chain.from_iterable(shapes), np.int32))
 
 
 @njit(cache=True, nogil=True)
-def _expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
+def expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
     sources, offsets = np.empty(3 * len(terms), np.int64), np.zeros(len(term_offsets), np.int64)
     facts = np.empty((len(sources), 7), np.int32)
     # A hash table of the post's terms. Terms with one key lie on one chain, whatever their kinds.
-    mask = 8191  # the limits allow a post fewer than 5,000 distinct terms
+    mask = 255
+    for post in range(len(offsets) - 1):
+        while mask < 2 * (term_offsets[post + 1] - term_offsets[post]):
+            mask = mask * 2 + 1
     table_terms, table_probes = np.zeros(mask + 1, np.int64), np.full(mask + 1, -1, np.int32)
     word_probes = np.empty(len(shapes), np.int32)
     size, words, first_word = 0, 0, 0
@@ -61,15 +64,14 @@ def _expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
             origin = term & KIND_MASK
             at, seen_as = (term >> 8) & mask, 1 << origin
             while table_probes[at] >= offsets[post] and table_terms[at] != term:
-                if table_terms[at] & KEY_MASK == term & KEY_MASK and origin != NAME_GRAM:
-                    if table_terms[at] & KIND_MASK != NAME_GRAM:
-                        facts[table_probes[at], SEEN_AS] |= 1 << origin
-                        seen_as |= facts[table_probes[at], SEEN_AS]
+                if table_terms[at] & KEY_MASK == term & KEY_MASK:
+                    facts[table_probes[at], SEEN_AS] |= 1 << origin
+                    seen_as |= 1 << (table_terms[at] & KIND_MASK)
                 at = (at + 1) & mask
             is_new = table_probes[at] < offsets[post]
             if is_new:
                 table_terms[at], table_probes[at] = term, size
-            is_word = origin == WORD or origin == TEXT_WORD or origin == URL_WORD
+            is_word = origin in (WORD, TEXT_WORD, URL_WORD)
             is_pair = origin == PAIR or origin >= TEXT_PHRASE
             left, right, shape = -1, -1, 0
             if is_word:
