@@ -1,10 +1,8 @@
 """Annif's own client, against a real socket."""
 
-import threading
 
 import pytest
 from annif_client import AnnifClient
-from werkzeug.serving import make_server
 
 from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
@@ -14,12 +12,10 @@ TEXT = "A sourdough starter for rye bread"
 
 
 @pytest.fixture
-def annif(embedded):
+def annif(embedded, host):
     embedded.learn(demo_posts(), fit=False)
-    server = make_server("127.0.0.1", 0, create_app(embedded, token=TOKEN))
-    threading.Thread(target=server.serve_forever, args=[0.01]).start()
-    yield AnnifClient(f"http://me:{TOKEN}@127.0.0.1:{server.port}/v1/")
-    server.shutdown()
+    url = host(create_app(embedded, token=TOKEN))
+    return AnnifClient(f"{url}v1/".replace("//", f"//me:{TOKEN}@"))
 
 
 def test_projects(annif):

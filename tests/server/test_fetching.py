@@ -1,10 +1,8 @@
 """The only site here is the test's own, on loopback."""
 
-import threading
 
 import pytest
 from werkzeug import Response
-from werkzeug.serving import make_server
 
 from tagrec.server.app import create_app
 
@@ -12,17 +10,14 @@ PAGE = "<title>Rye bread</title><p>Knead it well."
 
 
 @pytest.fixture
-def site():
+def site(host):
     visits = []
 
     def page(environ, start_response):
         visits.append(environ["PATH_INFO"])
         return Response(PAGE, mimetype="text/html")(environ, start_response)
 
-    server = make_server("127.0.0.1", 0, page)
-    threading.Thread(target=server.serve_forever, args=[0.01]).start()
-    yield f"http://127.0.0.1:{server.port}/rye", visits
-    server.shutdown()
+    return f"{host(page)}rye", visits
 
 
 def test_a_document_becomes_a_title_and_text(empty):

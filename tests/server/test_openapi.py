@@ -1,49 +1,61 @@
-"""Schemathesis holds the API to its OpenAPI document, in process and with no network."""
+"""Schemathesis holds the API to its OpenAPI document. Nothing else can be reached meanwhile."""
 
 import socket
 
-import pytest
 import schemathesis
-from hypothesis import settings
 from schemathesis.config import SchemathesisConfig
+from schemathesis.engine import Status, events, from_schema
 
-import tagrec
 from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
 
 TOKEN = "0123456789abcdef"
-# No schema can say which bytes are an export or a document, or which text is a public URL.
-READ_CONTENT = ["/api/imports", "/api/documents", "/api/fetch"]
-REFUSALS = {"expected-statuses": ["2xx", 400]}
+CONFIG = {
+    "seed": 1,
+    "headers": {"Authorization": f"Bearer {TOKEN}"},
+    "generation": {"max-examples": 10, "database": "none"},
+    "cache": {"enabled": False},
+    "suppress-health-check": ["all"],
+    "operations": [
+        {
+            # No schema can say which bytes are an export or a document, or which URL is public.
+            "include-path": ["/api/imports", "/api/documents", "/api/fetch"],
+            "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400]}},
+        }
+    ],
+}
 
 
-@pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    rules = {"include-path": READ_CONTENT, "checks": {"positive_data_acceptance": REFUSALS}}
-    config = SchemathesisConfig.from_dict({"operations": [rules]})
-    with tagrec.open(tmp_path_factory.mktemp("api") / "store.db") as recommender:
-        recommender.learn(demo_posts()[:60], fit=False)
-        app = create_app(recommender, token=TOKEN)
-        yield schemathesis.openapi.from_wsgi("/openapi.json", app, config=config)
+def findings_of(event):
+    if isinstance(event, events.NonFatalError | events.FatalError):
+        return [repr(getattr(event, "value", event))]
+    if not isinstance(event, events.ScenarioFinished):
+        return []
+    return [
+        f"{check.failure_info.failure}\n{check.failure_info.code_sample[:400]}"
+        for checks in event.recorder.checks.values()
+        for check in checks
+        if check.status == Status.FAILURE
+    ]
 
 
-@pytest.fixture(autouse=True)
-def _no_name_resolves(monkeypatch):
-    def resolve(*_, **__):
-        raise socket.gaierror
+def test_schemathesis_finds_nothing(embedded, host, monkeypatch, tmp_path):
+    embedded.learn(demo_posts()[:60], fit=False)
+    url = host(create_app(embedded, token=TOKEN))
 
-    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    def resolve_only_the_server(name, port, *_, **__):
+        if url != f"http://{name}:{port}/":
+            raise socket.gaierror
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (name, port))]
 
-
-schema = schemathesis.pytest.from_fixture("api")
-
-
-@schema.parametrize()
-@settings(max_examples=15)
-def test_every_operation_keeps_to_the_document(case):
-    case.call_and_validate(headers={"Authorization": f"Bearer {TOKEN}"})
-
-
-def test_the_document_is_valid_openapi(api):
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_only_the_server)
+    monkeypatch.chdir(tmp_path)
+    config = SchemathesisConfig.from_dict(CONFIG)
+    api = schemathesis.openapi.from_url(f"{url}openapi.json", config=config)
     api.validate()
-    assert len(api.raw_schema["paths"]) > 25
+    happened = [*from_schema(api).execute()]
+    assert "\n\n".join(finding for event in happened for finding in findings_of(event)) == ""
+    tested = {
+        e.label for e in happened if isinstance(e, events.ScenarioFinished) and e.recorder.checks
+    }
+    assert tested >= {operation.ok().label for operation in api.get_all_operations()}

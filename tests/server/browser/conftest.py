@@ -1,13 +1,10 @@
 """Real Chromium, on servers of the tests' own. It can resolve no name, so it reaches no other."""
 
 import shutil
-import threading
-from contextlib import ExitStack
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
@@ -24,22 +21,6 @@ def chromium():
     flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=flags)
-
-
-@pytest.fixture
-def host():
-    """Serves a WSGI app on loopback, and gives its URL."""
-    with ExitStack() as running:
-
-        def start(app):
-            server = make_server("127.0.0.1", 0, app, threaded=True)
-            server.daemon_threads = False  # so that closing waits for its requests
-            threading.Thread(target=server.serve_forever, args=[0.01]).start()
-            running.callback(server.server_close)
-            running.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.port}/"
-
-        yield start
 
 
 class Visit:
