@@ -9,7 +9,7 @@ from flask import Response, request
 from pydantic import BaseModel, Field, RootModel
 
 from tagrec import browse, limits, methods
-from tagrec.errors import EmptyStoreError, InputError, NotFoundError
+from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.formats._reading import text_fields
 from tagrec.graph.kinds import Kind
 from tagrec.language import code_of
@@ -23,7 +23,9 @@ from tagrec.server.wire import API_VERSION, Body, Tag, collection, no_content, r
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))
 
-_DEFAULT_PROJECT = "tagrec"
+_PROJECTS = {"tagrec": methods.DEFAULT} | {
+    each["name"]: each["name"] for each in methods.describe()
+}
 _TAG_URI = "urn:tagrec:tag:"
 _METADATA = ("title", "url", "user", "resource")
 
@@ -133,8 +135,7 @@ def vocabs() -> Response:
 def projects() -> Response:
     """List the projects: `tagrec`, which is the default method, and each method by name."""
     status = collection().status()
-    ids = [_DEFAULT_PROJECT, *(method["name"] for method in methods.describe())]
-    return reply({"projects": [_project(project_id, status) for project_id in ids]})
+    return reply({"projects": [_project(project_id, status) for project_id in _PROJECTS]})
 
 
 @routes.get("/projects/<project_id>")
@@ -187,13 +188,9 @@ def learn(project_id: str, lessons: Lessons) -> Response:
 
 
 def _method(project_id: str) -> str:
-    if project_id == _DEFAULT_PROJECT:
-        return methods.DEFAULT
-    try:
-        methods.create(project_id)
-    except (NotFoundError, InputError):
-        raise NotFoundError(f"Project {project_id[:80]!r} not found. Use 'tagrec'.") from None
-    return project_id
+    if project_id not in _PROJECTS:
+        raise NotFoundError(f"Project {project_id[:80]!r} not found. Use 'tagrec'.")
+    return _PROJECTS[project_id]
 
 
 def _vocab(status: Mapping[str, Any]) -> dict[str, Any]:

@@ -70,12 +70,13 @@ def create_app(
         app.register_blueprint(module.routes)
     problems.install(app)
     metrics.install(app)
-    app.spec_processor(lambda spec: _with_guard_and_problems(spec, needs_token=bool(token)))
+    app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
     app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign, assignment]
     return app
 
 
-def _with_guard_and_problems(spec: Any, needs_token: bool) -> Any:
+def _completed(spec: Any, needs_token: bool) -> Any:
+    """Add what APIFlask cannot know: the guard, the problems, and that a body is required."""
     spec["components"]["schemas"]["Problem"] = problems.SCHEMA
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     spec["tags"] = [*{tag["name"]: tag for tag in spec["tags"]}.values()]
@@ -85,6 +86,8 @@ def _with_guard_and_problems(spec: Any, needs_token: bool) -> Any:
                 "4XX": {"description": "The request was refused.", "content": content},
                 "503": {"description": "The store cannot answer.", "content": content},
             }
+            if "requestBody" in operation:
+                operation["requestBody"] = {"required": True} | operation["requestBody"]
             if needs_token and path != guard.HEALTH:
                 operation["security"] = [{"token": []}]
     return spec

@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 
 from tagrec.post import Post
 from tagrec.server.schemas import Name, Url
-from tagrec.server.wire import RAW_BODY, Body, reply, uploaded
+from tagrec.server.wire import RAW_BODY, Body, QueryString, reply, uploaded
 
 routes = APIBlueprint("documents", __name__, tag="Suggest", url_prefix="/api")
 
 
-class File(BaseModel):
+class File(QueryString):
     name: Name = Field("", description="The file's name.")
 
 

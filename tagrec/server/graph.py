@@ -11,7 +11,7 @@ from tagrec.graph.store import Node, View
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.suggest import Answer, Question
 from tagrec.server.tags import Search
-from tagrec.server.wire import REPEATED, Tag, collection, reply, vocabulary
+from tagrec.server.wire import REPEATED, QueryString, Tag, collection, reply, vocabulary
 from tagrec.suggestion import answer_json
 
 routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")
@@ -59,7 +59,7 @@ class Matches(BaseModel):
     nodes: list[Found]
 
 
-class EdgeFilter(BaseModel):
+class EdgeFilter(QueryString):
     edge: Annotated[list[EdgeKind], REPEATED] = Field(
         default_factory=list, description="Only these kinds. Repeatable."
     )

@@ -17,7 +17,15 @@ from tagrec.ledger import Progress
 from tagrec.server.limits import UPLOAD_BYTES
 from tagrec.server.problems import problem_json, status_of
 from tagrec.server.schemas import Name
-from tagrec.server.wire import JSON_LINES, RAW_BODY, REPEATED, collection, reply, uploaded
+from tagrec.server.wire import (
+    JSON_LINES,
+    RAW_BODY,
+    REPEATED,
+    QueryString,
+    collection,
+    reply,
+    uploaded,
+)
 
 routes = APIBlueprint("imports", __name__, tag="Posts", url_prefix="/api")
 
@@ -27,7 +35,7 @@ Format: Any = Literal[tuple(formats.names())]
 Column = Annotated[Name, Field(pattern=f"^({'|'.join(formats.POST_FIELDS)})=.")]
 
 
-class Upload(BaseModel):
+class Upload(QueryString):
     name: Name = Field("upload", description="The file's name, which helps to tell its format.")
     format: Format | None = None
     folders_as_tags: bool = False

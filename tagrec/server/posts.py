@@ -11,8 +11,16 @@ from tagrec import browse, ledger
 from tagrec.errors import NotFoundError
 from tagrec.post import Post
 from tagrec.server.limits import LISTED
-from tagrec.server.schemas import PostBody, StoredPost, Url
-from tagrec.server.wire import JSON_LINES, Tag, collection, no_content, reply
+from tagrec.server.schemas import PostBody, StoredPost
+from tagrec.server.wire import (
+    JSON_LINES,
+    QueryString,
+    QueryText,
+    Tag,
+    collection,
+    no_content,
+    reply,
+)
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 
@@ -24,8 +32,8 @@ _REPLACED = {
 }
 
 
-class Filters(BaseModel):
-    q: Url = Field("", description="Text in the title or URL.")
+class Filters(QueryString):
+    q: QueryText = Field("", description="Text in the title or URL.")
     tag: Tag = ""
     word: Tag = Field("", description="A word of the title, in any of its forms.")
     tagged: bool | None = None

@@ -64,7 +64,7 @@ def _invalid(error: HTTPError) -> Response:
 def _refused(error: HTTPException) -> Response:
     status = error.code or 500
     details = {
-        400: "The body is cut short or is not JSON.",
+        400: "The body is cut short or is not JSON of the right kind.",
         404: "There is nothing at this address. /docs lists the API.",
         413: f"The body may have at most {request.max_content_length:,} bytes. Send less at once.",
         500: "tagrec failed. The server's log has the cause.",

@@ -94,6 +94,7 @@ def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers:
         "limit_request_line": limits.REQUEST_LINE_BYTES,
         "loglevel": "warning",
         "control_socket_disable": True,
+        "post_worker_init": _stop_gently,
         "worker_exit": _close_store,
     }
 
@@ -116,11 +117,14 @@ def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers:
         raise
 
 
+def _stop_gently(worker: Any) -> None:
+    """Ctrl-C reaches a worker as two signals, which can deadlock gunicorn's quick exit."""
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, worker.handle_exit)
+
+
 def _close_store(arbiter: Any, worker: Any) -> None:
     if app := getattr(worker, "wsgi", None):
-        # Ctrl-C reaches a worker twice, and closing is what wipes the last of forgotten posts.
-        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
         app.config["RECOMMENDER"].close()
 
 

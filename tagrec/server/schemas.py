@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, WithJsonSchema
 
 from tagrec import limits
 from tagrec.post import Post
-from tagrec.server.wire import Body, Tag
+from tagrec.server.wire import WHOLE, Body, Tag
 
 Title = Annotated[str, Field(max_length=limits.TITLE_LENGTH)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
@@ -17,19 +17,20 @@ Time = Annotated[
     Field(min_length=len("2024-05-31")),
     WithJsonSchema({"type": "string", "anyOf": [{"format": "date-time"}, {"format": "date"}]}),
 ]
+Number = Annotated[int, Field(ge=-(2**53), le=2**53), WHOLE]
 Seconds = Annotated[float, Field(ge=-2e9, le=2e11, description="Seconds since 1970.")]
 
 
 class PostBody(Body):
     """A bookmark, paper, question or document. Every field is optional."""
 
-    id: Name | int | None = None
+    id: Name | Number | None = None
     title: Title | None = Field(None, examples=["Getting started with jQuery plugins"])
     tags: list[Tag] | None = Field(None, max_length=limits.TAGS_PER_POST)
     text: Text | None = None
     url: Url | None = None
-    user: Name | int | None = None
-    resource: Name | int | None = None
+    user: Name | Number | None = None
+    resource: Name | Number | None = None
     time: Time | Seconds | None = None
 
     def post(self, **changes: Any) -> Post:

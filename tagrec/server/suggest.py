@@ -7,20 +7,34 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
+from tagrec.methods import spec
 from tagrec.post import Post
-from tagrec.server.limits import BATCH_POSTS
-from tagrec.server.schemas import Name, PostBody, Text, Time, Title, Url
-from tagrec.server.wire import REPEATED, Body, Tag, reply, suggest_many
+from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
+from tagrec.server.schemas import Name, PostBody, Time
+from tagrec.server.wire import (
+    REPEATED,
+    WHOLE,
+    Body,
+    QueryString,
+    QueryText,
+    Tag,
+    reply,
+    suggest_many,
+)
 from tagrec.suggestion import Suggestion, answer_json
 
 routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")
 
 
+K = Annotated[int, Field(ge=1, le=limits.SUGGESTIONS), WHOLE]
+MethodName = Annotated[str, Field(max_length=spec.LONGEST)]
+
+
 class Options(BaseModel):
-    k: int | None = Field(
-        None, ge=1, le=limits.SUGGESTIONS, description="Without it, those worth showing."
+    k: K | None = Field(None, description="Without it, those worth showing.")
+    method: MethodName | None = Field(
+        None, description="See /api/methods.", examples=[methods.DEFAULT]
     )
-    method: Name | None = Field(None, description="See /api/methods.", examples=[methods.DEFAULT])
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
 
@@ -35,14 +49,14 @@ class Options(BaseModel):
         )
 
 
-class Query(Options):
-    title: Title = ""
-    text: Text = ""
-    url: Url = ""
+class Query(Options, QueryString):
+    title: QueryText = ""
+    text: QueryText = ""
+    url: QueryText = ""
     user: Name = ""
     resource: Name = ""
     time: Time | None = None
-    tag: Annotated[list[Tag], Field(max_length=limits.TAGS_PER_POST), REPEATED] = Field(
+    tag: Annotated[list[Tag], Field(max_length=QUERY_TAGS), REPEATED] = Field(
         default_factory=list, description="A tag that is already chosen. Repeatable."
     )
 

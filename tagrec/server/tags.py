@@ -11,12 +11,12 @@ from tagrec import limits, tidy
 from tagrec.graph.store import Node
 from tagrec.near_duplicates import near_duplicates
 from tagrec.server.limits import LISTED
-from tagrec.server.wire import Body, Tag, collection, no_content, reply, vocabulary
+from tagrec.server.wire import Body, QueryString, Tag, collection, no_content, reply, vocabulary
 
 routes = APIBlueprint("tags", __name__, tag="Tags", url_prefix="/api")
 
 
-class Limit(BaseModel):
+class Limit(QueryString):
     limit: int = Field(20, ge=1, le=LISTED)
 
 

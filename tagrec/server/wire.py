@@ -16,13 +16,15 @@ from tagrec.browse import Vocabulary
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 from tagrec.server.batching import Answers
+from tagrec.server.limits import QUERY_TEXT_LENGTH
 from tagrec.suggestion import Suggestion
 
 API_VERSION = "1.0"
 JSON_LINES = "application/x-ndjson"
 RAW_BODY = {
     "requestBody": {
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+        "required": False,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
 
@@ -34,6 +36,10 @@ def _every_value(first: str, field: ValidationInfo) -> list[str]:
 REPEATED = BeforeValidator(_every_value)
 """Marks a list that a query string gives as `tag=a&tag=b`."""
 
+WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+"""Marks an integer that a body may write as 5.0, as JSON Schema allows."""
+
+QueryText = Annotated[str, Field(max_length=QUERY_TEXT_LENGTH)]
 Tag = Annotated[str, Field(max_length=limits.TAG_LENGTH)]
 
 
@@ -43,12 +49,21 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
+class QueryString(BaseModel):
+    """A name that is not known is refused: `tags=` for `tag=` would give a wrong answer."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class FastJson(JSONProvider):
     def dumps(self, obj: Any, **kwargs: Any) -> str:
         return orjson.dumps(obj).decode()
 
     def loads(self, s: str | bytes, **kwargs: Any) -> Any:
-        return orjson.loads(s)
+        # APIFlask would take null for an object with no fields, and so save an empty post.
+        if (value := orjson.loads(s)) is None:
+            raise ValueError("null")
+        return value
 
 
 def collection() -> Recommender:

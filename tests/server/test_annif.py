@@ -1,6 +1,5 @@
 """Annif's own client, against a real socket."""
 
-
 import pytest
 from annif_client import AnnifClient
 

@@ -1,6 +1,5 @@
 """The only site here is the test's own, on loopback."""
 
-
 import pytest
 from werkzeug import Response
 

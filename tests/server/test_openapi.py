@@ -6,6 +6,7 @@ import schemathesis
 from schemathesis.config import SchemathesisConfig
 from schemathesis.engine import Status, events, from_schema
 
+from tagrec import methods
 from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
 
@@ -49,6 +50,8 @@ def test_schemathesis_finds_nothing(embedded, host, monkeypatch, tmp_path):
         return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (name, port))]
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve_only_the_server)
+    # It would download a model.
+    monkeypatch.delitem(methods._METHODS, "semantic", raising=False)
     monkeypatch.chdir(tmp_path)
     config = SchemathesisConfig.from_dict(CONFIG)
     api = schemathesis.openapi.from_url(f"{url}openapi.json", config=config)

@@ -76,6 +76,8 @@ def test_an_empty_store_says_what_to_do(empty):
         ("/api/suggest", {"json": {"time": "last Tuesday"}}, 400, "2024-05-31"),
         ("/api/suggest", {"json": {"method": "magic"}}, 404, "no method"),
         ("/api/suggest", {"json": [1]}, 400, "json: "),
+        ("/api/posts", {"data": "null"}, 400, "not JSON"),
+        ("/api/imports?folder_as_tags=1", {}, 400, "folder_as_tags: "),
         ("/api/suggest", {"data": "{"}, 400, "not JSON"),
         ("/api/suggest", {"data": "[" * 100_000}, 400, "not JSON"),
         ("/api/suggest", {"data": " " * (limits.BODY_BYTES + 1)}, 413, "16,777,216 bytes"),

@@ -56,7 +56,8 @@ export function importFile(file, options, { onSending, onLearning }) {
     for (const header of Object.entries(headers)) call.setRequestHeader(...header);
     call.upload.onprogress = (event) => onSending(event.loaded / event.total);
     call.onprogress = () => {
-      const event = call.status === 200 && call.responseText.endsWith("\n") && lastLine(call.responseText);
+      const event =
+        call.status === 200 && call.responseText.endsWith("\n") && lastLine(call.responseText);
       if (event.total) onLearning(event.done, event.total);
     };
     call.onerror = () => reject(new ApiError(0, UNREACHABLE));

@@ -2,7 +2,8 @@
 
 export const number = (value) => value.toLocaleString("en");
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const percent = (share) => (share < 0.005 && share > 0 ? "<1%" : `${Math.round(share * 100)}%`);
+export const percent = (share) =>
+  share < 0.005 && share > 0 ? "<1%" : `${Math.round(share * 100)}%`;
 export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
 
 export function shorten(text, length) {

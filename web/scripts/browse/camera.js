@@ -31,8 +31,15 @@ export function camera(picture, signal) {
 
   function whole() {
     const { x, y, width, height } = picture.getBBox();
-    const fits = Math.min(picture.clientWidth / (width + MARGIN), picture.clientHeight / (height + MARGIN));
-    return { x: x + width / 2, y: y + height / 2, scale: Math.max(Math.min(fits, FITTED_SCALE), LEAST_SCALE) };
+    const fits = Math.min(
+      picture.clientWidth / (width + MARGIN),
+      picture.clientHeight / (height + MARGIN),
+    );
+    return {
+      x: x + width / 2,
+      y: y + height / 2,
+      scale: Math.max(Math.min(fits, FITTED_SCALE), LEAST_SCALE),
+    };
   }
 
   /** Shows everything if that can be read, and else the part around a node. */
@@ -49,7 +56,10 @@ export function camera(picture, signal) {
     glide({ x, y: towards(node.y, all.y, height, picture.clientHeight), scale: LEGIBLE_SCALE });
   }
 
-  const scaled = (factor) => ({ ...at, scale: Math.min(Math.max(at.scale * factor, LEAST_SCALE), MOST_SCALE) });
+  const scaled = (factor) => ({
+    ...at,
+    scale: Math.min(Math.max(at.scale * factor, LEAST_SCALE), MOST_SCALE),
+  });
 
   function drag(event) {
     if (!grip || !at || !event.isPrimary) return;
@@ -68,7 +78,8 @@ export function camera(picture, signal) {
     },
   });
   addEventListener("pointermove", drag, { signal });
-  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (grip = null), { signal });
+  for (const name of ["pointerup", "pointercancel"])
+    addEventListener(name, () => (grip = null), { signal });
   addEventListener("resize", () => at && look(at), { signal });
 
   return {

@@ -20,11 +20,15 @@ export function details({ kind, name, posts, neighbours, browser_url }, { open, 
     return ends.length > 0 && [h("h3", title), h("div.chips", ends.map(chip))];
   };
   const list = h("div");
-  const row = (post) => h("div.grow", h("p.post-title", postTitle(post)), h("p.muted.small", postFacts(post)));
+  const row = (post) =>
+    h("div.grow", h("p.post-title", postTitle(post)), h("p.muted.small", postFacts(post)));
   load(list, () => postList({ [kind]: name, limit: 5 }, row));
   return [
     h("h2.node-name", { tabindex: -1 }, h(`span.mark.${kind}`), name),
-    h("p.muted", `${kind === "tag" ? "A tag on" : "A word in the titles of"} ${plural(posts, "post")}`),
+    h(
+      "p.muted",
+      `${kind === "tag" ? "A tag on" : "A word in the titles of"} ${plural(posts, "post")}`,
+    ),
     h(
       "div.row.tight.wrap.actions",
       h("a.button.small", { href: link("collection/posts", { [kind]: name }) }, "All its posts"),

@@ -8,8 +8,11 @@ const KINDS = ["TITLE_TO_TAG", "TAG_TO_TAG", "TITLE_TO_TITLE"];
 export function edgeFilters(params, portrait, onChange) {
   const usual = { min_weight: 1, limit: portrait ? 6 : 12 };
   const wanted = params.has("edge") ? params.getAll("edge") : KINDS;
-  const boxes = KINDS.map((value) => h("input", { type: "checkbox", value, checked: wanted.includes(value) }));
-  const spinner = (name, max) => h("input", { type: "number", min: 1, max, value: params.get(name) ?? usual[name] });
+  const boxes = KINDS.map((value) =>
+    h("input", { type: "checkbox", value, checked: wanted.includes(value) }),
+  );
+  const spinner = (name, max) =>
+    h("input", { type: "number", min: 1, max, value: params.get(name) ?? usual[name] });
   const numbers = { min_weight: spinner("min_weight", 1e9), limit: spinner("limit", 25) };
   const edge = () => boxes.filter((box) => box.checked).map((box) => box.value);
 
@@ -20,8 +23,11 @@ export function edgeFilters(params, portrait, onChange) {
 
   /** The values that the address must hold. */
   function changed() {
-    const isUsual = (name, value) => (name === "edge" ? value.length === KINDS.length : value === usual[name]);
-    return Object.fromEntries(Object.entries(values()).filter(([name, value]) => !isUsual(name, value)));
+    const isUsual = (name, value) =>
+      name === "edge" ? value.length === KINDS.length : value === usual[name];
+    return Object.fromEntries(
+      Object.entries(values()).filter(([name, value]) => !isUsual(name, value)),
+    );
   }
 
   function oninput({ target }) {
@@ -33,7 +39,12 @@ export function edgeFilters(params, portrait, onChange) {
     "div.filters",
     { role: "group", "aria-label": "Edges to show", oninput },
     boxes.map((box) => h("label", box, edgeSample(box.value), EDGE_NAMES[box.value])),
-    h("label", { title: "The least number of posts that have both ends" }, "Min. weight", numbers.min_weight),
+    h(
+      "label",
+      { title: "The least number of posts that have both ends" },
+      "Min. weight",
+      numbers.min_weight,
+    ),
     h("label", { title: "How many of each kind of edge" }, "Show", numbers.limit),
   );
   return { element, values, changed };

@@ -20,7 +20,11 @@ export function mapPicture(onOpen, signal) {
     function lightAround(id) {
       const touching = edges.filter(({ source, target }) => source === id || target === id);
       const ends = new Set([id, ...touching.flatMap(({ source, target }) => [source, target])]);
-      light(picture, [...lines, ...labels], id && ((part) => touching.includes(part) || ends.has(part.id)));
+      light(
+        picture,
+        [...lines, ...labels],
+        id && ((part) => touching.includes(part) || ends.has(part.id)),
+      );
     }
 
     function nodeElement({ id, kind, name, posts, opened, x, y }) {
@@ -38,9 +42,15 @@ export function mapPicture(onOpen, signal) {
       );
     }
 
-    fill(picture, [...lines, ...labels].map(({ element }) => element));
+    fill(
+      picture,
+      [...lines, ...labels].map(({ element }) => element),
+    );
     lightAround(null);
-    picture.setAttribute("aria-label", `${plural(nodes.length, "node")}, also listed beside the picture`);
+    picture.setAttribute(
+      "aria-label",
+      `${plural(nodes.length, "node")}, also listed beside the picture`,
+    );
     drawn = new Set(byId.keys());
     view.frame(byId.get(selected));
   }

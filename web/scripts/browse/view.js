@@ -16,7 +16,11 @@ const MOST_OPENED = 8;
 
 export async function browse({ params, status, signal }) {
   if (!status.tagged) {
-    const more = h("p", h("a", { href: link("review") }, "Tag a few posts"), " and their words and tags appear here.");
+    const more = h(
+      "p",
+      h("a", { href: link("review") }, "Tag a few posts"),
+      " and their words and tags appear here.",
+    );
     return h("div.card", h("h1.unseen", "Browse"), empty("There is no graph yet.", more));
   }
   let opened = params.getAll("open");
@@ -26,7 +30,11 @@ export async function browse({ params, status, signal }) {
   const portrait = matchMedia("(max-width: 640px)").matches;
   const filters = edgeFilters(params, portrait, () => update());
   const map = mapPicture(open, signal);
-  const side = h("aside.card.details-panel", { "aria-label": "The selected word or tag" }, loading());
+  const side = h(
+    "aside.card.details-panel",
+    { "aria-label": "The selected word or tag" },
+    loading(),
+  );
   const trouble = h("div");
 
   function go(ids, at = ids.at(-1)) {
@@ -58,7 +66,10 @@ export async function browse({ params, status, signal }) {
     opened = opened.map((id) => (id === selected ? centre.id : id));
     selected = centre.id;
     const others = opened.filter((id) => id !== selected);
-    const actions = { open, ...(others.length && { isolate: () => go([selected]), close: () => go(others) }) };
+    const actions = {
+      open,
+      ...(others.length && { isolate: () => go([selected]), close: () => go(others) }),
+    };
     const hadFocus = side.contains(document.activeElement);
     fill(trouble);
     fill(side, details(centre, actions));
@@ -84,13 +95,23 @@ export async function browse({ params, status, signal }) {
     h(
       "section.card.map-card",
       { "aria-label": "Network" },
-      h("header.card-head.wrap", filters.element, h("div.row.tight", saveButtons(map.picture, "tagrec-neighbours"))),
+      h(
+        "header.card-head.wrap",
+        filters.element,
+        h("div.row.tight", saveButtons(map.picture, "tagrec-neighbours")),
+      ),
       map.element,
     ),
     side,
   );
   update();
-  return h("div.stack", h("h1.unseen", "Browse"), searchBox((id) => go([id])), trouble, body);
+  return h(
+    "div.stack",
+    h("h1.unseen", "Browse"),
+    searchBox((id) => go([id])),
+    trouble,
+    body,
+  );
 }
 
 function searchBox(onPick) {
@@ -100,7 +121,8 @@ function searchBox(onPick) {
 
   async function pick(item) {
     const matches = item.id ? [item] : await find(item.name).catch(() => []);
-    const best = matches.find(({ name }) => name.toLowerCase() === item.name.toLowerCase()) ?? matches[0];
+    const best =
+      matches.find(({ name }) => name.toLowerCase() === item.name.toLowerCase()) ?? matches[0];
     input.value = "";
     onPick(best?.id ?? `word:${item.name}`);
   }

@@ -9,20 +9,33 @@ import { percent } from "../words.js";
 const MEASURES = { first_right: "First tag right", any_right: "One of five right" };
 
 export function checkUp() {
-  const measure = () => load(fill(element), async () => report(await send("POST", "check-up")), "Measuring");
+  const measure = () =>
+    load(fill(element), async () => report(await send("POST", "check-up")), "Measuring");
   const element = h(
     "div",
     { "aria-live": "polite" },
-    h("p.muted", "tagrec can hide the tags of some of your posts and try to guess them. Nothing changes."),
+    h(
+      "p.muted",
+      "tagrec can hide the tags of some of your posts and try to guess them. Nothing changes.",
+    ),
     h("button", { onclick: measure }, "Measure it"),
   );
   return element;
 }
 
 function report({ summary, methods }) {
-  const cell = (share) => h("td", h("div.row.tight", meter(share), h("span.score", percent(share))));
-  const row = (method) => h("tr", h("th", { scope: "row" }, method.label), Object.keys(MEASURES).map((name) => cell(method[name])));
-  const head = h("tr", ["Method", ...Object.values(MEASURES)].map((name) => h("th", { scope: "col" }, name)));
+  const cell = (share) =>
+    h("td", h("div.row.tight", meter(share), h("span.score", percent(share))));
+  const row = (method) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, method.label),
+      Object.keys(MEASURES).map((name) => cell(method[name])),
+    );
+  const head = h(
+    "tr",
+    ["Method", ...Object.values(MEASURES)].map((name) => h("th", { scope: "col" }, name)),
+  );
   return [
     methods.length > 0 && h("table.accuracy", h("thead", head), h("tbody", methods.map(row))),
     summary.map((sentence) => h("p.finding", sentence)),

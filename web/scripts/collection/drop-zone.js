@@ -9,13 +9,20 @@ import { number, plural } from "../words.js";
 export function dropZone(onLearnt, signal) {
   const options = readOptions();
   const reports = h("div.stack.reports", { "aria-live": "polite" });
-  const chooser = h("input.unseen", { type: "file", multiple: true, onchange: () => take(chooser.files) });
+  const chooser = h("input.unseen", {
+    type: "file",
+    multiple: true,
+    onchange: () => take(chooser.files),
+  });
   const zone = h(
     "label.drop-zone",
     chooser,
     icon("upload"),
     h("strong", "Drop an export here, or choose a file"),
-    h("span.muted.small", "Bookmark HTML, Pinboard, CSV, BibTeX, JSON Lines, a ZIP of notes and more"),
+    h(
+      "span.muted.small",
+      "Bookmark HTML, Pinboard, CSV, BibTeX, JSON Lines, a ZIP of notes and more",
+    ),
   );
   let queue = Promise.resolve();
 
@@ -70,22 +77,47 @@ function summary(file, result) {
     h("p.done", icon("tick"), `Learnt ${plural(result.posts, "post")} from ${file.name}`),
     h("p.muted.small", counts.join(" · ")),
     result.problems.length > 0 &&
-      h("details", { open: result.problems.length < 4 }, h("summary", "What to check"), h("ul.small", result.problems.map((text) => h("li", text)))),
+      h(
+        "details",
+        { open: result.problems.length < 4 },
+        h("summary", "What to check"),
+        h(
+          "ul.small",
+          result.problems.map((text) => h("li", text)),
+        ),
+      ),
   ];
 }
 
 function readOptions() {
   const folders = h("input", { type: "checkbox" });
   const text = (placeholder) => h("input", { placeholder, autocomplete: "off" });
-  const [format, separator, columns, encoding] = ["csv", ";", "title=Headline, tags=Topics", "cp1252"].map(text);
+  const [format, separator, columns, encoding] = [
+    "csv",
+    ";",
+    "title=Headline, tags=Topics",
+    "cp1252",
+  ].map(text);
   const orders = { "": "Work it out", dmy: "Day first", mdy: "Month first" };
-  const dates = h("select", Object.entries(orders).map(([value, name]) => h("option", { value }, name)));
-  const fields = { Format: format, "Tag separator": separator, Columns: columns, "Date order": dates, Encoding: encoding };
+  const dates = h(
+    "select",
+    Object.entries(orders).map(([value, name]) => h("option", { value }, name)),
+  );
+  const fields = {
+    Format: format,
+    "Tag separator": separator,
+    Columns: columns,
+    "Date order": dates,
+    Encoding: encoding,
+  };
   const element = h(
     "details.read-options",
     h("summary", "Reading options"),
     h("label.row.tight", folders, "Take the names of folders as tags"),
-    h("div.fields", Object.entries(fields).map(([name, field]) => h("label.field", name, field))),
+    h(
+      "div.fields",
+      Object.entries(fields).map(([name, field]) => h("label.field", name, field)),
+    ),
   );
   const values = () => ({
     folders_as_tags: folders.checked,

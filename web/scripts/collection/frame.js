@@ -3,13 +3,21 @@
 import { h } from "../dom.js";
 import { link } from "../route.js";
 
-const TABS = { collection: "Overview", "collection/posts": "Posts", "collection/tags": "Tidy tags" };
+const TABS = {
+  collection: "Overview",
+  "collection/posts": "Posts",
+  "collection/tags": "Tidy tags",
+};
 
 export function frame(current, ...content) {
   const tabs = Object.entries(TABS).map(([view, name]) =>
     h("a", { href: link(view), "aria-current": view === current ? "page" : null }, name),
   );
-  const head = h("header.page-head", h("h1", "Collection"), h("nav.tabs", { "aria-label": "Collection" }, tabs));
+  const head = h(
+    "header.page-head",
+    h("h1", "Collection"),
+    h("nav.tabs", { "aria-label": "Collection" }, tabs),
+  );
   return h("div.stack.collection", head, content);
 }
 

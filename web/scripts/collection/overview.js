@@ -20,7 +20,9 @@ export function overview({ status, signal }) {
     load(cloud, tagCloud);
   }
   show(status);
-  const save = attempt(async () => download(await (await request("GET", "export")).blob(), "tagrec.jsonl"));
+  const save = attempt(async () =>
+    download(await (await request("GET", "export")).blob(), "tagrec.jsonl"),
+  );
   return frame(
     "collection",
     sizes,
@@ -30,8 +32,16 @@ export function overview({ status, signal }) {
       h(
         "div.stack",
         card("Learn more posts", dropZone(show, signal)),
-        card("Tag the page you are on", h("p.muted", "Drag this to your bookmarks bar, then click it on any page."), bookmarklet()),
-        card("Take it with you", facts, h("button", { onclick: save }, icon("download"), "Export as JSON Lines")),
+        card(
+          "Tag the page you are on",
+          h("p.muted", "Drag this to your bookmarks bar, then click it on any page."),
+          bookmarklet(),
+        ),
+        card(
+          "Take it with you",
+          facts,
+          h("button", { onclick: save }, icon("download"), "Export as JSON Lines"),
+        ),
       ),
     ),
   );
@@ -46,7 +56,14 @@ function figures({ posts, backlog, tags, words, edges }) {
     ["Edges", edges, "browse"],
   ];
   return all.map(([name, count, view]) =>
-    h("div.card", h("dt", name), h("dd", h("a", { href: link(view), "aria-label": `${number(count)} ${name}` }, number(count)))),
+    h(
+      "div.card",
+      h("dt", name),
+      h(
+        "dd",
+        h("a", { href: link(view), "aria-label": `${number(count)} ${name}` }, number(count)),
+      ),
+    ),
   );
 }
 
@@ -56,7 +73,10 @@ async function tagCloud() {
   const [most, least] = [tags[0].posts, tags.at(-1).posts].map(Math.sqrt);
   const item = ({ name, posts }) => {
     const size = (Math.sqrt(posts) - least) / (most - least || 1);
-    return h("li", h("a", { href: browseLink("tag", name), title: plural(posts, "post"), "--size": size }, name));
+    return h(
+      "li",
+      h("a", { href: browseLink("tag", name), title: plural(posts, "post"), "--size": size }, name),
+    );
   };
   return h("ul.cloud", tags.sort((one, other) => one.name.localeCompare(other.name)).map(item));
 }
@@ -66,5 +86,10 @@ function bookmarklet() {
   const post = "{title:document.title,url:location.href,text:String(getSelection()).slice(0,2000)}";
   const code = `void open(${page}+new URLSearchParams(${post}),"_blank","noopener")`;
   const onclick = attempt(() => toast("Drag it to your bookmarks bar, and click it there."));
-  return h("a.button.bookmarklet", { href: `javascript:${encodeURIComponent(code)}`, onclick }, icon("bookmark"), "Tag with tagrec");
+  return h(
+    "a.button.bookmarklet",
+    { href: `javascript:${encodeURIComponent(code)}`, onclick },
+    icon("bookmark"),
+    "Tag with tagrec",
+  );
 }

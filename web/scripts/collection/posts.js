@@ -16,11 +16,25 @@ const VIEW = "collection/posts";
 
 export function posts({ params, signal }) {
   const label = "Search titles and URLs";
-  const search = h("input", { type: "search", "aria-label": label, placeholder: label, value: params.get("q") ?? "" });
+  const search = h("input", {
+    type: "search",
+    "aria-label": label,
+    placeholder: label,
+    value: params.get("q") ?? "",
+  });
   const kinds = { "": "All posts", true: "Tagged", false: "Untagged" };
-  const tagged = h("select", { "aria-label": "Which posts" }, Object.entries(kinds).map(([value, name]) => h("option", { value }, name)));
+  const tagged = h(
+    "select",
+    { "aria-label": "Which posts" },
+    Object.entries(kinds).map(([value, name]) => h("option", { value }, name)),
+  );
   tagged.value = params.get("tagged") ?? "";
-  const filters = () => ({ q: search.value.trim(), tagged: tagged.value, tag: params.get("tag"), word: params.get("word") });
+  const filters = () => ({
+    q: search.value.trim(),
+    tagged: tagged.value,
+    tag: params.get("tag"),
+    word: params.get("word"),
+  });
   const list = h("section.card", { "aria-label": "Posts" }, loading());
 
   const update = latest(
@@ -34,20 +48,41 @@ export function posts({ params, signal }) {
   );
   update();
 
-  const narrowing = ["tag", "word"].filter((kind) => params.get(kind)).map((kind) =>
+  const narrowing = ["tag", "word"]
+    .filter((kind) => params.get(kind))
+    .map((kind) =>
+      h(
+        `span.chip.${kind}`,
+        h("span.clip", `${kind}: ${params.get(kind)}`),
+        iconButton("cross", `Show posts with any ${kind}`, () =>
+          location.assign(link(VIEW, { ...filters(), [kind]: null })),
+        ),
+      ),
+    );
+  return frame(
+    VIEW,
     h(
-      `span.chip.${kind}`,
-      h("span.clip", `${kind}: ${params.get(kind)}`),
-      iconButton("cross", `Show posts with any ${kind}`, () => location.assign(link(VIEW, { ...filters(), [kind]: null }))),
+      "div.row.wrap",
+      { oninput: update },
+      h("div.search.grow", icon("search"), search),
+      narrowing,
+      tagged,
     ),
+    list,
   );
-  return frame(VIEW, h("div.row.wrap", { oninput: update }, h("div.search.grow", icon("search"), search), narrowing, tagged), list);
 }
 
 function row(post) {
   const title = titleOf(post);
   const forget = attempt(async ({ currentTarget }) => {
-    if (!(await confirm("Forget this post?", `“${title}” and all that it taught will be gone for good.`, "Forget"))) return;
+    if (
+      !(await confirm(
+        "Forget this post?",
+        `“${title}” and all that it taught will be gone for good.`,
+        "Forget",
+      ))
+    )
+      return;
     await send("DELETE", postPath(post.id));
     const item = currentTarget.closest("li");
     (item.nextElementSibling ?? item.previousElementSibling)?.focus();
@@ -55,14 +90,24 @@ function row(post) {
     toast("Forgotten.");
     await refreshStatus();
   });
-  const chips = post.tags.map((tag) => h("a.chip.tag", { href: link(VIEW, { tag }) }, h("span.clip", tag)));
+  const chips = post.tags.map((tag) =>
+    h("a.chip.tag", { href: link(VIEW, { tag }) }, h("span.clip", tag)),
+  );
   return [
     h(
       "div.grow",
       h("p.post-title", postTitle(post)),
-      h("div.chips", h("span.muted.small.facts", postFacts(post)), chips.length ? chips : h("span.badge", "untagged")),
+      h(
+        "div.chips",
+        h("span.muted.small.facts", postFacts(post)),
+        chips.length ? chips : h("span.badge", "untagged"),
+      ),
     ),
-    h("a.button.quiet.square", { href: link("suggest", { id: post.id }), title: "Edit", "aria-label": `Edit ${title}` }, icon("edit")),
+    h(
+      "a.button.quiet.square",
+      { href: link("suggest", { id: post.id }), title: "Edit", "aria-label": `Edit ${title}` },
+      icon("edit"),
+    ),
     iconButton("bin", `Forget ${title}`, forget, { title: "Forget" }),
   ];
 }

@@ -22,12 +22,16 @@ const REASONS = {
 export async function tidy() {
   const [pairs, history] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
   let limit = PAIRS_AT_ONCE;
-  const refresh = () => Promise.all([load(pairs, duplicates, "Comparing tags"), load(history, merges)]);
+  const refresh = () =>
+    Promise.all([load(pairs, duplicates, "Comparing tags"), load(history, merges)]);
 
   async function merge(tags, into) {
     const done = await send("POST", "merges", { tags, into });
     await refresh();
-    toast(`${plural(done.posts, "post")} changed to “${done.into}”.`, { label: "Undo", run: () => undo(done) });
+    toast(`${plural(done.posts, "post")} changed to “${done.into}”.`, {
+      label: "Undo",
+      run: () => undo(done),
+    });
   }
 
   async function undo({ id, posts }) {
@@ -37,7 +41,8 @@ export async function tidy() {
   }
 
   /** The pressed button goes with its list, so the keyboard is kept on the list. */
-  const within = (list, work) => attempt(() => work().then(() => list.focus({ preventScroll: true })));
+  const within = (list, work) =>
+    attempt(() => work().then(() => list.focus({ preventScroll: true })));
 
   async function duplicates() {
     const found = await get("tags/duplicates", { limit });
@@ -47,19 +52,30 @@ export async function tidy() {
       return refresh();
     });
     return [
-      h("p.muted", `${plural(found.total, "pair")}, found by spelling and by the company that tags keep.`),
+      h(
+        "p.muted",
+        `${plural(found.total, "pair")}, found by spelling and by the company that tags keep.`,
+      ),
       h("ul.rows", found.pairs.map(pairRow)),
-      limit < Math.min(found.total, MOST_PAIRS) && h("div.row.centre", h("button.more", { onclick: more }, "Show more")),
+      limit < Math.min(found.total, MOST_PAIRS) &&
+        h("div.row.centre", h("button.more", { onclick: more }, "Show more")),
     ];
   }
 
   function pairRow({ tag, into, reason, likeness }) {
-    const merging = (one, other) => [`Merge ${one.name} into ${other.name}`, within(pairs, () => merge([one.name], other.name))];
+    const merging = (one, other) => [
+      `Merge ${one.name} into ${other.name}`,
+      within(pairs, () => merge([one.name], other.name)),
+    ];
     const [label, onclick] = merging(tag, into);
     return h(
       "li",
       h("div.grow.row.tight.wrap", counted(tag), icon("arrow"), counted(into)),
-      h("span.muted.small.reason", { title: "How much the two go with the same other tags" }, `${REASONS[reason]} · ${percent(likeness)} alike`),
+      h(
+        "span.muted.small.reason",
+        { title: "How much the two go with the same other tags" },
+        `${REASONS[reason]} · ${percent(likeness)} alike`,
+      ),
       iconButton("swap", ...merging(into, tag)),
       h("button.small", { onclick, "aria-label": label }, "Merge"),
     );
@@ -67,37 +83,63 @@ export async function tidy() {
 
   async function merges() {
     const { merges: all } = await get("merges");
-    if (!all.length) return h("p.muted", "Merges and renames appear here, and can be undone at any time.");
+    if (!all.length)
+      return h("p.muted", "Merges and renames appear here, and can be undone at any time.");
     const row = (done) => {
       const change = `${done.tags.join(", ")} → ${done.into}`;
       return h(
         "li",
-        h("div.grow", h("p.post-title", change), h("p.muted.small", `${plural(done.posts, "post")} · ${day(done.time)}`)),
-        h("button.small", { onclick: within(history, () => undo(done)), "aria-label": `Undo ${change}` }, "Undo"),
+        h(
+          "div.grow",
+          h("p.post-title", change),
+          h("p.muted.small", `${plural(done.posts, "post")} · ${day(done.time)}`),
+        ),
+        h(
+          "button.small",
+          { onclick: within(history, () => undo(done)), "aria-label": `Undo ${change}` },
+          "Undo",
+        ),
       );
     };
     return h("ul.rows", all.map(row));
   }
 
   refresh();
-  const side = [card("Rename or merge", mergeForm(merge)), card("History", history), card("Never suggest", await neverList())];
-  return frame("collection/tags", h("div.two-columns", card("Near-duplicates", pairs), h("div.stack", side)));
+  const side = [
+    card("Rename or merge", mergeForm(merge)),
+    card("History", history),
+    card("Never suggest", await neverList()),
+  ];
+  return frame(
+    "collection/tags",
+    h("div.two-columns", card("Near-duplicates", pairs), h("div.stack", side)),
+  );
 }
 
 const counted = ({ name, posts }) =>
-  h("a.chip.tag", { href: link("collection/posts", { tag: name }) }, h("span.clip", name), h("span.count", number(posts)));
+  h(
+    "a.chip.tag",
+    { href: link("collection/posts", { tag: name }) },
+    h("span.clip", name),
+    h("span.count", number(posts)),
+  );
 
 function mergeForm(merge) {
   const tags = tagBox(() => {}, "Tags to replace");
   const into = h("input", { "aria-label": "New name", placeholder: "New name" });
   const apply = attempt(async () => {
-    if (!tags.everyTag().length || !into.value.trim()) throw new Error("Give one or more tags, and their new name.");
+    if (!tags.everyTag().length || !into.value.trim())
+      throw new Error("Give one or more tags, and their new name.");
     await merge(tags.everyTag(), into.value);
     tags.reset();
     into.value = "";
   });
   const name = combobox(into, { find: findTags, pick: (tag) => (into.value = tag.name) });
-  return h("div.stack.tight", tags.element, h("div.row.tight", name, h("button.primary", { onclick: apply }, "Apply")));
+  return h(
+    "div.stack.tight",
+    tags.element,
+    h("div.row.tight", name, h("button.primary", { onclick: apply }, "Apply")),
+  );
 }
 
 async function neverList() {
@@ -109,7 +151,10 @@ async function neverList() {
     await send("PATCH", "never", { add: without(wanted, never), remove: without(never, wanted) });
     never = wanted;
   }
-  const box = tagBox(() => (saving = saving.then(save).catch((error) => toast(error.message))), "A tag never to suggest");
+  const box = tagBox(
+    () => (saving = saving.then(save).catch((error) => toast(error.message))),
+    "A tag never to suggest",
+  );
   box.reset(never);
   return [h("p.muted", "Posts keep these tags, but tagrec will not offer them."), box.element];
 }

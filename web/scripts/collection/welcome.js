@@ -15,8 +15,15 @@ export function welcome({ signal }) {
     "div.welcome.stack",
     h("img", { src: "static/icon.svg", alt: "", width: 64, height: 64 }),
     h("h1", "Teach tagrec your tags"),
-    h("p.muted.lead", "It learns from what you have already tagged, suggests tags for the next post, and shows why."),
-    h("div.card.stack", dropZone(() => (next.hidden = false), signal), next),
+    h(
+      "p.muted.lead",
+      "It learns from what you have already tagged, suggests tags for the next post, and shows why.",
+    ),
+    h(
+      "div.card.stack",
+      dropZone(() => (next.hidden = false), signal),
+      next,
+    ),
     h(
       "p.muted",
       "No export? ",

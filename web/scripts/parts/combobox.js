@@ -55,8 +55,10 @@ export function combobox(input, { find, pick }) {
     if (event.isComposing) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const typed = input.value.trim();
-    if (step && items.length) show(items, ((active + 1 + step + items.length + 1) % (items.length + 1)) - 1);
-    else if (event.key === "Enter" && typed && !event.ctrlKey && !event.metaKey) choose(items[active] ?? { name: typed });
+    if (step && items.length)
+      show(items, ((active + 1 + step + items.length + 1) % (items.length + 1)) - 1);
+    else if (event.key === "Enter" && typed && !event.ctrlKey && !event.metaKey)
+      choose(items[active] ?? { name: typed });
     else if (event.key === "Escape" && items.length) show([]);
     else return;
     event.preventDefault();

@@ -68,7 +68,12 @@ export function saveButtons(picture, name) {
 
 export const browserLink = (href) =>
   href &&
-  h("a.button.quiet.small", { href, target: "_blank", rel: "noopener noreferrer" }, icon("outside"), "Neo4j Browser");
+  h(
+    "a.button.quiet.small",
+    { href, target: "_blank", rel: "noopener noreferrer" },
+    icon("outside"),
+    "Neo4j Browser",
+  );
 
 /** Dims every node and edge but those that `isLit` names. Without `isLit`, dims none. */
 export function light(picture, parts, isLit) {

@@ -22,4 +22,8 @@ export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
 
 export const iconButton = (name, label, onclick, more = {}) =>
-  h("button.quiet.square", { type: "button", title: label, "aria-label": label, onclick, ...more }, icon(name));
+  h(
+    "button.quiet.square",
+    { type: "button", title: label, "aria-label": label, onclick, ...more },
+    icon(name),
+  );

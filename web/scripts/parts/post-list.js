@@ -25,7 +25,10 @@ export async function postList(filters, row) {
     const { posts, next } = await get("posts", { ...filters, after });
     const items = posts.map((post) => h("li", { tabindex: -1 }, row(post)));
     list.append(...items);
-    fill(footer, next !== null && h("button.more", { onclick: attempt(() => extend(next)) }, "Show more"));
+    fill(
+      footer,
+      next !== null && h("button.more", { onclick: attempt(() => extend(next)) }, "Show more"),
+    );
     if (after) items[0]?.focus({ preventScroll: true });
   }
 

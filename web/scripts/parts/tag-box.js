@@ -27,7 +27,11 @@ export function tagBox(onChange, label = "Add a tag") {
       remove(tag);
       input.focus();
     };
-    return h("span.chip.chosen", h("span.clip", tag), iconButton("cross", `Remove ${tag}`, onclick));
+    return h(
+      "span.chip.chosen",
+      h("span.clip", tag),
+      iconButton("cross", `Remove ${tag}`, onclick),
+    );
   }
 
   function pick({ name, posts }) {
@@ -57,4 +61,8 @@ export function tagBox(onChange, label = "Add a tag") {
   };
 }
 
-const typedTags = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
+const typedTags = (text) =>
+  text
+    .split(",")
+    .map((tag) => tag.trim())
+    .filter(Boolean);

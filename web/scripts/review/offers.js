@@ -16,9 +16,14 @@ export function revised(rows, found, { accepted, rejected }) {
   const isListed = (tag) => rows.some((row) => row.tag === tag);
   const newcomers = found.filter(({ tag }) => !isListed(tag) && !rejected.includes(tag));
   const kept = rows.flatMap((row) =>
-    rejected.includes(row.tag) ? newcomers.splice(0, 1) : [found.find(({ tag }) => tag === row.tag) ?? row],
+    rejected.includes(row.tag)
+      ? newcomers.splice(0, 1)
+      : [found.find(({ tag }) => tag === row.tag) ?? row],
   );
-  const wanted = Math.min(FIRST_ROWS + kept.filter(({ tag }) => accepted.includes(tag)).length, MOST_ROWS);
+  const wanted = Math.min(
+    FIRST_ROWS + kept.filter(({ tag }) => accepted.includes(tag)).length,
+    MOST_ROWS,
+  );
   return [...kept, ...newcomers.slice(0, Math.max(wanted - kept.length, 0))];
 }
 
@@ -28,10 +33,17 @@ export function offerList(offers, { cursor, accepted }, { accept, reject }) {
       "li",
       { "data-tag": tag, "aria-current": index === cursor },
       h("kbd", index + 1),
-      h("div.grow", h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")), h("p.muted.small.clip", reasons?.[0].text)),
+      h(
+        "div.grow",
+        h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")),
+        h("p.muted.small.clip", reasons?.[0].text),
+      ),
       meter(score),
       h("span.score", percent(score)),
-      iconButton("tick", `Accept ${tag}`, () => accept(index), { "data-key": `accept-${index}`, "aria-pressed": accepted.includes(tag) }),
+      iconButton("tick", `Accept ${tag}`, () => accept(index), {
+        "data-key": `accept-${index}`,
+        "aria-pressed": accepted.includes(tag),
+      }),
       iconButton("cross", `Reject ${tag}`, () => reject(index), { "data-key": `reject-${index}` }),
     ),
   );

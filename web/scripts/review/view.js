@@ -13,7 +13,13 @@ import { backlog } from "./backlog.js";
 import { MOST_ROWS, offerList, revised } from "./offers.js";
 
 const MOST_ASKED = 100;
-const KEY_HELP = { "↑ ↓": "move", A: "accept", R: "reject", "1–9": "accept that one", T: "type a tag" };
+const KEY_HELP = {
+  "↑ ↓": "move",
+  A: "accept",
+  R: "reject",
+  "1–9": "accept that one",
+  T: "type a tag",
+};
 
 export async function review({ status, signal }) {
   const queue = backlog();
@@ -21,13 +27,19 @@ export async function review({ status, signal }) {
   let [post, offers, rejected, cursor] = [null, [], [], 0];
 
   const tags = tagBox(() => update());
-  const [about, list, place, finish] = [h("div.about"), h("div.offer-frame"), h("p.muted"), h("div.card")];
+  const [about, list, place, finish] = [
+    h("div.about"),
+    h("div.offer-frame"),
+    h("p.muted"),
+    h("div.card"),
+  ];
   const bar = h("progress", { max: total || 1, "aria-label": "Posts reviewed" });
 
   async function ask() {
     if (!post || !status.tagged) return [];
     const k = Math.min(MOST_ROWS + rejected.length, MOST_ASKED);
-    return (await send("POST", "suggest", { ...post, tags: tags.tags(), k, explain: true })).suggestions;
+    return (await send("POST", "suggest", { ...post, tags: tags.tags(), k, explain: true }))
+      .suggestions;
   }
 
   function show(found) {
@@ -68,12 +80,27 @@ export async function review({ status, signal }) {
     [post, offers, rejected, cursor] = [await queue.current(), [], [], 0];
     tags.reset(chosen);
     set(bar, { value: queue.passed() });
-    fill(place, total > 0 && `${number(Math.min(queue.passed() + 1, total))} of ${number(Math.max(total, queue.passed()))}`);
+    fill(
+      place,
+      total > 0 &&
+        `${number(Math.min(queue.passed() + 1, total))} of ${number(Math.max(total, queue.passed()))}`,
+    );
     [sheet.hidden, finish.hidden] = [!post, Boolean(post)];
-    if (!post) return fill(finish, ending(queue, () => step(back)));
+    if (!post)
+      return fill(
+        finish,
+        ending(queue, () => step(back)),
+      );
     await update();
-    fill(about, h("h2", postTitle(post)), h("p.muted", postFacts(post)), post.text && h("p.excerpt", shorten(post.text, 400)));
-    announce(`${titleOf(post)}. Suggested: ${offers.map(({ tag }) => tag).join(", ") || "nothing"}`);
+    fill(
+      about,
+      h("h2", postTitle(post)),
+      h("p.muted", postFacts(post)),
+      post.text && h("p.excerpt", shorten(post.text, 400)),
+    );
+    announce(
+      `${titleOf(post)}. Suggested: ${offers.map(({ tag }) => tag).join(", ") || "nothing"}`,
+    );
     sheet.focus({ preventScroll: true });
   }
 
@@ -106,7 +133,8 @@ export async function review({ status, signal }) {
 
   // Steps and keys take turns, so a quick key acts on the post that it was meant for.
   let turns = Promise.resolve();
-  const step = (work) => (turns = turns.then(attempt(() => (post || work === back ? work() : null))));
+  const step = (work) =>
+    (turns = turns.then(attempt(() => (post || work === back ? work() : null))));
   const keys = {
     arrowdown: () => move(1),
     j: () => move(1),
@@ -117,7 +145,9 @@ export async function review({ status, signal }) {
     enter: next,
     s: skip,
     u: back,
-    ...Object.fromEntries(Array.from({ length: MOST_ROWS }, (_, index) => [index + 1, () => accept(index)])),
+    ...Object.fromEntries(
+      Array.from({ length: MOST_ROWS }, (_, index) => [index + 1, () => accept(index)]),
+    ),
   };
 
   function onKey(event) {
@@ -132,29 +162,59 @@ export async function review({ status, signal }) {
   }
   addEventListener("keydown", onKey, { signal });
 
-  const button = (spec, text, key, work) => h(spec, { onclick: () => step(work), "aria-keyshortcuts": key }, text, h("kbd", { "aria-hidden": true }, key));
+  const button = (spec, text, key, work) =>
+    h(
+      spec,
+      { onclick: () => step(work), "aria-keyshortcuts": key },
+      text,
+      h("kbd", { "aria-hidden": true }, key),
+    );
   const sheet = h(
     "section.card.stack.sheet",
     { tabindex: -1, "aria-label": "The post to tag", "data-first": true },
     about,
     list,
     tags.element,
-    h("div.row.tight", button("button.quiet", "Back", "U", back), h("span.grow"), button("button", "Skip", "S", skip), button("button.primary", "Save and next", "Enter", next)),
+    h(
+      "div.row.tight",
+      button("button.quiet", "Back", "U", back),
+      h("span.grow"),
+      button("button", "Skip", "S", skip),
+      button("button.primary", "Save and next", "Enter", next),
+    ),
   );
-  const help = h("ul.legend.keys", Object.entries(KEY_HELP).map(([key, what]) => h("li", h("kbd", key), what)));
+  const help = h(
+    "ul.legend.keys",
+    Object.entries(KEY_HELP).map(([key, what]) => h("li", h("kbd", key), what)),
+  );
 
   await present();
-  return h("div.stack.review", h("header.page-head", h("h1", "Review"), place), total > 0 && bar, sheet, finish, total > 0 && help);
+  return h(
+    "div.stack.review",
+    h("header.page-head", h("h1", "Review"), place),
+    total > 0 && bar,
+    sheet,
+    finish,
+    total > 0 && help,
+  );
 }
 
 function ending(queue, back) {
   const skipped = queue.passed() - queue.saved();
   if (!queue.passed()) {
-    return empty("Every post has tags.", h("p", "Posts that are saved or imported without tags wait here."), h("a.button", { href: link("suggest") }, "Tag a new post"));
+    return empty(
+      "Every post has tags.",
+      h("p", "Posts that are saved or imported without tags wait here."),
+      h("a.button", { href: link("suggest") }, "Tag a new post"),
+    );
   }
   return empty(
     "That was the last one.",
     h("p", `You tagged ${plural(queue.saved(), "post")} and skipped ${number(skipped)}.`),
-    h("div.row.centre", h("button", { onclick: back }, "Back"), skipped > 0 && h("button.primary", { onclick: redraw }, "Go through the skipped")),
+    h(
+      "div.row.centre",
+      h("button", { onclick: back }, "Back"),
+      skipped > 0 && h("button.primary", { onclick: redraw }, "Go through the skipped"),
+    ),
   );
 }

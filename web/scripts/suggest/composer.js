@@ -9,9 +9,13 @@ import { query } from "../route.js";
 import { webAddress } from "../words.js";
 
 export function composer({ onChange, onSave }) {
-  const box = (spec, label, more) => h(spec, { "aria-label": label, placeholder: label, autocomplete: "off", ...more });
+  const box = (spec, label, more) =>
+    h(spec, { "aria-label": label, placeholder: label, autocomplete: "off", ...more });
   const fields = {
-    title: box("input.title", "Title", { placeholder: "Type a title, or paste a link", "data-first": true }),
+    title: box("input.title", "Title", {
+      placeholder: "Type a title, or paste a link",
+      "data-first": true,
+    }),
     url: box("input", "URL", { inputmode: "url", spellcheck: "false" }),
     text: box("textarea", "Description or text", { rows: 1 }),
     user: box("input.user", "User"),
@@ -27,7 +31,8 @@ export function composer({ onChange, onSave }) {
     return { ...stored, ...Object.fromEntries(typed), tags: tags.tags() };
   }
 
-  const isBlank = () => !tags.tags().length && !["title", "url", "text"].some((name) => fields[name].value.trim());
+  const isBlank = () =>
+    !tags.tags().length && !["title", "url", "text"].some((name) => fields[name].value.trim());
 
   function load(given, isStored = false) {
     for (const [name, field] of Object.entries(fields)) field.value = given[name] ?? "";
@@ -47,8 +52,10 @@ export function composer({ onChange, onSave }) {
   async function lookUpUrl() {
     const [url, user] = [fields.url.value.trim(), fields.user.value.trim()];
     if (isFoundByUrl && (stored.url !== url || (stored.user ?? "") !== user)) replace({});
-    if (stored.id || !url || encodeURIComponent(url).length > 4_000) return;
-    const { posts } = await get("posts", { q: url, limit: 500 }).catch(() => ({ posts: [] }));
+    if (stored.id || !url) return;
+    const { posts } = await get("posts", { q: url.slice(0, 500), limit: 500 }).catch(() => ({
+      posts: [],
+    }));
     const saved = posts.find((other) => other.url === url && (other.user ?? "") === user);
     if (!saved || stored.id || fields.url.value.trim() !== url) return;
     replace(saved, "This link is already in your collection. Saving updates it.", true);
@@ -90,7 +97,10 @@ export function composer({ onChange, onSave }) {
   });
 
   for (const field of Object.values(fields)) field.addEventListener("input", onChange);
-  fields.title.addEventListener("input", (event) => event.inputType === "insertFromPaste" && takeLinkFromTitle());
+  fields.title.addEventListener(
+    "input",
+    (event) => event.inputType === "insertFromPaste" && takeLinkFromTitle(),
+  );
   fields.title.addEventListener("change", takeLinkFromTitle);
   fields.url.addEventListener("change", lookUpUrl);
 
@@ -98,16 +108,40 @@ export function composer({ onChange, onSave }) {
     "section.card.composer",
     {
       "aria-label": "The post",
-      onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save(event),
+      onkeydown: (event) =>
+        event.key === "Enter" && (event.ctrlKey || event.metaKey) && save(event),
     },
     fields.title,
     h(
       "div.details",
-      h("div.joined", fields.url, h("button", { onclick: attempt(fetchPage), title: "Read the page at this URL" }, icon("download"), "Fetch")),
-      h("div.joined", fields.text, h("button", { onclick: () => file.click(), title: "Read an HTML, PDF, Word or text file" }, icon("file"), "File"), file),
+      h(
+        "div.joined",
+        fields.url,
+        h(
+          "button",
+          { onclick: attempt(fetchPage), title: "Read the page at this URL" },
+          icon("download"),
+          "Fetch",
+        ),
+      ),
+      h(
+        "div.joined",
+        fields.text,
+        h(
+          "button",
+          { onclick: () => file.click(), title: "Read an HTML, PDF, Word or text file" },
+          icon("file"),
+          "File",
+        ),
+        file,
+      ),
       fields.user,
     ),
-    h("div.row.saving", tags.element, h("button.primary", { onclick: save, title: "Ctrl+Enter" }, "Save")),
+    h(
+      "div.row.saving",
+      tags.element,
+      h("button.primary", { onclick: save, title: "Ctrl+Enter" }, "Save"),
+    ),
     note,
   );
   return { element, post, isBlank, load, addTag: tags.add };

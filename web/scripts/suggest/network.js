@@ -14,7 +14,11 @@ const STATE_NAMES = { activated: "in the post", expanded: "expanded", recommende
 export function networkPicture(onChoose, signal) {
   const [edgeLayer, nodeLayer] = [svg("g"), svg("g")];
   const picture = svg("svg.graph.network", { role: "img" }, edgeLayer, nodeLayer);
-  const frame = h("div.network-frame", { tabindex: 0, role: "group", "aria-label": "Picture" }, picture);
+  const frame = h(
+    "div.network-frame",
+    { tabindex: 0, role: "group", "aria-label": "Picture" },
+    picture,
+  );
   const legend = h("ul.legend");
   let [nodes, stacks, edges] = [new Map(), [], []];
   let [shown, litTag, drawnWidth, animation] = [null, null, 0, 0];
@@ -27,19 +31,33 @@ export function networkPicture(onChoose, signal) {
     const height = Math.max(LEAST_HEIGHT, ...order.map((column) => column.length * LEAST_ROW));
     const label = `${plural(answer.edges.length, "edge")} that lead to ${plural(answer.suggestions.length, "tag")}`;
     const scale = Math.max(drawnWidth / width, LEAST_SCALE);
-    set(picture, { width: width * scale, height: height * scale, viewBox: `0 0 ${width} ${height}`, "aria-label": label });
+    set(picture, {
+      width: width * scale,
+      height: height * scale,
+      viewBox: `0 0 ${width} ${height}`,
+      "aria-label": label,
+    });
 
     const before = nodes;
     stacks = placed(order, width, height, answer);
     nodes = new Map(stacks.flat().map((node) => [node.data.id, node]));
     const widthOf = edgeWidths(answer.edges);
-    edges = answer.edges.map((data) => ({ data, element: edgeElement(data, widthOf(data.weight)) }));
+    edges = answer.edges.map((data) => ({
+      data,
+      element: edgeElement(data, widthOf(data.weight)),
+    }));
     for (const [id, node] of nodes) {
       node.from = before.get(id)?.at ?? node.to;
       node.element.classList.toggle("arriving", !before.has(id));
     }
-    fill(nodeLayer, [...nodes.values()].map(({ element }) => element));
-    fill(edgeLayer, edges.map(({ element }) => element));
+    fill(
+      nodeLayer,
+      [...nodes.values()].map(({ element }) => element),
+    );
+    fill(
+      edgeLayer,
+      edges.map(({ element }) => element),
+    );
     fill(legend, legendItems(answer));
     lightTag(litTag);
     glide();
@@ -48,7 +66,9 @@ export function networkPicture(onChoose, signal) {
   /** The columns stand equally far apart, and the outer two are flush on their inner sides. */
   function placed(order, width, height, { suggestions }) {
     const widest = Math.min((0.82 * width) / order.length, 200);
-    const drawn = order.map((column) => column.map((data) => nodeElement(data, widest, suggestions)));
+    const drawn = order.map((column) =>
+      column.map((data) => nodeElement(data, widest, suggestions)),
+    );
     const rooms = drawn.map((stack) => Math.max(0, ...stack.map((node) => node.width)));
     const sum = (lengths) => lengths.reduce((total, length) => total + length, 0);
     const gap = (width - 2 - sum(rooms)) / (order.length - 1);
@@ -66,11 +86,25 @@ export function networkPicture(onChoose, signal) {
   function nodeElement(data, widest, suggestions) {
     const { label, kind, state } = data;
     const caption = ["word", "tag", "phrase"].includes(kind) ? "" : kind;
-    const { width, shapes } = nodeShapes({ label, isTag: kind === "tag", caption, widest, longest: 30 });
-    const element = svg(`g.node.${state}`, { "data-id": data.id, "data-kind": kind }, svg("title", `${kind}: ${label}`), shapes);
+    const { width, shapes } = nodeShapes({
+      label,
+      isTag: kind === "tag",
+      caption,
+      widest,
+      longest: 30,
+    });
+    const element = svg(
+      `g.node.${state}`,
+      { "data-id": data.id, "data-kind": kind },
+      svg("title", `${kind}: ${label}`),
+      shapes,
+    );
     if (state === "recommended") {
       set(element, { onclick: () => onChoose(label) });
-      element.classList.toggle("new", suggestions.some((found) => found.new && found.tag === label));
+      element.classList.toggle(
+        "new",
+        suggestions.some((found) => found.new && found.tag === label),
+      );
     }
     return { data, element, width };
   }
@@ -79,7 +113,16 @@ export function networkPicture(onChoose, signal) {
     const [from, to] = [source, target].map((id) => nodes.get(id).data.label);
     const counts = count ? `${number(weight)} of ${plural(count, "post")}` : "a new tag";
     const title = svg("title", `${from} → ${to}: ${counts}`);
-    return svg(`path.edge.${edge}`, { "--width": width, "--strength": Math.sqrt(Math.min(strength, 1)), "data-source": source, "data-target": target }, title);
+    return svg(
+      `path.edge.${edge}`,
+      {
+        "--width": width,
+        "--strength": Math.sqrt(Math.min(strength, 1)),
+        "data-source": source,
+        "data-target": target,
+      },
+      title,
+    );
   }
 
   function glide() {
@@ -112,7 +155,8 @@ export function networkPicture(onChoose, signal) {
   }
 
   const watcher = new ResizeObserver(() => {
-    if (shown && frame.clientWidth && frame.clientWidth !== drawnWidth) requestAnimationFrame(() => draw(...shown));
+    if (shown && frame.clientWidth && frame.clientWidth !== drawnWidth)
+      requestAnimationFrame(() => draw(...shown));
   });
   watcher.observe(frame);
   signal.addEventListener("abort", () => watcher.disconnect());
@@ -120,8 +164,12 @@ export function networkPicture(onChoose, signal) {
 }
 
 function legendItems({ nodes, edges }) {
-  const states = Object.entries(STATE_NAMES).filter(([state]) => nodes.some((node) => node.state === state));
-  const kinds = Object.entries(EDGE_NAMES).filter(([kind]) => edges.some(({ edge }) => edge === kind));
+  const states = Object.entries(STATE_NAMES).filter(([state]) =>
+    nodes.some((node) => node.state === state),
+  );
+  const kinds = Object.entries(EDGE_NAMES).filter(([kind]) =>
+    edges.some(({ edge }) => edge === kind),
+  );
   return [
     states.map(([state, name]) => h("li", h(`span.mark.${state}`), name)),
     kinds.map(([kind, name]) => h("li", edgeSample(kind), name)),

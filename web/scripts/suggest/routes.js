@@ -12,7 +12,14 @@ export function route(from, to, stacks, offset) {
     const [left, right] = span(stack);
     const share = ((left + right) / 2 - start) / (end - start);
     const straight = from.at[1] + (to.at[1] - from.at[1]) * share + offset;
-    stretches.push([left, right, intoGap(straight, stack.map((node) => node.at[1]))]);
+    stretches.push([
+      left,
+      right,
+      intoGap(
+        straight,
+        stack.map((node) => node.at[1]),
+      ),
+    ]);
   }
   stretches.push([end, to.at[0] - to.width / 2, to.at[1]]);
 

@@ -11,17 +11,30 @@ const EXAMPLES = 4;
 export function start(status, onTry) {
   const picture = h("img", { src: "static/icon.svg", alt: "", width: 56, height: 56 });
   if (!status.tagged) {
-    const more = h("p", h("a", { href: link("collection") }, "Drop in an export"), ", or tag and save a first post above.");
-    return h("div.card.start", picture, empty("There are no tagged posts to learn from yet.", more));
+    const more = h(
+      "p",
+      h("a", { href: link("collection") }, "Drop in an export"),
+      ", or tag and save a first post above.",
+    );
+    return h(
+      "div.card.start",
+      picture,
+      empty("There are no tagged posts to learn from yet.", more),
+    );
   }
   const examples = h("div.examples");
-  const button = (title) => h("button", { onclick: () => onTry(title) }, h("span.clip", shorten(title, 70)));
+  const button = (title) =>
+    h("button", { onclick: () => onTry(title) }, h("span.clip", shorten(title, 70)));
   someTitles(status).then(
     (titles) => fill(examples, titles.map(button)),
     () => {}, // Examples are a nicety. The next real call reports a fault.
   );
   const learnt = `tagrec has learnt ${plural(status.tags, "tag")} from your ${plural(status.tagged, "tagged post")}.`;
-  return h("div.card.start", picture, empty("Tags appear as you type", h("p", `${learnt} Try one of these titles:`), examples));
+  return h(
+    "div.card.start",
+    picture,
+    empty("Tags appear as you type", h("p", `${learnt} Try one of these titles:`), examples),
+  );
 }
 
 /** From the backlog if there is one, since tagrec has not learnt those posts. */

@@ -5,7 +5,11 @@ import { iconButton } from "../parts/icons.js";
 import { meter } from "../parts/meter.js";
 import { percent } from "../words.js";
 
-export function suggestionList(suggestions, { chosen, isProbability }, { choose, accept, preview }) {
+export function suggestionList(
+  suggestions,
+  { chosen, isProbability },
+  { choose, accept, preview },
+) {
   const rows = suggestions.map(({ tag, score, new: isNew }, rank) =>
     h(
       "li",

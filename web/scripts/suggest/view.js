@@ -33,7 +33,12 @@ export async function suggest({ params, status, signal }) {
     "div.results",
     { hidden: true },
     panel("suggested", "Suggested tags", [], list, h("label.method", "Method", method)),
-    panel("activated", "Activated network", [browser, saveButtons(network.picture, "tagrec-network")], network.element),
+    panel(
+      "activated",
+      "Activated network",
+      [browser, saveButtons(network.picture, "tagrec-network")],
+      network.element,
+    ),
     h("section.card.why", { "aria-label": "Why this tag" }, reasons),
   );
 
@@ -63,7 +68,10 @@ export async function suggest({ params, status, signal }) {
     const { suggestions } = answer;
     const actions = { choose, accept: form.addTag, preview: (tag) => network.light(tag ?? chosen) };
     const look = { chosen, isProbability: !methodName() };
-    refill(list, suggestions.length ? suggestionList(suggestions, look, actions) : empty("No tag fits yet."));
+    refill(
+      list,
+      suggestions.length ? suggestionList(suggestions, look, actions) : empty("No tag fits yet."),
+    );
     const explained = suggestions.find(({ tag }) => tag === chosen) ?? suggestions[0];
     refill(reasons, why(explained, ban));
     network.light(chosen);
@@ -78,7 +86,9 @@ export async function suggest({ params, status, signal }) {
   function writeAddress() {
     if (signal.aborted) return;
     const { id, title, url, text, user, tags } = form.post();
-    const post = id ? { id } : { title, url, text: text.slice(0, TEXT_IN_ADDRESS), user, tag: tags };
+    const post = id
+      ? { id }
+      : { title, url, text: text.slice(0, TEXT_IN_ADDRESS), user, tag: tags };
     remember("suggest", { ...post, method: methodName(), why: chosen });
   }
 
@@ -105,7 +115,9 @@ export async function suggest({ params, status, signal }) {
     const saved = await savePost(post);
     status = await refreshStatus();
     form.load({});
-    const what = saved.tags.length ? `Saved and learnt, with ${plural(saved.tags.length, "tag")}.` : "Saved for review.";
+    const what = saved.tags.length
+      ? `Saved and learnt, with ${plural(saved.tags.length, "tag")}.`
+      : "Saved for review.";
     toast(what, { label: "Edit", run: () => location.assign(link("suggest", { id: saved.id })) });
   }
 
@@ -113,11 +125,17 @@ export async function suggest({ params, status, signal }) {
     const change = (how) => send("PATCH", "never", how).then(update);
     return attempt(async () => {
       await change({ add: [tag] });
-      toast(`“${tag}” will never be suggested.`, { label: "Undo", run: () => change({ remove: [tag] }) });
+      toast(`“${tag}” will never be suggested.`, {
+        label: "Undo",
+        run: () => change({ remove: [tag] }),
+      });
     });
   }
 
-  form.load(stored ?? { ...Object.fromEntries(params), tags: params.getAll("tag") }, Boolean(stored));
+  form.load(
+    stored ?? { ...Object.fromEntries(params), tags: params.getAll("tag") },
+    Boolean(stored),
+  );
   return h("div.suggest.stack", h("h1.unseen", "Suggest"), form.element, notice, results);
 }
 

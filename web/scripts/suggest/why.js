@@ -13,9 +13,20 @@ export function why(suggestion, ban) {
   return [
     h("header.card-head", h("h2", "Why ", h("span.tag-name", tag))),
     reasons.length
-      ? h("ul.reasons", reasons.map(({ text, strength }) => h("li", meter(strength / strongest), h("span", text))))
+      ? h(
+          "ul.reasons",
+          reasons.map(({ text, strength }) =>
+            h("li", meter(strength / strongest), h("span", text)),
+          ),
+        )
       : h("p.muted", "This method gives no reasons."),
-    examples.length > 0 && [h("h3", "Posts like it"), h("ul.like", examples.map((post) => h("li", postTitle(post))))],
+    examples.length > 0 && [
+      h("h3", "Posts like it"),
+      h(
+        "ul.like",
+        examples.map((post) => h("li", postTitle(post))),
+      ),
+    ],
     h(
       "div.row.tight.wrap.actions",
       !suggestion.new && h("a.button.small", { href: browseLink("tag", tag) }, "Browse this tag"),
