@@ -53,7 +53,7 @@ NAME = 3
 
 def starts(sources: Ids) -> dict[str, list[Any]]:
     """The parameters of the traversal: sources by the type of their edges."""
-    groups = _by_edge_type(np.column_stack([sources, _nodes_of(sources)]))
+    groups = by_edge_type(np.column_stack([sources, _nodes_of(sources)]))
     return groups | {"counted": sources[_TYPE_OF_KIND[sources & KIND_MASK] < 0].tolist()}
 
 
@@ -119,7 +119,7 @@ class GraphChange:
     def edges_to_look_up(self, at_once: int) -> Iterator[dict[str, Any]]:
         is_old = self._counts != self._changes
         for numbers in _pieces(is_old[self._ends].all(axis=1), at_once):
-            yield _by_edge_type(np.column_stack([self._edges[numbers], numbers]))
+            yield by_edge_type(np.column_stack([self._edges[numbers], numbers]))
 
     def note_found(self, numbers: list[int]) -> None:
         self._is_missing[numbers] = False
@@ -176,7 +176,7 @@ def _nodes_of(sources: Ids) -> Ids:
     return sources
 
 
-def _by_edge_type(rows: Ids) -> dict[str, list[Any]]:
+def by_edge_type(rows: Ids) -> dict[str, list[Any]]:
     """Rows that start with a source's id, by the type of its edges."""
     types = _TYPE_OF_KIND[rows[:, 0] & KIND_MASK]
     return {name: rows[types == place].tolist() for place, name in enumerate(_TYPES)}
