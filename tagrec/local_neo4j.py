@@ -8,6 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -16,6 +17,7 @@ import neo4j
 from platformdirs import user_cache_path
 
 from tagrec.errors import InputError, StoreError
+from tagrec.graph.cypher import shipped
 
 VERSION = "5.26.30"
 BROWSER_VERSION = "5.24.0"
@@ -63,6 +65,7 @@ server.bolt.telemetry.enabled=false
 client.allow_telemetry=false
 dbms.security.http_static_content_security_policy_header={policy}
 browser.remote_content_hostname_whitelist=localhost,{host}
+browser.post_connect_cmd=style {browser}tagrec/tagrec.grass; play {browser}tagrec/guide.html
 # Neo4j would keep 2 GB of old logs, and reserve 256 MB for each new one.
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
@@ -77,6 +80,9 @@ _JAVA_OPTIONS = (
     "--enable-native-access=ALL-UNNAMED",
     "-Dfile.encoding=UTF-8",
     "-XX:+UseParallelGC",
+    # Growing from the default sizes takes several full collections during the first load.
+    "-XX:InitialRAMPercentage=10",
+    "-XX:MetaspaceSize=256m",
 )
 
 
@@ -108,17 +114,18 @@ class LocalNeo4j:
             raise InputError(f"Choose a Neo4j password of {_SHORTEST_PASSWORD} characters or more.")
         _check_free(self.bolt_port, self.http_port)
         java = _program("java", "Java 17 or 21")
-        home = self.home.resolve()
+        home, jars = self.home.resolve(), jar_folder()
         command = [
             java,
             *_JAVA_OPTIONS,
-            f"--class-path={jar_folder() / '*'}",
+            f"--class-path={home / 'browser.jar'}{os.pathsep}{jars / '*'}",
             "org.neo4j.server.CommunityEntryPoint",
             f"--home-dir={home}",
             f"--config-dir={home / 'conf'}",
             "--console-mode",
         ]
         self._prepare_home()
+        _add_guide(jars / f"neo4j-browser-{BROWSER_VERSION}.jar", home / "browser.jar")
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
@@ -158,7 +165,11 @@ class LocalNeo4j:
             (self.home / folder).mkdir(parents=True, exist_ok=True)
         (self.home / "conf/neo4j.conf").write_text(
             _SETTINGS.format(
-                host=HOST, bolt_port=self.bolt_port, http_port=self.http_port, policy=BROWSER_POLICY
+                host=HOST,
+                bolt_port=self.bolt_port,
+                http_port=self.http_port,
+                browser=self.browser_url,
+                policy=BROWSER_POLICY,
             )
         )
         accounts = self.home / "data/dbms/auth.ini"
@@ -201,6 +212,16 @@ def jar_folder() -> Path:
         if not folder.is_dir():  # Another process may have finished first.
             Path(scratch, "target/dependency").rename(folder)
     return folder
+
+
+def _add_guide(browser: Path, copy: Path) -> None:
+    """The server serves one folder of files, so cypher/browser goes into a copy of Browser's."""
+    # A server that already uses this home keeps the file that it has open.
+    draft = shutil.copyfile(browser, copy.with_suffix(".new"))
+    with zipfile.ZipFile(draft, "a") as jar:
+        for file in (shipped("cypher") / "browser").iterdir():
+            jar.writestr(f"browser/tagrec/{file.name}", file.read_bytes())
+    draft.replace(copy)
 
 
 def _initial_account(password: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
@@ -149,6 +150,7 @@ class Neo4jStore:
 def _connect(address: str) -> neo4j.Driver:
     password = os.environ.get("NEO4J_PASSWORD")
     try:
+        _ = urlsplit(address).port  # The driver would take any word for a port.
         return neo4j.GraphDatabase.driver(
             address,
             auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
