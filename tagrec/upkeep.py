@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from tagrec import ledger, methods
-from tagrec.bulk import batches, collector_paused
+from tagrec import methods, recount
+from tagrec.bulk import collector_paused
 from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
 from tagrec.language import detect_language
 from tagrec.methods.base import Method
@@ -46,8 +46,8 @@ def fit(store: Store, method: Method) -> None:
 def follow_language(store: Store, arriving: Sequence[Post]) -> None:
     """Look at the language again whenever the collection doubles, unless the user has set it."""
     state = store.read(lambda view: view.state)
-    if state.settings.get("recounting"):
-        _recount(store)
+    if state.settings.get(recount.JOB):
+        recount.finish(store)
     arriving = [post for post in arriving if post.tags]
     size = state.tagged + len(arriving)
     if state.settings.get("language_is_set") or size.bit_length() == state.tagged.bit_length():
@@ -61,17 +61,13 @@ def follow_language(store: Store, arriving: Sequence[Post]) -> None:
 def use_text_settings(store: Store, settings: TextSettings) -> None:
     """Count every post anew. If this is cut short, the next `learn` finishes it."""
     if store.read(lambda view: view.state.analyser.settings) != settings:
-        store.write(
-            lambda t: (t.configure("text", settings.dumps()), t.configure("recounting", True))
-        )
-        _recount(store)
 
+        def begin(transaction: Transaction) -> None:
+            transaction.configure("text", settings.dumps())
+            recount.ask_for(transaction)
 
-def _recount(store: Store) -> None:
-    ids = [record.post.id for record in scan(store, Selection(tagged=True))]
-    for batch in batches(ids, store.batch_size):
-        ledger.revise(store, batch, lambda record: record)
-    store.write(lambda transaction: transaction.configure("recounting", None))
+        store.write(begin)
+        recount.finish(store)
 
 
 def _latest_records(store: Store, number: int) -> list[Record]:

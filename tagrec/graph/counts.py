@@ -145,7 +145,7 @@ def _link(terms: Ids, offsets: Ids, slots: Int32s) -> tuple[Int32s, Int32s]:
             if kind == Kind.TAG.value:
                 linked[end] = slots[i]
                 end += 1
-            elif Kind.NAME.value <= kind <= Kind.NAME_GRAM.value:
+            elif Kind.NAME.value <= kind <= Kind.NAME_GRAM.value and end > first_tag:
                 spans[i, 0], spans[i, 1] = end - 1, end  # names follow their tag
         for i in range(offsets[post], offsets[post + 1]):
             kind = terms[i] & KIND_MASK
@@ -234,7 +234,7 @@ def _add(
 @njit(cache=True, inline="always")
 def _strength(weight: int, target: int) -> int:
     """One number that orders edges by weight, then by target id."""
-    return (np.int64(weight) << 38) + (target >> 25)
+    return (int(weight) << 38) + (target >> 25)
 
 
 @njit(cache=True, nogil=True)

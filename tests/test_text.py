@@ -1,0 +1,73 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagrec import limits
+from tagrec.language import detect_language
+from tagrec.post import Post
+from tagrec.preprocessing import TextSettings
+from tagrec.terms import resource_of, split_url
+from tagrec.text import Splitter
+
+ENGLISH = Splitter(TextSettings())
+
+
+def spellings(text):
+    return [word.spelling for word in ENGLISH.words(text, 100)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("C, C++ and C#.", ["c", "c++", "and", "c#"]),
+        ("Why .NET? (ASP.NET too)", ["why", ".net", "asp", "net", "too"]),
+        ("Wait...what", ["wait", "what"]),
+        ("Crème brûlée", ["crème", "brûlée"]),
+        (unicodedata.normalize("NFD", "Crème brûlée"), ["crème", "brûlée"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("Python机器学习", ["python", "机", "器", "学", "习"]),
+        ("ＪＡＶＡ snake_case", ["java", "snake", "case"]),
+        ("R or Go for AI", ["r", "or", "go", "for", "ai"]),
+    ],
+)
+def test_words_survive(text, words):
+    assert spellings(text) == words
+
+
+def test_stems_follow_the_language():
+    finnish = Splitter(TextSettings("finnish"))
+    assert {word.stem for word in finnish.words("talossa talosta", 9)} == {"talo"}
+    assert {word.stem for word in ENGLISH.words("baking baked Bakes", 9)} == {"bake"}
+
+
+@given(st.text(), st.integers(1, 5))
+def test_any_text_gives_a_bounded_number_of_short_words(text, limit):
+    words = ENGLISH.words(text + " a" * 9 + "b" * 999, limit)
+    assert len(words) <= limit
+    assert all(word.stem and len(word.spelling) <= 3 * limits.WORD_LENGTH for word in words)
+
+
+@pytest.mark.parametrize(
+    ("language", "titles"),
+    [
+        ("english", ["Python", "Rust"]),
+        ("english", ["How to bake", "The art of rye", "Die Hard"]),
+        ("german", ["Brot für Anfänger", "Die Kunst der Fuge", "The Who"]),
+        ("finnish", ["Kivikausi ja pronssikausi", "Suomen museo"]),
+        ("spanish", ["El arte de la guerra", "Recetas para el horno"]),
+        ("french", ["Le pain et la farine", "Recettes pour les enfants"]),
+        ("russian", ["Хлеб и вино"]),
+    ],
+)
+def test_the_language_is_found(language, titles):
+    assert detect_language(Post(title=title) for title in titles) == language
+
+
+def test_a_site_has_no_password_scheme_or_www():
+    assert split_url("HTTPS://ann:secret@WWW.Bakery.example/Rye?x=1") == (
+        "bakery.example",
+        "/Rye?x=1",
+    )
+    assert resource_of(Post(url="http://bakery.example/rye/")) == "bakery.example/rye"
