@@ -24,7 +24,14 @@ def open(store: str | os.PathLike[str] | None = None, *, background: bool = Fals
 
     The default is TAGREC_STORE, or else a file in the user's data folder.
     """
+    from tagrec import recount
     from tagrec.graph import open_store
     from tagrec.recommender import Recommender
 
-    return Recommender(open_store(store), background=background)
+    opened = open_store(store)
+    try:
+        recount.bring_up_to_date(opened)
+    except BaseException:
+        opened.close()
+        raise
+    return Recommender(opened, background=background)

@@ -25,6 +25,20 @@ class StoreError(TagrecError):
     """A store that cannot be opened, reached or written."""
 
 
+class DamagedStoreError(StoreError):
+    """A store's file that is cut short, or has bytes that make no sense."""
+
+    def __init__(self, address: object) -> None:
+        super().__init__(address)
+        self.address = str(address)
+
+    def __str__(self) -> str:
+        return (
+            f"The store {self.address} is damaged or cut short."
+            " Run `tagrec check --repair` on it, or restore a backup."
+        )
+
+
 class ServiceError(TagrecError):
     """A server that tagrec was told to use, which cannot be reached or refuses."""
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from tagrec.bulk import batches
 from tagrec.errors import NotFoundError
+from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Record, Store, Transaction
 from tagrec.post import Post, fold
 from tagrec.terms import Terms
@@ -41,9 +41,9 @@ def learn(store: Store, posts: Sequence[Post], imported: bool, progress: Progres
     posts = with_ids(posts)
     if imported and all(post.time for post in posts) and len({p.id for p in posts}) == len(posts):
         posts.sort(key=attrgetter("time"))  # Exports list the newest first.
-    for batch in batches(posts, store.batch_size):
-        outcomes += store.write(partial(_learn, posts=batch, imported=imported))
-        progress(len(batch))
+    for done, counted in write_in_batches(store, posts, partial(_learn, imported=imported)):
+        outcomes += counted
+        progress(done)
     return Learnt(**outcomes)
 
 
@@ -54,17 +54,26 @@ def forget(store: Store, ids: Sequence[str]) -> int:
             transaction.replace(old, [])
         return len(old)
 
-    distinct = [*dict.fromkeys(ids)]
-    return sum(store.write(partial(remove, batch=b)) for b in batches(distinct, store.batch_size))
+    return sum(removed for _, removed in write_in_batches(store, [*dict.fromkeys(ids)], remove))
 
 
 def revise(store: Store, ids: Sequence[str], change: Callable[[Record], Record]) -> int:
     """Change stored posts or their notes in one transaction. Returns how many changed."""
+    return store.write(partial(_revise, ids=ids, change=change))
 
-    def work(transaction: Transaction) -> int:
-        return _save(transaction, ((old, change(old)) for old in transaction.records(ids).values()))
 
-    return store.write(work)
+def revise_each(
+    store: Store,
+    ids: Sequence[str],
+    change: Callable[[Record], Record],
+    progress: Progress = lambda done: None,
+) -> int:
+    """Like `revise`, for any number of posts: in as many transactions as they need."""
+    total = 0
+    for done, changed in write_in_batches(store, ids, partial(_revise, change=change)):
+        total += changed
+        progress(done)
+    return total
 
 
 def annotate(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
@@ -95,6 +104,14 @@ def with_ids(posts: Iterable[Post]) -> list[Post]:
             post = replace(post, id=own)
         identified.append(post)
     return identified
+
+
+def _revise(
+    transaction: Transaction, ids: Sequence[str], change: Callable[[Record], Record]
+) -> int:
+    # A store gives records in any order, and changed posts are stored again in this one.
+    stored = sorted(transaction.records(ids).values(), key=attrgetter("position"))
+    return _save(transaction, ((old, change(old)) for old in stored))
 
 
 def _learn(transaction: Transaction, posts: Sequence[Post], imported: bool) -> Counter[str]:

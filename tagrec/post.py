@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -31,7 +31,7 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """Every field is optional. `from_json` checks the fields; the constructor trusts them."""
+    """Every field is optional. `from_json` checks them; a post made by hand is checked on use."""
 
     id: str = ""
     title: str = ""
@@ -41,6 +41,7 @@ class Post:
     user: str = ""
     resource: str = ""
     time: datetime | None = None
+    _is_checked: bool = field(default=False, init=False, repr=False, compare=False)
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Post":
@@ -52,9 +53,11 @@ class Post:
             _text(name, fields[name], most) if name in fields else "" for name, most in _LONGEST
         ]
         post_id, title, text, url, user, resource = texts
-        return cls(
+        post = cls(
             post_id, title, _tags(get("tags")), text, url, user, resource, _time(get("time"))
         )
+        object.__setattr__(post, "_is_checked", True)
+        return post
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set, and always `tags`."""
@@ -90,7 +93,11 @@ class Post:
 
 
 def as_post(post: Post | Mapping[str, Any]) -> Post:
-    return post if isinstance(post, Post) else Post.from_json(post)
+    if not isinstance(post, Post):
+        return Post.from_json(post)
+    if post._is_checked:
+        return post
+    return Post.from_json({name: getattr(post, name) for name in Post.__match_args__})
 
 
 def _text(name: str, value: object, longest: int) -> str:

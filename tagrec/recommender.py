@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from tagrec import ledger, limits, methods, upkeep
 from tagrec.bulk import batches, collector_paused
-from tagrec.errors import EmptyStoreError, InputError, TagrecError
+from tagrec.errors import EmptyStoreError, InputError, StoreError, TagrecError
 from tagrec.graph.store import Selection, State, Store, View, scan
 from tagrec.ledger import Learnt, Progress
 from tagrec.methods.base import Method, Request
@@ -36,7 +36,6 @@ class Recommender:
         self._background = background
         self._method = lru_cache(maxsize=64)(methods.create)
         self._fitting = Lock()
-        self._has_forgotten = False
 
     @collector_paused()
     def learn(
@@ -66,7 +65,6 @@ class Recommender:
         """Remove posts and all that they taught. Returns how many there were."""
         forgotten = ledger.forget(self.store, [ids] if isinstance(ids, str) else [*ids])
         if forgotten:
-            self._has_forgotten = True
             self._method.cache_clear()  # Some methods keep words in memory.
         self.store.settle()
         return forgotten
@@ -214,12 +212,7 @@ class Recommender:
 
     def close(self) -> None:
         with self._fitting:
-            try:
-                if self._has_forgotten:
-                    self._has_forgotten = False
-                    self.store.settle(thoroughly=True)
-            finally:
-                self.store.close()
+            self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -229,22 +222,27 @@ class Recommender:
 
     def _fit(self, method: Method) -> None:
         if not self._background:
-            upkeep.fit(self.store, method)
+            self._try_to_fit(method)
         elif self._fitting.acquire(blocking=False):
             Thread(target=self._fit_and_release, args=[method], daemon=True).start()
 
     def _fit_and_release(self, method: Method) -> None:
         try:
-            upkeep.fit(self.store, method)
-        except TagrecError as error:
-            logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
+            self._try_to_fit(method, TagrecError)
         finally:
             self._fitting.release()
+
+    def _try_to_fit(self, method: Method, harmless: type[TagrecError] = StoreError) -> None:
+        """Every method answers unfitted too, so a store that cannot save the fit fails no call."""
+        try:
+            upkeep.fit(self.store, method)
+        except harmless as error:
+            logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
 
 
 def _without_tags(post: PostLike) -> Post:
     if isinstance(post, Post):
-        return replace(post, tags=()) if post.tags else post
+        return replace(as_post(post), tags=()) if post.tags else as_post(post)
     return Post.from_json({**post, "tags": None} if isinstance(post, (dict, Mapping)) else post)
 
 

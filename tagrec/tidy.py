@@ -11,7 +11,6 @@ from functools import partial
 from typing import Any
 
 from tagrec import ledger
-from tagrec.bulk import batches
 from tagrec.errors import ConflictError, InputError, NotFoundError
 from tagrec.graph.store import Record, Selection, scan
 from tagrec.post import Post, fold
@@ -84,7 +83,7 @@ def undo(recommender: Recommender, merge_id: str) -> int:
 
 def _revise(recommender: Recommender, ids: list[str], change: Any) -> int:
     store = recommender.store
-    changed = sum(ledger.revise(store, b, change) for b in batches(ids, store.batch_size))
+    changed = ledger.revise_each(store, ids, change)
     store.settle()
     return changed
 

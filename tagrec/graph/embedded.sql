@@ -1,16 +1,19 @@
 -- Posts are the truth. The graph is the snapshot, less `removed`, plus the posts past the snapshot.
 
 CREATE TABLE collection (
-    version INTEGER NOT NULL,
-    posts INTEGER NOT NULL,
-    tagged INTEGER NOT NULL,
-    settings_version INTEGER NOT NULL,
-    last_position INTEGER NOT NULL,
-    snapshot_version INTEGER NOT NULL,
-    snapshot_position INTEGER NOT NULL,
-    backlog INTEGER NOT NULL -- posts added or removed since the snapshot
+    version INTEGER NOT NULL DEFAULT 0,
+    posts INTEGER NOT NULL DEFAULT 0,
+    tagged INTEGER NOT NULL DEFAULT 0,
+    settings_version INTEGER NOT NULL DEFAULT 0,
+    last_position INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 0, -- how many posts were ever added or removed
+    snapshot_version INTEGER NOT NULL DEFAULT 0,
+    snapshot_position INTEGER NOT NULL DEFAULT 0,
+    snapshot_changes INTEGER NOT NULL DEFAULT 0,
+    snapshot_checksum INTEGER NOT NULL DEFAULT 0,
+    unwiped INTEGER NOT NULL DEFAULT 0 -- the version that last forgot a post, or 0 once it is wiped
 );
-INSERT INTO collection VALUES (0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO collection DEFAULT VALUES;
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 

@@ -128,6 +128,9 @@ class Queries:
         stored = None if value is None else orjson.dumps(value).decode()
         self._write("configure", name=name, value=stored)
 
+    def clear_counts(self) -> bool:
+        return bool(self._write("clear_counts", limit=_ROWS_AT_ONCE)[0][0])
+
     def _run(self, file: str, /, **given: Any) -> list[neo4j.Record]:
         self._is_confirmed = False
         return run(self._runner, file, **given)

@@ -15,6 +15,10 @@ from tagrec.post import Post
 from tagrec.terms import Analyser, analyser_for
 
 FORMAT_VERSION = 1
+COUNTING_VERSION = 1
+"""Raise this whenever a post's terms change. Each store is then recounted as it is opened."""
+
+_LAST_SECOND = 253_402_300_799  # of the year 9999: a later fraction rounds up to no valid date
 
 T = TypeVar("T")
 Int32s = NDArray[np.int32]
@@ -61,14 +65,15 @@ class Record(NamedTuple):
 
     post: Post
     terms: bytes = b""  # the ids that it added 1 to, so that forgetting takes away just those
-    counted_with: str = "{}"  # the text settings that gave these terms
+    counted_with: str = "{}"  # the text settings that gave these terms; empty if not counted yet
     imported: int = 0  # a fingerprint of the copy that a file or service last gave
     notes: Mapping[str, Any] = {}  # JSON by topic, which is forgotten with the post
     position: int = 0  # its place in the order of learning, given by the store
 
     @property
     def counted_time(self) -> float | None:
-        return self.post.time.timestamp() if self.post.time and self.terms else None
+        time = self.post.time
+        return min(time.timestamp(), _LAST_SECOND) if time and self.terms else None
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,12 @@ class State:
         return str(self.settings.get("text", "{}"))
 
     @property
+    def counting_version(self) -> int:
+        return int(self.settings.get("counting_version", 1))
+
+    @property
     def analyser(self) -> Analyser:
+        check_counting(self)
         return analyser_for(self.text_settings)
 
 
@@ -155,6 +165,9 @@ class Transaction(Protocol):
     def configure(self, name: str, value: Any) -> None:
         """Save a JSON setting. None removes it."""
 
+    def clear_counts(self) -> bool:
+        """Remove some of the graph and of the posts' terms. True once none is left."""
+
 
 class Store(Protocol):
     """`work` may be run more than once, so it must have no effect outside the store."""
@@ -167,12 +180,12 @@ class Store(Protocol):
     def write(self, work: Callable[[Transaction], T]) -> T: ...
 
     def settle(self, *, thoroughly: bool = False) -> None:
-        """Tidy up after writes, if that is due. `thoroughly` wipes the ids of removed posts."""
+        """Tidy up after writes, if that is due. `thoroughly` wipes forgotten posts at once."""
 
     def close(self) -> None: ...
 
 
-def scan(store: Store, selection: Selection = Selection()) -> Iterator[Record]:  # noqa: B008
+def scan(store: Store, selection: Selection = Selection()) -> Iterator[Record]:
     """Every selected record, read a page at a time."""
     while page := store.read(lambda view: view.select(selection)):  # noqa: B023
         yield from page
@@ -189,10 +202,15 @@ def spelling_changes(old: Sequence[Record], new: Sequence[Record]) -> list[tuple
     """Rows of (node, spelling, change in its uses) for replacing these records."""
     changes: Counter[tuple[int, str]] = Counter()
     for records, apply in ((new, changes.update), (old, changes.subtract)):
-        for settings in {record.counted_with for record in records}:
+        for settings in {record.counted_with for record in records if record.terms}:
             posts = (record.post for record in records if record.counted_with == settings)
             apply(analyser_for(settings).spellings(posts))
     return [(node, spelling, uses) for (node, spelling), uses in sorted(changes.items()) if uses]
+
+
+def check_counting(state: State) -> None:
+    if state.counting_version > COUNTING_VERSION:
+        raise StoreError("A newer tagrec has counted this store. Upgrade tagrec to use it.")
 
 
 def check_format(found: int, address: str) -> None:
