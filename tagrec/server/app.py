@@ -71,7 +71,7 @@ def create_app(
     problems.install(app)
     metrics.install(app)
     app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
-    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign, assignment]
+    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign]
     return app
 
 

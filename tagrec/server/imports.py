@@ -22,6 +22,7 @@ from tagrec.server.wire import (
     RAW_BODY,
     REPEATED,
     QueryString,
+    answer_of,
     collection,
     reply,
     uploaded,
@@ -69,7 +70,7 @@ class Imported(BaseModel):
 @routes.post("/imports")
 @routes.input(Upload, location="query", arg_name="upload")
 @routes.output(Imported)
-@routes.doc(extensions=RAW_BODY, responses={200: {"content": {JSON_LINES: {}}}})
+@routes.doc(extensions=RAW_BODY, responses=answer_of(200, JSON_LINES, "What was learnt."))
 def learn(upload: Upload) -> Response:
     """Learn the file in the body, in any format that `tagrec learn` reads.
 

@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from tagrec.server.wire import collection
+from tagrec.server.wire import answer_of, collection
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 _SIZES = {
@@ -21,7 +21,6 @@ _SIZES = {
     "words": "distinct title words",
     "edges": "edges",
 }
-_TEXT = {"description": "Prometheus's text format.", "content": {"text/plain": {}}}
 
 
 def install(app: APIFlask) -> None:
@@ -48,7 +47,7 @@ def install(app: APIFlask) -> None:
     app.full_dispatch_request = timed  # type: ignore[method-assign]
 
     @app.get("/metrics")
-    @app.doc(tags=["Status"], responses={200: _TEXT})
+    @app.doc(tags=["Status"], responses=answer_of(200, "text/plain", "Prometheus's text format."))
     def metrics() -> Response:
         """Prometheus metrics, summed over the workers."""
         requests = own

@@ -17,6 +17,7 @@ from tagrec.server.wire import (
     QueryString,
     QueryText,
     Tag,
+    answer_of,
     collection,
     no_content,
     reply,
@@ -24,12 +25,7 @@ from tagrec.server.wire import (
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 
-_REPLACED = {
-    200: {
-        "description": "A post with this id was replaced.",
-        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/StoredPost"}}},
-    }
-}
+_REPLACED = answer_of(200, "application/json", "A post with this id was replaced.", "StoredPost")
 
 
 class Filters(QueryString):
@@ -95,7 +91,7 @@ def forget(id: str) -> Response:
 
 
 @routes.get("/export")
-@routes.doc(responses={200: {"description": "A post a line.", "content": {JSON_LINES: {}}}})
+@routes.doc(responses=answer_of(200, JSON_LINES, "A post a line."))
 def export() -> Response:
     """Get every post as JSON Lines."""
     return Response((post.dumps() + b"\n" for post in collection().posts()), mimetype=JSON_LINES)

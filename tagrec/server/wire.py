@@ -81,6 +81,12 @@ def vocabulary(kind: str) -> Vocabulary:
     return found
 
 
+def answer_of(status: int, media_type: str, description: str, schema: str = "") -> Any:
+    """A response for `doc`, of a kind that `output` cannot describe."""
+    content = {"schema": {"$ref": f"#/components/schemas/{schema}"}} if schema else {}
+    return {status: {"description": description, "content": {media_type: content}}}
+
+
 def reply(value: Any, status: int = 200) -> Response:
     """JSON as it is. The tests hold it to the route's schema, so no request pays for that."""
     return Response(orjson.dumps(value), status, content_type="application/json")

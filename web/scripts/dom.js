@@ -39,6 +39,10 @@ export function refill(element, ...children) {
   (controls.find((control) => control.dataset.key === key) ?? controls[0])?.focus();
 }
 
+/** A message from the server, with what it puts in `backticks` set as code. */
+export const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
+
 export function download(blob, name) {
   const href = URL.createObjectURL(blob);
   h("a", { href, download: name }).click();

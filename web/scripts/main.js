@@ -56,5 +56,7 @@ async function build(signal) {
 }
 
 signOut.addEventListener("click", () => useToken(null));
+// A link to the view that is showing changes no address, but should still bring it up to date.
+addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && show());
 addEventListener("hashchange", show);
 show();

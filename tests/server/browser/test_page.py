@@ -128,7 +128,9 @@ def test_the_check_up_is_shown(visit, embedded):
     page = tab.go("collection")
     with page.expect_response("**/api/check-up") as response:
         tab.button("Measure it").click()
-    expect(page.locator(".finding")).to_have_text(response.value.json()["summary"])
+    expect(page.locator(".finding")).to_have_text(
+        [text.replace("`", "") for text in response.value.json()["summary"]]
+    )
     expect(page.locator(".accuracy")).to_contain_text("tagrec")
     tab.check()
 

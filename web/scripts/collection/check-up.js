@@ -1,7 +1,7 @@
 // How often the suggestions are right on this collection, measured when asked.
 
 import { send } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, prose } from "../dom.js";
 import { meter } from "../parts/meter.js";
 import { load } from "../parts/states.js";
 import { percent } from "../words.js";
@@ -38,6 +38,6 @@ function report({ summary, methods }) {
   );
   return [
     methods.length > 0 && h("table.accuracy", h("thead", head), h("tbody", methods.map(row))),
-    summary.map((sentence) => h("p.finding", sentence)),
+    summary.map((sentence) => h("p.finding", prose(sentence))),
   ];
 }

@@ -1,7 +1,8 @@
 // Learns the files that are dropped on the page or chosen, with progress.
 
 import { importFile } from "../api.js";
-import { fill, h, set } from "../dom.js";
+import { fill, h } from "../dom.js";
+import { takeDrops } from "../parts/drops.js";
 import { icon } from "../parts/icons.js";
 import { refreshStatus } from "../status.js";
 import { number, plural } from "../words.js";
@@ -56,16 +57,7 @@ export function dropZone(onLearnt, signal) {
     }
   }
 
-  // The whole window takes a drop, or a near miss would make the browser open the file.
-  for (const name of ["dragover", "dragleave", "drop"]) {
-    const handle = (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      set(zone, { "data-over": name === "dragover" });
-      if (name === "drop") take(event.dataTransfer.files);
-    };
-    addEventListener(name, handle, { signal });
-  }
+  takeDrops(zone, take, signal);
   return h("div.stack.tight", zone, options.element, reports);
 }
 

@@ -16,7 +16,7 @@ export function overview({ status, signal }) {
   const [sizes, cloud, facts] = [h("dl.sizes"), h("div"), h("p.muted.small.store")];
   function show(now) {
     fill(sizes, figures(now));
-    fill(facts, `Language: ${now.language}. Store: ${now.store}`);
+    fill(facts, `Your posts are kept in ${now.store}`);
     load(cloud, tagCloud);
   }
   show(status);

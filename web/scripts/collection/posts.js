@@ -19,7 +19,7 @@ export function posts({ params, signal }) {
   const search = h("input", {
     type: "search",
     "aria-label": label,
-    placeholder: label,
+    placeholder: "Title or URL",
     value: params.get("q") ?? "",
   });
   const kinds = { "": "All posts", true: "Tagged", false: "Untagged" };

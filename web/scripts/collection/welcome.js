@@ -7,8 +7,8 @@ import { dropZone } from "./drop-zone.js";
 export function welcome({ signal }) {
   const next = h(
     "div.row.wrap.centre",
-    h("a.button.primary", { href: link("suggest", { from: "import" }) }, "Suggest tags"),
-    h("a.button", { href: link("collection", { from: "import" }) }, "See the collection"),
+    h("a.button.primary", { href: link("suggest") }, "Suggest tags"),
+    h("a.button", { href: link("collection") }, "See the collection"),
   );
   next.hidden = true;
   return h(

@@ -1,6 +1,6 @@
 // Loading, empty and failed states, and short messages.
 
-import { fill, h } from "../dom.js";
+import { fill, h, prose } from "../dom.js";
 
 export const loading = (text = "Loading") => h("p.state.loading", h("span.spinner"), `${text}…`);
 
@@ -10,7 +10,7 @@ export const failure = (error, retry) =>
   h(
     "div.state",
     { role: "alert" },
-    h("p.error", error.message),
+    h("p.error", prose(error.message)),
     retry && h("button", { onclick: retry }, "Try again"),
   );
 
@@ -26,7 +26,11 @@ export function toast(text, action) {
     message.remove();
     return action.run();
   });
-  const message = h("div.toast", h("span", text), action && h("button", { onclick }, action.label));
+  const message = h(
+    "div.toast",
+    h("span", prose(text)),
+    action && h("button", { onclick }, action.label),
+  );
   fill(document.querySelector("#toasts"), message);
   setTimeout(() => message.remove(), action ? 10_000 : 6_000);
 }

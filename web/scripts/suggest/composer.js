@@ -2,13 +2,14 @@
 
 import { get, send } from "../api.js";
 import { fill, h } from "../dom.js";
+import { takeDrops } from "../parts/drops.js";
 import { icon } from "../parts/icons.js";
 import { attempt } from "../parts/states.js";
 import { tagBox } from "../parts/tag-box.js";
 import { query } from "../route.js";
 import { webAddress } from "../words.js";
 
-export function composer({ onChange, onSave }) {
+export function composer({ onChange, onSave, signal }) {
   const box = (spec, label, more) =>
     h(spec, { "aria-label": label, placeholder: label, autocomplete: "off", ...more });
   const fields = {
@@ -22,7 +23,11 @@ export function composer({ onChange, onSave }) {
   };
   const tags = tagBox(onChange);
   const note = h("p.note", { hidden: true });
-  const file = h("input", { type: "file", hidden: true, onchange: attempt(readFile) });
+  const file = h("input", {
+    type: "file",
+    hidden: true,
+    onchange: attempt(() => readFile(file.files)),
+  });
   // The stored post that saving replaces, and whether it was only found by its URL.
   let [stored, isFoundByUrl] = [{}, false];
 
@@ -79,8 +84,7 @@ export function composer({ onChange, onSave }) {
     onChange();
   }
 
-  async function readFile() {
-    const [chosen] = file.files;
+  async function readFile([chosen]) {
     file.value = "";
     if (chosen) use(await send("POST", `documents${query({ name: chosen.name })}`, chosen));
   }
@@ -144,6 +148,7 @@ export function composer({ onChange, onSave }) {
     ),
     note,
   );
+  takeDrops(element, (files) => attempt(() => readFile(files))(), signal);
   return { element, post, isBlank, load, addTag: tags.add };
 }
 

@@ -85,7 +85,7 @@ export function networkPicture(onChoose, signal) {
 
   function nodeElement(data, widest, suggestions) {
     const { label, kind, state } = data;
-    const caption = ["word", "tag", "phrase"].includes(kind) ? "" : kind;
+    const caption = ["word", "tag", "phrase", "time"].includes(kind) ? "" : kind;
     const { width, shapes } = nodeShapes({
       label,
       isTag: kind === "tag",
@@ -172,6 +172,7 @@ function legendItems({ nodes, edges }) {
   );
   return [
     states.map(([state, name]) => h("li", h(`span.mark.${state}`), name)),
+    !edges.length && h("li", "This method follows no edge of the graph to these tags."),
     kinds.map(([kind, name]) => h("li", edgeSample(kind), name)),
   ];
 }

@@ -25,7 +25,7 @@ export async function suggest({ params, status, signal }) {
   let answer = null;
   let chosen = params.get("why");
 
-  const form = composer({ onChange: () => update(), onSave: save });
+  const form = composer({ onChange: () => update(), onSave: save, signal });
   const method = methodMenu(methods, params.get("method"), () => update());
   const network = networkPicture(choose, signal);
   const [list, reasons, browser, notice] = [h("div"), h("div"), h("span"), h("div")];
