@@ -1,0 +1,271 @@
+"""`python -m benchmarks.kills`: SIGKILL at random moments, and look for anything lost."""
+
+import gc
+import http.client
+import os
+import random
+import re
+import signal
+import socket
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import click
+
+import tagrec
+from benchmarks import scratch_neo4j
+from benchmarks.report import table
+from tagrec import check, recount
+from tagrec.demo import demo_posts
+from tagrec.graph import snapshot
+from tagrec.post import Post
+from tagrec.recommender import Recommender
+
+ACTIVITIES = ("learn", "forget", "fit", "serve", "recount")
+_CLIENTS = 3
+_STEPS = 150
+_SECRET = re.compile(rb"zq[a-z]{10}")
+
+Change = dict[str, Post | None]
+"""Posts to learn, by id. None forgets one."""
+
+
+class Campaign:
+    """Knows what the store must hold: every change that was acknowledged."""
+
+    def __init__(self, address: str, size: int, seed: int, seconds: float) -> None:
+        self._address, self._size, self._seconds = address, size, seconds
+        self._chance = random.Random(seed)
+        self._samples = [post for post in demo_posts() if post.tags]
+        self._posts: dict[str, Post] = {}
+        self._forgotten: set[bytes] = set()
+        self._top_up()
+
+    def kill_during(self, activity: str) -> tuple[int, list[str]]:
+        """Returns how many changes were acknowledged before the kill, and what is wrong after."""
+        done, doubtful = self._serve() if activity == "serve" else self._work(activity)
+        for change in done:
+            self._note(change)
+        with tagrec.open(self._address) as recommender:
+            recommender.store.write(lambda transaction: None)  # Waits for a commit under way.
+            found = {post.id: post for post in recommender.posts()}
+            self._note({key: post for key, post in doubtful.items() if found.get(key) == post})
+            wrong = [*check.faults(recommender.store)]
+            if found != self._posts:
+                wrong.append("acknowledged posts")
+                self._posts = found
+            if not recommender.suggest(self._samples[0].title, k=1):
+                wrong.append("no answer")
+        self._top_up()
+        if "://" not in self._address:
+            stored = b"".join(map(Path.read_bytes, Path(self._address).parent.glob("store.db*")))
+            if self._forgotten.intersection(_SECRET.findall(stored)):
+                wrong.append("a forgotten word")
+        return len(done), wrong
+
+    def _work(self, activity: str) -> tuple[list[Change], Change]:
+        chance, known = self._chance, [*self._posts]
+        changes: list[Change] = [{}] * _STEPS
+        if activity == "learn":
+            ids = known + [self._word() for _ in known]
+            some = (chance.sample(ids, chance.choice([1, 1, 5, 25])) for _ in changes)
+            changes = [{key: self._post(key) for key in keys} for keys in some]
+        elif activity == "forget":
+            changes = [{key: None} for key in chance.sample(known, len(known) // 2)]
+
+        def victim(acknowledge: Callable[[], object]) -> None:
+            recommender = self._open()
+            acknowledge()
+            for step, change in enumerate(changes, 1):
+                _do(recommender, activity, change, step)
+                acknowledge()
+                if activity == "forget" and step % 5 == 0:
+                    recommender.close()  # which wipes
+                    recommender = self._open()
+
+        acknowledged: list[int] = []
+        with _doomed(victim, acknowledged):
+            time.sleep(chance.uniform(0, self._seconds * (3 if activity == "fit" else 1)))
+        done = len(acknowledged)
+        return changes[:done], changes[done] if done < len(changes) else {}
+
+    def _serve(self) -> tuple[list[Change], Change]:
+        from tagrec.server import running
+
+        chance, known = self._chance, [*self._posts]
+        chance.shuffle(known)
+        plans = [
+            [{key: chance.choice([None, self._post(key), self._post(key)])} for key in keys]
+            for keys in (known[start::_CLIENTS] for start in range(_CLIENTS))
+        ]
+        listener = socket.create_server(("127.0.0.1", 0))
+        port = listener.getsockname()[1]
+
+        def victim(acknowledge: Callable[[], object]) -> None:
+            acknowledge()
+            running.run(listener, self._address, workers=2)
+
+        with ThreadPoolExecutor(_CLIENTS) as pool, _doomed(victim, []):
+            listener.close()
+            _request(port, "GET", "/api/health")
+            clients = [pool.submit(_send, port, plan) for plan in plans]
+            time.sleep(chance.uniform(0, self._seconds))
+        done: list[Change] = []
+        doubtful: Change = {}
+        for plan, client in zip(plans, clients, strict=True):
+            done += plan[: client.result()]
+            doubtful |= next(iter(plan[client.result() :]), {})
+        return done, doubtful
+
+    def _open(self) -> Recommender:
+        recommender = tagrec.open(self._address)
+        recommender.store.batch_size = self._size // 10  # so that a kill can fall between batches
+        return recommender
+
+    def _top_up(self) -> None:
+        """Bring the collection back to its size. As any write does, this finishes a wipe."""
+        surplus = [*self._posts][self._size :]
+        fresh = [self._post(self._word()) for _ in range(self._size - len(self._posts))]
+        with tagrec.open(self._address) as recommender:
+            recommender.forget(surplus)
+            recommender.learn(fresh)
+        self._note(dict.fromkeys(surplus) | {post.id: post for post in fresh})
+
+    def _note(self, change: Change) -> None:
+        for key, post in change.items():
+            if post:
+                self._posts[key] = post
+            else:
+                self._forgotten.update(_SECRET.findall(self._posts.pop(key).dumps()))
+
+    def _post(self, key: str) -> Post:
+        fields = self._chance.choice(self._samples).to_json()
+        return Post.from_json(fields | {"id": key, "title": f"{fields['title']} {self._word()}"})
+
+    def _word(self) -> str:
+        return "zq" + "".join(self._chance.choices("bcdfghjkmnpqrtvwx", k=10))
+
+
+def _do(recommender: Recommender, activity: str, change: Change, step: int) -> None:
+    if activity == "learn":
+        recommender.learn(filter(None, change.values()), fit=False)
+    elif activity == "forget":
+        recommender.forget(change)
+    elif activity == "fit":
+        recommender.fit()
+    elif step % 2:
+        recount.afresh(recommender.store)
+    else:
+        recommender.use_text_settings(stem=not recommender.state.analyser.settings.stem)
+
+
+@contextmanager
+def _doomed(
+    victim: Callable[[Callable[[], object]], None], acknowledged: list[int]
+) -> Iterator[None]:
+    """Fork, wait until the child is ready, and at the end kill it with all that it started."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.setsid()
+            victim(lambda: os.write(writing, b"."))
+            signal.pause()
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    os.close(writing)
+    with os.fdopen(reading, "rb", buffering=0) as pipe:
+        try:
+            pipe.read(1)
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child, signal.SIGKILL)
+            acknowledged += pipe.read()  # ends when the last of them is dead
+            if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != -signal.SIGKILL:
+                raise click.ClickException("A process failed before it was killed.")
+
+
+def _send(port: int, plan: list[Change]) -> int:
+    """How many changes the server acknowledged before it died."""
+    done = 0
+    with suppress(ConnectionError, http.client.HTTPException):
+        for change in plan:
+            ((key, post),) = change.items()
+            _request(port, "PUT" if post else "DELETE", f"/api/posts/{key}", post and post.dumps())
+            done += 1
+            _request(port, "GET", "/api/suggest?title=sourdough")
+    return done
+
+
+def _request(port: int, method: str, path: str, body: bytes | None = None) -> None:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        connection.request(method, path, body, {"Content-Type": "application/json"} if body else {})
+        reply = connection.getresponse()
+        if reply.status >= 300:
+            raise click.ClickException(f"{method} {path} gave {reply.status}: {reply.read()!r}")
+
+
+@contextmanager
+def _store(neo4j: str | None) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        # A killed server cannot remove its own temporary files.
+        tempfile.tempdir = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        if not neo4j:
+            yield str(Path(folder, "store.db"))
+            return
+        scratch_neo4j.require_empty(neo4j)
+        try:
+            yield neo4j
+        finally:
+            scratch_neo4j.clear(neo4j)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--kills", type=click.IntRange(1), default=250, help="Shared among the activities.")
+@click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 200.")
+@click.option("--seconds", type=float, default=0.3, help="The longest that a process may work.")
+@click.option("--seed", default=0)
+@click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
+def main(kills: int, posts: int, seconds: float, seed: int, neo4j: str | None) -> None:
+    """Kill tagrec while it learns, forgets, fits, serves and recounts.
+
+    After each kill the store must open, hold just what was acknowledged, equal a recount of its
+    posts, answer, and hold no word of a forgotten post.
+
+    \b
+    Example:
+      python -m benchmarks.kills --kills 20
+    """
+    snapshot._SHORTEST_BACKLOG = 20  # so that many kills fall while one is being saved
+    made, acknowledged, failed = Counter[str](), Counter[str](), Counter[str]()
+    with _store(neo4j) as address:
+        # Imported and compiled once, so that each fork is at work at once.
+        from tagrec.server import app, running  # noqa: F401
+
+        running.compile_kernels()
+        campaign = Campaign(address, posts, seed, seconds)
+        gc.freeze()
+        for number, activity in enumerate(islice(cycle(ACTIVITIES), kills), 1):
+            done, wrong = campaign.kill_during(activity)
+            made[activity] += 1
+            acknowledged[activity] += done
+            if wrong:
+                failed[activity] += 1
+                click.echo(f"Kill {number}, during {activity}: {', '.join(wrong)}", err=True)
+    rows = [[name, *(f"{n[name]:,}" for n in (made, acknowledged, failed))] for name in made]
+    click.echo(table(["Activity", "Kills", "Calls acknowledged", "Kills that did harm"], rows))
+    sys.exit(bool(failed))
+
+
+if __name__ == "__main__":
+    main()
