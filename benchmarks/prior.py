@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import orjson
@@ -25,11 +26,11 @@ from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
 from tagrec.terms import Terms, analyser_for
 
-WIDTHS = (64, 24)
-STEPS = 12_000
-ROWS_PER_CORPUS = 200_000
+WIDTHS = (48, 24)
+STEPS = 9_000
+ROWS_PER_CORPUS = 150_000
 # The sizes of collection to learn from, and how many times each is drawn from a corpus.
-SIZES = {12: 30, 40: 20, 150: 8, 600: 3, 2_000: 2, 100_000: 2}
+SIZES = {12: 24, 40: 16, 150: 8, 600: 4, 2_000: 2, 100_000: 2}
 
 
 def clean_training_posts(folder: Path, names: Sequence[str]) -> dict[str, list[Post]]:
@@ -58,7 +59,10 @@ def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
             start = draw.randrange(len(posts) - length + 1)
             stretch = posts[start : start + length]
             if time % 2:
-                stretch = _thinned(stretch, draw)
+                stretch = _thinned(stretch, draw, keep_words=method.name == "semantic")
+                for field in ("user", "resource"):
+                    if draw.random() < 0.4:
+                        stretch = _with_invented(field, stretch, draw)
             terms = Terms.encode(map(analyser.counted, stretch)).pack()
             blocks = _blocks(length, min(size, length // 2), draw)
             parts.append(
@@ -71,11 +75,13 @@ def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
     return Examples(*(column[np.resize(rows, ROWS_PER_CORPUS)] for column in examples))
 
 
-def _thinned(posts: Sequence[Post], draw: random.Random) -> list[Post]:
+def _thinned(posts: Sequence[Post], draw: random.Random, keep_words: bool) -> list[Post]:
     """The posts without some fields, or the ranker would tell corpora apart by which they have."""
     blanks: dict[str, Any] = {"text": "", "url": "", "user": "", "resource": "", "time": None}
     dropped = {name: blank for name, blank in blanks.items() if draw.random() < 0.5}
-    if "text" not in dropped and draw.random() < 0.3:
+    if keep_words:  # Other words would mean working out every vector again.
+        dropped = {name: blank for name, blank in dropped.items() if name not in ("text", "url")}
+    elif "text" not in dropped and draw.random() < 0.3:
         return [
             replace(post, title="", text=f"{post.title} {post.text}", **dropped) for post in posts
         ]
@@ -83,9 +89,21 @@ def _thinned(posts: Sequence[Post], draw: random.Random) -> list[Post]:
     return [replace(post, **dropped) if draw.random() < share else post for post in posts]
 
 
+def _with_invented(field: str, posts: Sequence[Post], draw: random.Random) -> list[Post]:
+    """Few corpora have users or shared resources, so invent some, more or less true to a tag."""
+    loyalty, number = draw.uniform(0, 0.7), max(len(posts) // draw.choice([2, 6, 30]), 2)
+
+    def invent(post: Post) -> Any:
+        if draw.random() < loyalty:
+            return str(crc32(draw.choice(post.tags).encode()) % number)
+        return str(int(number ** draw.random()))
+
+    return [replace(post, **{field: invent(post)}) for post in posts]
+
+
 def _blocks(length: int, first: int, draw: random.Random) -> Iterator[tuple[int, Sequence[int]]]:
     """Ask both about the very next post, as in daily use, and about posts long after."""
-    asked = min(length - first, 2_400)
+    asked = min(length - first, 1_600)
     for known in sorted(draw.sample(range(first, length), asked // 8)):
         later = range(known + 1, min(length, known + known // 3 + 8))
         yield known, [known, *later[:2], *draw.sample(later, min(len(later), 5))]
@@ -93,7 +111,9 @@ def _blocks(length: int, first: int, draw: random.Random) -> Iterator[tuple[int,
 
 def fit(examples: Sequence[Examples], steps: int = STEPS) -> Network:
     joined = Examples.join(examples)
-    return Network.untrained(joined.rows, WIDTHS).trained(*joined, steps, rate=0.004, batch=512)
+    return Network.untrained(joined.rows, WIDTHS).trained(
+        *joined, steps=steps, rate=0.004, batch=512, decay=0.4
+    )
 
 
 def main() -> None:

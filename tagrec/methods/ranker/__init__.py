@@ -24,6 +24,7 @@ from tagrec.terms import Question
 _FEWEST_POSTS_TO_FIT = 200
 _HELD_OUT, _MOST_HELD_OUT = 700, 12_000
 _BLOCKS = 4
+_BATCH, _MOST_PASSES = 256, 4
 
 
 class Ranker(Method):
@@ -73,7 +74,8 @@ class Ranker(Method):
         blocks = zip(cuts, map(range, cuts, cuts[1:]), strict=False)
         examples = replay(records, settings, blocks, self.gatherer())
         prior, fingerprint = self._prior()
-        network = prior.trained(*examples, steps=held_out // 12, rate=0.002, batch=256)
+        steps = min(100 + held_out // 8, _MOST_PASSES * len(examples.rows) // _BATCH)
+        network = prior.trained(*examples, steps=steps, rate=0.003, batch=_BATCH)
         return {"prior": fingerprint, "network": network.to_json()}
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:

@@ -117,7 +117,7 @@ def gather(
     leading = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
     sources = [leading, distinct, as_kind(distinct, Kind.NAMED), _TALLIES]
     second = graph.traverse(np.concatenate(sources), EDGES_PER_SOURCE)
-    leaders = Edges(*(column[: len(leading)] for column in second[:4]), *second[4:])
+    leaders = second._replace(counts=second.counts[: len(leading)])
     counts, (uses, named, *phrases) = np.split(second.counts[len(leading) :], [-len(_TALLIES)])
     spellings = graph.names(distinct.tolist())
     names = np.empty(tags.shape, object)

@@ -45,9 +45,17 @@ class Network(NamedTuple):
         return _forward(layers, table)[-1][..., 0, :]
 
     def trained(
-        self, rows: Floats, truth: Floats, importance: Floats, steps: int, rate: float, batch: int
+        self,
+        rows: Floats,
+        truth: Floats,
+        importance: Floats,
+        *,
+        steps: int,
+        rate: float,
+        batch: int,
+        decay: float = 0,
     ) -> "Network":
-        """Adam on the log loss, with a rate that falls to 0. Here each candidate is a row."""
+        """AdamW on the log loss, with a rate that falls to 0. Here each candidate is a row."""
         random = np.random.default_rng(0)
         values = np.concatenate([layer.ravel() for layer in self.layers])
         ends = np.cumsum([layer.size for layer in self.layers])[:-1]
@@ -58,7 +66,7 @@ class Network(NamedTuple):
             some = order.take(range(step * batch, (step + 1) * batch), mode="wrap")
             outputs = _forward(layers, (rows[some].T - self.centre) / self.spread)
             error = (probability(outputs.pop()) - truth[some]) * importance[some] / batch
-            slopes: list[Floats] = []
+            slopes: list[np.ndarray] = []
             for weights in layers[-2::-2]:
                 inputs = outputs.pop()
                 slopes[:0] = [(error @ inputs.T).ravel(), error.sum(1)]
@@ -68,6 +76,7 @@ class Network(NamedTuple):
             momentum += 0.1 * (slope - momentum)
             energy += 0.01 * (slope * slope - energy)
             pace = rate * min(step / 10, 1) * (1 - step / (steps + 1))
+            values *= 1 - pace * decay
             values -= pace * momentum / (np.sqrt(energy / (1 - 0.99**step)) + 1e-6)
         return self._replace(layers=layers)
 

@@ -78,12 +78,12 @@ def expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
                 if place == 0:
                     first_word = words
                 left = right = word_probes[words] = table_probes[at]
-                shape = np.int64(shapes[words]) + (np.int64(shapes[words]) << 16)
+                shape = shapes[words] + (shapes[words] << 16)
                 words += 1
             elif is_pair:
                 word = first_word + place
                 left, right = word_probes[word], word_probes[word + 1]
-                shape = np.int64(shapes[word]) + (np.int64(shapes[word + 1]) << 16)
+                shape = shapes[word] + (shapes[word + 1] << 16)
             if not is_new:
                 facts[table_probes[at], REPEATS] += 1
                 continue
