@@ -7,7 +7,8 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from tagrec.errors import InputError
-from tagrec.graph.store import Record, View
+from tagrec.graph.memory import MemoryGraph
+from tagrec.graph.store import Record, Store, View
 from tagrec.methods.base import Method
 from tagrec.methods.parts import mergers
 from tagrec.methods.parts.held_out import HeldOut, best_of
@@ -40,6 +41,10 @@ class Fusion(Scorer):
 
     def learn(self, lists: Sequence[Scores], held_out: HeldOut) -> Floats:
         raise NotImplementedError
+
+    def prepare(self, store: Store) -> None:
+        for member in self.members:
+            member.prepare(store)
 
     def score(self, questions: Questions) -> Scores:
         fitted = self.fitted(questions.view.state.settings) or {}
@@ -170,6 +175,7 @@ class _WithSettings:
 
     def __init__(self, view: View, settings: Mapping[str, Any]) -> None:
         self._view = view
+        self.is_for_fitting = isinstance(view, MemoryGraph)
         self.state = replace(view.state, settings={**view.state.settings, **settings})
 
     def __getattr__(self, name: str) -> Any:

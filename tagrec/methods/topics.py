@@ -5,12 +5,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
+from threading import Lock
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from tagrec import limits
 from tagrec.errors import InputError
+from tagrec.graph.store import Store, View
 from tagrec.methods import outside
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.mirror import Mirror
@@ -157,16 +159,19 @@ class _Latest:
         self._posts: deque[Post] = deque(maxlen=MOST_DOCUMENTS)
         self._seen = self._trained_on = 0
         self._model: Model | None = None
+        self._lock = Lock()
 
     def add(self, posts: Sequence[Post]) -> None:
-        self._posts += posts
-        self._seen += len(posts)
+        with self._lock:
+            self._posts += posts
+            self._seen += len(posts)
 
     def model(self, train: Callable[..., Topics]) -> Model:
-        if not self._model or self._seen > self._trained_on * _RETRAIN_AT_GROWTH:
-            self._model = Model([*map(self._document, self._posts)], train)
-            self._trained_on = self._seen
-        return self._model
+        with self._lock:
+            if not self._model or self._seen > self._trained_on * _RETRAIN_AT_GROWTH:
+                self._model = Model([*map(self._document, self._posts)], train)
+                self._trained_on = self._seen
+            return self._model
 
     def _document(self, post: Post) -> Document:
         title = content_words(self._analyser, post.title) if self._with_titles else ()
@@ -188,6 +193,19 @@ class TopicMethod(Scorer):
         self._pick, self._learn = pick, learn
         self._latest = Mirror(partial(_Latest, with_titles=learn == "posts"))
         self._corpus = outside.Loaded(outside.CORPUS, self._model_of_corpus)
+
+    def prepare(self, store: Store) -> None:
+        """Train now, so that other methods' answers need not wait for the store meanwhile."""
+
+        def caught_up(view: View) -> _Latest:
+            with self._latest.of(view) as latest:
+                return latest
+
+        if self._learn != "corpus":
+            store.read(caught_up).model(self._train)
+            return
+        with self._corpus.of(store.read(lambda view: view.state.analyser)):
+            pass
 
     def score(self, questions: Questions) -> Scores:
         if self._learn == "corpus":

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagrec.graph.kinds import KIND_MASK, Kind
 from tagrec.graph.memory import MemoryGraph
-from tagrec.graph.store import Record, Selection, View
+from tagrec.graph.store import Record, View
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.scores import Floats, Scores
 from tagrec.terms import Terms
@@ -18,29 +18,15 @@ MOST_POSTS = 1_500
 _K = 5
 
 
-class _Past(MemoryGraph):
-    """A graph that also lists its posts, oldest first, for the methods that keep an index."""
-
-    is_for_fitting = True
-
-    def __init__(self, records: Sequence[Record], settings: Mapping[str, Any]) -> None:
-        super().__init__(settings)
-        self.add(records)
-        self._records = records
-
-    def select(self, selection: Selection) -> list[Record]:
-        first = selection.after or 0
-        page = self._records[first : first + selection.limit]
-        return [record._replace(position=at) for at, record in enumerate(page, first + 1)]
-
-
 class HeldOut:
     def __init__(
         self, records: Sequence[Record], settings: Mapping[str, Any], most: int = MOST_POSTS
     ) -> None:
         cut = len(records) - min(len(records) // 5, most)
         self.past, held = records[:cut], records[cut:]
-        view = cast(View, _Past(self.past, settings))
+        graph = MemoryGraph(settings)
+        graph.add(self.past)
+        view = cast(View, graph)
         self.questions = Questions(view, [replace(record.post, tags=()) for record in held])
         ids, offsets = Terms.unpack([record.terms for record in held])
         terms = Scores(np.arange(len(held)).repeat(np.diff(offsets)), ids, np.ones(len(ids)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Generic, Protocol, TypeVar
 
+from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Selection, View
 from tagrec.post import Post
 from tagrec.terms import Analyser
@@ -51,7 +52,7 @@ class Mirror(Generic[IndexT]):
 
     @contextmanager
     def of(self, view: View) -> Iterator[IndexT]:
-        if getattr(view, "is_for_fitting", False):
+        if getattr(view, "is_for_fitting", isinstance(view, MemoryGraph)):
             yield self._copied(view).index
             return
         with self._lock:
