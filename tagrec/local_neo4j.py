@@ -65,7 +65,9 @@ server.bolt.telemetry.enabled=false
 client.allow_telemetry=false
 dbms.security.http_static_content_security_policy_header={policy}
 browser.remote_content_hostname_whitelist=localhost,{host}
-browser.post_connect_cmd=style {browser}tagrec/tagrec.grass; play {browser}tagrec/guide.html
+# With autoComplete, Browser adds every edge between the nodes that a query returns.
+browser.post_connect_cmd=config autoComplete: false; \
+style {files}/tagrec.grass; play {files}/guide.html
 # Neo4j would keep 2 GB of old logs, and reserve 256 MB for each new one.
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
@@ -168,7 +170,7 @@ class LocalNeo4j:
                 host=HOST,
                 bolt_port=self.bolt_port,
                 http_port=self.http_port,
-                browser=self.browser_url,
+                files=f"{self.browser_url}tagrec",
                 policy=BROWSER_POLICY,
             )
         )

@@ -5,6 +5,6 @@ CALL (tag) {
   RETURN path ORDER BY edge.weight DESC, edge.target DESC LIMIT 8
   UNION
   MATCH path = (word:Tagrec)-[edge:TITLE_TO_TAG]->(tag)
-  RETURN path ORDER BY 1.0 * edge.weight * edge.weight / word.count DESC, word.id DESC LIMIT 12
+  RETURN path ORDER BY 1.0 * edge.weight * edge.weight / (word.count + 20) DESC, word.id DESC LIMIT 12
 }
 RETURN path
