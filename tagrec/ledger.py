@@ -11,12 +11,14 @@ from xxhash import xxh3_64_intdigest
 
 from tagrec.errors import NotFoundError
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.store import Record, Store, Transaction
+from tagrec.graph.store import Record, State, Store, Transaction
 from tagrec.post import Post, fold
 from tagrec.terms import Terms
 
 Progress = Callable[[int], object]
 """Told how many more posts are done."""
+
+_Known = Mapping[str, Mapping[Post, bytes]]  # terms found ahead, by text settings and post
 
 APPLIED = "applied"
 """The topic of the note that lists tags which tagrec wrote and the user has not confirmed."""
@@ -36,12 +38,24 @@ class Learnt:
         return self.added + self.replaced + self.unchanged
 
 
-def learn(store: Store, posts: Sequence[Post], imported: bool, progress: Progress) -> Learnt:
+def learn(
+    store: Store,
+    posts: Sequence[Post],
+    imported: bool,
+    progress: Progress,
+    find_terms: Callable[[Sequence[Post], str], Mapping[Post, bytes]] | None = None,
+) -> Learnt:
+    """`find_terms` analyses the posts elsewhere, under given text settings, before any lock."""
     outcomes: Counter[str] = Counter(untagged=sum(not post.tags for post in posts))
     posts = with_ids(posts)
     if imported and all(post.time for post in posts) and len({p.id for p in posts}) == len(posts):
         posts.sort(key=attrgetter("time"))  # Exports list the newest first.
-    for done, counted in write_in_batches(store, posts, partial(_learn, imported=imported)):
+    known = {}
+    if find_terms:
+        settings = store.read(lambda view: view.state.text_settings)
+        known[settings] = find_terms(posts, settings)
+    work = partial(_learn, imported=imported, known=known)
+    for done, counted in write_in_batches(store, posts, work):
         outcomes += counted
         progress(done)
     return Learnt(**outcomes)
@@ -114,7 +128,9 @@ def _revise(
     return _save(transaction, ((old, change(old)) for old in stored))
 
 
-def _learn(transaction: Transaction, posts: Sequence[Post], imported: bool) -> Counter[str]:
+def _learn(
+    transaction: Transaction, posts: Sequence[Post], imported: bool, known: _Known
+) -> Counter[str]:
     is_empty = not transaction.state.posts
     stored = {} if is_empty else transaction.records([*{post.id for post in posts}])
     latest: dict[str, Record] = {}
@@ -124,7 +140,7 @@ def _learn(transaction: Transaction, posts: Sequence[Post], imported: bool) -> C
         new = _import(old, post) if imported else _edit(old, post)
         latest[post.id] = new
         outcomes["added" if not old else "unchanged" if old.post == new.post else "replaced"] += 1
-    _save(transaction, ((stored.get(key), new) for key, new in latest.items()))
+    _save(transaction, ((stored.get(key), new) for key, new in latest.items()), known)
     return outcomes
 
 
@@ -146,7 +162,11 @@ def _import(old: Record | None, post: Post) -> Record:
     return old._replace(post=post, imported=fingerprint)
 
 
-def _save(transaction: Transaction, pairs: Iterable[tuple[Record | None, Record]]) -> int:
+def _save(
+    transaction: Transaction,
+    pairs: Iterable[tuple[Record | None, Record]],
+    known: _Known | None = None,
+) -> int:
     """Store each new record in place of its old one, and count it anew only if it must be."""
     state = transaction.state
     settings = state.text_settings
@@ -161,10 +181,17 @@ def _save(transaction: Transaction, pairs: Iterable[tuple[Record | None, Record]
     if amended:
         transaction.amend(amended)
     if new_records:
-        terms = Terms.encode(state.analyser.counted(new.post) for new in new_records).pack()
+        terms = _terms([new.post for new in new_records], state, (known or {}).get(settings))
         counted = [
             Record(new.post, packed, settings, new.imported, new.notes)
             for new, packed in zip(new_records, terms, strict=True)
         ]
         transaction.replace(old_records, counted)
     return len(amended) + len(new_records)
+
+
+def _terms(posts: Sequence[Post], state: State, known: Mapping[Post, bytes] | None) -> list[bytes]:
+    found = [*map(known.get, posts)] if known else [None] * len(posts)
+    missing = (post for post, terms in zip(posts, found, strict=True) if terms is None)
+    fresh = iter(Terms.encode(map(state.analyser.counted, missing)).pack())
+    return [next(fresh) if terms is None else terms for terms in found]

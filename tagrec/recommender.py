@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
@@ -44,18 +45,24 @@ class Recommender:
         *,
         imported: bool = False,
         fit: bool = True,
+        cluster: str | None = None,
         progress: Progress = lambda done: None,
     ) -> Learnt:
         """Add posts, or replace those with the same id. If one is not valid, nothing changes.
 
         `imported` marks them as copies from a file or service: a copy without tags then removes no
         tags, and one that is the same as last time leaves alone any edit made since.
+        `cluster` is the address of a Dask scheduler, whose workers then do the counting.
         """
         if isinstance(posts, Mapping | str):
             raise InputError("learn takes a list of posts. Put a single post in [brackets].")
         checked = [*map(as_post, posts)]
-        upkeep.follow_language(self.store, checked)
-        learnt = ledger.learn(self.store, checked, imported, progress)
+        with _workers_of(cluster) as workers:
+            upkeep.follow_language(self.store, checked)
+            find_terms = workers.terms if workers else None
+            learnt = ledger.learn(self.store, checked, imported, progress, find_terms)
+            if workers:
+                workers.count(self.store)
         self.store.settle()
         if fit and upkeep.is_due(default := self._method(methods.DEFAULT), self.state):
             self._fit(default)
@@ -101,6 +108,7 @@ class Recommender:
         explain: bool = False,
         new_tags: bool | None = None,
         chosen: bool = False,
+        cluster: str | None = None,
         progress: Progress = lambda done: None,
     ) -> list[list[Suggestion]]:
         """An answer for each post, in order. Its tags are not read, unless they are `chosen`."""
@@ -123,6 +131,13 @@ class Recommender:
             request = Request(k, explain, allows_new, frozenset(state.settings.get("never", ())))
             found = scorer.suggest(view, batch, request)
             return [[_with_examples(view, s) for s in each] for each in found] if explain else found
+
+        if cluster:
+            options: dict[str, Any] = {"k": k, "method": method, "explain": explain}
+            options |= {"new_tags": new_tags, "chosen": True}
+            self.suggest_many(questions[:1], **options)  # Fits the method once, for all workers.
+            with _workers_of(cluster) as workers:
+                return [*workers.answers(self.store, questions, options, progress)]
 
         scorer.prepare(self.store)
         answers = []
@@ -238,6 +253,14 @@ class Recommender:
             upkeep.fit(self.store, method)
         except harmless as error:
             logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
+
+
+def _workers_of(cluster: str | None) -> AbstractContextManager[Any]:
+    if not cluster:
+        return nullcontext()
+    from tagrec.cluster import connect
+
+    return connect(cluster)
 
 
 def _without_tags(post: PostLike) -> Post:

@@ -25,6 +25,9 @@ store_option = click.option(
 demo_option = click.option(
     "--demo", is_flag=True, help="Use model-labelled sample bookmarks, in a throwaway store."
 )
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Share the work among a Dask scheduler's workers."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -5,7 +5,14 @@ import click
 
 from tagrec import formats
 from tagrec.cli._read_options import read_options
-from tagrec.cli._shared import open_recommender, plural, printable, progress_bar, store_option
+from tagrec.cli._shared import (
+    cluster_option,
+    open_recommender,
+    plural,
+    printable,
+    progress_bar,
+    store_option,
+)
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -16,8 +23,11 @@ _PROBLEMS_SHOWN = 20
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @read_options
+@cluster_option
 @store_option
-def command(files: tuple[str, ...], options: formats.ReadOptions, store: str | None) -> None:
+def command(
+    files: tuple[str, ...], options: formats.ReadOptions, cluster: str | None, store: str | None
+) -> None:
     """Learn from tagged posts: files, folders, .gz, or - for standard input.
 
     Learning a file again replaces its posts and never doubles them. Untagged posts are kept as
@@ -28,11 +38,14 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, store: str | N
       tagrec learn bookmarks.html
     """
     with open_recommender(store) as recommender:
-        learn_files(recommender, files, options)
+        learn_files(recommender, files, options, cluster)
 
 
 def learn_files(
-    recommender: "Recommender", files: Sequence[str], options: formats.ReadOptions
+    recommender: "Recommender",
+    files: Sequence[str],
+    options: formats.ReadOptions,
+    cluster: str | None = None,
 ) -> None:
     with progress_bar("Reading", len(files)) as advance:
         readings = []
@@ -41,7 +54,7 @@ def learn_files(
             advance(1)
     posts = [post for reading in readings for post in reading.posts]
     with progress_bar("Learning", len(posts)) as advance:
-        learnt = recommender.learn(posts, imported=True, progress=advance)
+        learnt = recommender.learn(posts, imported=True, cluster=cluster, progress=advance)
 
     for file, reading in zip(files, readings, strict=True):
         problems = [*reading.warnings, *(f"skipped {skipped}" for skipped in reading.skipped)]

@@ -7,6 +7,7 @@ import click
 from tagrec import formats
 from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import (
+    cluster_option,
     demo_option,
     echo_json,
     json_option,
@@ -42,6 +43,7 @@ _REASONS_SHOWN = 3
 @click.option("--explain", is_flag=True, help="Show the reasons, with example posts.")
 @json_option
 @demo_option
+@cluster_option
 @store_option
 @read_options
 def command(
@@ -53,6 +55,7 @@ def command(
     explain: bool,
     as_json: bool,
     demo: bool,
+    cluster: str | None,
     store: str | None,
     options: formats.ReadOptions,
     **about: Any,
@@ -67,6 +70,8 @@ def command(
     """
     if batch and any(about.values()):
         raise click.UsageError("--batch takes its posts from the file, so give no other post.")
+    if cluster and not batch:
+        raise click.UsageError("--cluster needs --batch.")
     posts = _read_batch(batch, options) if batch else [_one_post(**about)]
     with (
         open_recommender(store, demo) as recommender,
@@ -79,6 +84,7 @@ def command(
             explain=explain,
             new_tags=new_tags,
             chosen=not batch,
+            cluster=cluster,
             progress=bar,
         )
     for post, suggestions in zip(posts, answers, strict=True):
