@@ -201,7 +201,8 @@ def _send(port: int, plan: list[Change]) -> int:
     with suppress(ConnectionError, http.client.HTTPException):
         for change in plan:
             ((key, post),) = change.items()
-            _request(port, "PUT" if post else "DELETE", f"/api/posts/{key}", post and post.dumps())
+            method, body = ("PUT", post.dumps()) if post else ("DELETE", None)
+            _request(port, method, f"/api/posts/{key}", body)
             done += 1
             _request(port, "GET", "/api/suggest?title=sourdough")
     return done

@@ -37,11 +37,11 @@ def salvage(address: str) -> Salvaged:
         file.check_identity(sql, path)
         expected = _value(sql, "SELECT posts FROM collection")
         posts = _rescue(sql, store, path.stat().st_size)
-        if not posts and expected != 0:
+        if not posts:
             raise StoreError(f"No post in {path} can be read. Restore a backup, or delete it.")
         sql.close()  # Moves its log into the file.
         shutil.copy2(path, original)
-    return Salvaged(posts, expected, original)
+    return Salvaged(posts, expected if (expected or 0) >= posts else None, original)
 
 
 def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
@@ -63,7 +63,7 @@ def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
 def _records(sql: sqlite3.Connection, size: int) -> Iterator[Record]:
     """Each post is asked for alone, since a scan would end at the first bad page."""
     lasts = ("SELECT last_position FROM collection", "SELECT max(position) FROM posts")
-    last = min(filter(None, (_value(sql, q) for q in lasts)), default=size // _SMALLEST_POST_BYTES)
+    last = max(filter(None, (_value(sql, q) for q in lasts)), default=size // _SMALLEST_POST_BYTES)
     seen = set()
     for position in range(1, last + 1):
         query = "SELECT post, imported, notes FROM posts WHERE position = ?"
@@ -72,7 +72,8 @@ def _records(sql: sqlite3.Connection, size: int) -> Iterator[Record]:
                 post = Post.from_json(orjson.loads(stored))
                 if post.id and post.id not in seen:
                     seen.add(post.id)
-                    yield Record(post, b"", "", _whole(imported) or 0, _notes(notes))
+                    imported = imported if isinstance(imported, int) else 0
+                    yield Record(post, b"", "", imported, _notes(notes))
 
 
 def _notes(stored: Any) -> dict[str, Any]:
@@ -82,11 +83,9 @@ def _notes(stored: Any) -> dict[str, Any]:
 
 
 def _value(sql: sqlite3.Connection, query: str) -> int | None:
-    return next((_whole(value) for (value,) in _rows(sql, query)), None)
-
-
-def _whole(value: object) -> int | None:
-    return value if isinstance(value, int) else None
+    """A number of posts, unless what is read cannot be one."""
+    values = (value for (value,) in _rows(sql, query))
+    return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
 
 
 def _rows(sql: sqlite3.Connection, query: str, *parameters: int) -> list[Any]:

@@ -58,7 +58,7 @@ def _salvage(address: str) -> None:
     if expected is None:
         loss = "Some may be lost"
     else:
-        loss = "None was lost" if posts >= expected else f"Lost {plural(expected - posts, 'post')}"
+        loss = "None was lost" if posts == expected else f"Lost {plural(expected - posts, 'post')}"
     click.echo(f"Saved {plural(posts, 'post')} from the damaged file. {loss}.")
     if posts != expected:
         click.echo("To get them back, learn their files again or restore a backup.")

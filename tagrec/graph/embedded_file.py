@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from tagrec.errors import DamagedStoreError, InputError, StoreError
 from tagrec.graph.store import FORMAT_VERSION, check_format
@@ -28,6 +29,24 @@ _ADVICE = {
 }
 # Closing any handle on a file drops the whole process's locks on it, even another thread's.
 _creating = Lock()
+
+
+class _OneCursor(sqlite3.Connection):
+    """Each statement ends the one before it.
+
+    A traceback keeps its cursors alive, and one left half read by Ctrl-C would hold the connection
+    at an old moment, even after a rollback.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursor = self.cursor()
+        self.execute = self._cursor.execute  # type: ignore[method-assign]
+
+    def close(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # It is closed already.
+            self._cursor.close()
+        super().close()
 
 
 def path_of(address: str) -> Path:
@@ -71,7 +90,7 @@ def check_identity(sql: sqlite3.Connection, path: Path) -> None:
 
 
 def connect(path: Path, wait: float = _WAIT_SECONDS, option: str = "mode=rw") -> sqlite3.Connection:
-    return sqlite3.connect(
+    return _OneCursor(
         f"{path.as_uri()}?{option}", wait, isolation_level=None, check_same_thread=False, uri=True
     )
 
@@ -99,8 +118,12 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
     if not _is_writable(path):
         raise _unusable(path, _ADVICE[sqlite3.SQLITE_READONLY])
     sql = connect(path, _TRY_SECONDS)
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-        patiently(sql, f"PRAGMA {pragma}")
+    try:
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            patiently(sql, f"PRAGMA {pragma}")
+    except BaseException:
+        sql.close()
+        raise
     return sql
 
 

@@ -40,8 +40,6 @@ def record_of(row: Sequence[Any]) -> Record:
 
 
 class _Connection:
-    """Rows are fetched whole: a cursor left open by an exception would hold on to an old moment."""
-
     _begin: str
 
     def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
@@ -60,11 +58,12 @@ class _Connection:
                 file.patiently(self.sql, self._begin)
                 self._refresh()
                 result = work(self)
-                self.sql.commit()
+                self.sql.execute("COMMIT")
                 return result
             finally:
                 self._is_running = False
-                self.sql.rollback()
+                if self.sql.in_transaction:
+                    self.sql.execute("ROLLBACK")
 
     def close(self) -> None:
         with self.lock:
@@ -169,7 +168,7 @@ class Reader(_Connection):
                 " ORDER BY node, uses, spelling DESC",
                 [orjson.dumps(missing).decode()],
             )
-            names.update(rows.fetchall())
+            names.update(rows)
         return [names.get(node, "") for node in nodes]
 
     def select(self, selection: Selection) -> list[Record]:
@@ -281,8 +280,8 @@ class Writer(_Connection):
 
     def clear_counts(self) -> bool:
         self.sql.execute("UPDATE posts SET terms = x'', counted_time = NULL, counted_with = ''")
-        self.sql.execute("DELETE FROM taggings")
-        self.sql.execute("DELETE FROM spellings")
+        for table in ("taggings", "spellings", "removed"):
+            self.sql.execute(f"DELETE FROM {table}")
         self.sql.execute(
             "UPDATE collection SET version = version + 1, tagged = 0,"
             " posts = (SELECT count(*) FROM posts),"

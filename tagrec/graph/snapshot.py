@@ -6,7 +6,6 @@ last snapshot, then counts in the posts learnt since and counts out those remove
 
 import sqlite3
 from collections.abc import Iterable
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,10 +59,9 @@ class Replica:
 
     def _count(self, rows: sqlite3.Cursor, sign: int) -> int:
         counted = 0
-        with closing(rows):
-            while some := rows.fetchmany(_POSTS_AT_ONCE):
-                self.counts.add(Terms.unpack([terms for (terms,) in some]), sign)
-                counted += len(some)
+        while some := rows.fetchmany(_POSTS_AT_ONCE):
+            self.counts.add(Terms.unpack([terms for (terms,) in some]), sign)
+            counted += len(some)
         return counted
 
 
@@ -105,9 +103,8 @@ def _load(sql: sqlite3.Connection, moment: list[int], checksum: int) -> Packed |
     query = "SELECT CAST(bytes AS BLOB) FROM snapshot WHERE array = ? ORDER BY piece"
     try:
         for name, array in arrays.items():
-            with closing(sql.execute(query, [name])) as rows:
-                for (piece,) in rows:
-                    array += piece or b""
+            for (piece,) in sql.execute(query, [name]):
+                array += piece or b""
     except sqlite3.DatabaseError as error:
         if code_of(error) != sqlite3.SQLITE_CORRUPT:
             raise

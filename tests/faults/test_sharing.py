@@ -1,0 +1,116 @@
+"""Many threads and processes on one embedded store."""
+
+import multiprocessing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+import tagrec
+from tagrec import methods
+from tagrec.graph import embedded, snapshot
+from tagrec.graph.kinds import EVERY_POST, Kind, node_id
+
+
+def test_processes_that_create_a_store_at_once_share_it(tmp_path, path, sound_posts, in_processes):
+    start = multiprocessing.get_context("fork").Barrier(4)
+    paths = [tmp_path / f"new{number}" / "store.db" for number in range(8)]
+
+    def create(name):
+        for each in paths:
+            start.wait(60)
+            with tagrec.open(each) as recommender:
+                recommender.learn([{"id": name, "tags": ["bread"]}], fit=False)
+
+    in_processes(*(partial(create, name) for name in "abcd"))
+    for each in paths:
+        assert sorted(post.id for post in sound_posts(each)) == [*"abcd"]
+
+
+def test_counts_stay_exact_while_all_write_fit_and_wipe(
+    tmp_path, path, sound_posts, in_processes, monkeypatch
+):
+    monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 0.2)
+    shared = tmp_path / "shared.db"
+    whole = np.array([EVERY_POST, node_id(Kind.TAG, "both"), node_id(Kind.WORD, "both")])
+
+    def is_whole(view):
+        return {*view.traverse(whole, 0).counts.tolist()} == {view.state.tagged}
+
+    def client(recommender, name):
+        for number in range(20):
+            own = f"{name}x{number}"
+            post = {"title": f"both {own}", "tags": ["both", own]}
+            recommender.learn([post | {"id": own}, post | {"id": f"contested{number % 3}"}])
+            assert own in [suggestion.tag for suggestion in recommender.suggest(own, k=5)]
+            assert recommender.store.read(is_whole)
+            if number % 4 == 0:
+                assert recommender.forget(own) == 1
+
+    def process(name):
+        with tagrec.open(shared, background=True) as recommender, ThreadPoolExecutor(4) as pool:
+            [*pool.map(partial(client, recommender), (name + thread for thread in "wxyz"))]
+
+    in_processes(*(partial(process, name) for name in "abc"))
+    assert len(sound_posts(shared)) == 3 * 4 * 15 + 3
+
+
+def test_a_snapshot_overtaken_by_writes_stays_right(path, posts, sound_posts, monkeypatch):
+    monkeypatch.setattr(embedded, "_WAIT_FOR_READERS_SECONDS", 0)
+    monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 3600)
+    take = snapshot.take
+    with tagrec.open(path) as slow, tagrec.open(path) as quick:
+
+        def overtaken(forgotten, sql, counts):
+            monkeypatch.setattr(snapshot, "take", take)
+            taken = take(sql, counts)
+            quick.forget(post.id for post in forgotten)
+            return taken
+
+        # First by too few changes for another snapshot, and then by a later snapshot.
+        for forgotten in (posts[:2], posts[2:60]):
+            monkeypatch.setattr(snapshot, "take", partial(overtaken, forgotten))
+            slow.store._save_snapshot()
+            assert sound_posts(path) == posts[posts.index(forgotten[-1]) + 1 :]
+
+
+def test_a_reader_that_writes_and_a_writer_that_snapshots_both_finish(path, secret_posts):
+    reading, learnt = threading.Event(), threading.Event()
+    with tagrec.open(path) as recommender, ThreadPoolExecutor(1) as pool:
+
+        def read_then_write(view):
+            reading.set()
+            assert learnt.wait(60)
+            recommender.configure("answer", 42)
+
+        def snapshot_meanwhile():
+            assert reading.wait(60)
+            learnt.set()
+            recommender.store._save_snapshot()
+
+        saving = pool.submit(snapshot_meanwhile)
+        recommender.store.read(read_then_write)
+        saving.result(60)
+        assert recommender.setting("answer") == 42
+
+
+def test_no_call_waits_for_a_fit(path, posts, secret_posts, monkeypatch):
+    fitting, may_finish = threading.Event(), threading.Event()
+
+    def slow_fit(*arguments):
+        fitting.set()
+        assert may_finish.wait(60)
+
+    monkeypatch.setattr(type(methods.create(methods.DEFAULT)), "fit", slow_fit)
+    first, second = secret_posts(2)
+    with tagrec.open(path, background=True) as recommender:
+        recommender.learn([first])
+        assert fitting.wait(60)
+        recommender.learn([second])
+        assert recommender.forget(first.id) == 1
+        assert second.tags[1] in [s.tag for s in recommender.suggest(second.title, k=3)]
+        assert recommender.setting(f"fitted:{methods.DEFAULT}") is None
+        may_finish.set()
+    with tagrec.open(path) as recommender:
+        assert recommender.setting(f"fitted:{methods.DEFAULT}")
