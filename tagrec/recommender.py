@@ -61,6 +61,7 @@ class Recommender:
             upkeep.follow_language(self.store, checked)
             find_terms = workers.terms if workers else None
             learnt = ledger.learn(self.store, checked, imported, progress, find_terms)
+            del checked  # Counting the graph needs the memory.
             if workers:
                 workers.count(self.store)
         self.store.settle()

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -15,6 +15,7 @@ from tagrec.cli._shared import (
 )
 
 if TYPE_CHECKING:
+    from tagrec.post import Post
     from tagrec.recommender import Recommender
 
 _PROBLEMS_SHOWN = 20
@@ -52,8 +53,8 @@ def learn_files(
         for file in files:
             readings.append(formats.read(file, options))
             advance(1)
-    posts = [post for reading in readings for post in reading.posts]
-    with progress_bar("Learning", len(posts)) as advance:
+    with progress_bar("Learning", sum(len(reading.posts) for reading in readings)) as advance:
+        posts = _handed_over(readings)
         learnt = recommender.learn(posts, imported=True, cluster=cluster, progress=advance)
 
     for file, reading in zip(files, readings, strict=True):
@@ -68,3 +69,10 @@ def learn_files(
         f" {learnt.untagged:,} untagged,"
         f" {sum(len(reading.skipped) for reading in readings):,} skipped."
     )
+
+
+def _handed_over(readings: Sequence[formats.Reading]) -> Iterator["Post"]:
+    """The posts, which the readings then let go of, so that each is freed once it is stored."""
+    for reading in readings:
+        yield from reading.posts
+        reading.posts.clear()

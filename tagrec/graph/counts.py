@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from tagrec.errors import LimitError
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Dump, Edges, Int32s
 from tagrec.terms import Terms
 
 # A node's row in `Counts.rows`. Its edges lie at START in arrays that all nodes share.
 COUNT, DEGREE, START, ROOM = range(4)
+
+_MOST_EDGES = 2**31 - 1  # START is an int32
+_SMALLEST_TO_TIDY = 4_000_000
 
 
 class Packed(NamedTuple):
@@ -30,12 +34,16 @@ class Counts:
         packed = packed or Packed(np.zeros(0, np.int64), *np.zeros((4, 0), np.int32))
         self._ids, self._targets, self._weights = packed.ids, packed.targets, packed.weights
         self._nodes, self._used = len(packed.ids), len(packed.targets)
+        self._tidied = self._used
+        self._check_size()
         starts = np.cumsum(packed.degrees, dtype=np.int32) - packed.degrees
         self._rows = np.column_stack([packed.counts, packed.degrees, starts, packed.degrees])
         self._grow(max(1024, self._nodes + self._nodes // 8))
 
     def add(self, terms: Terms, sign: int = 1) -> None:
         """Count posts in (sign 1) or out (sign -1)."""
+        if self._used > max(_SMALLEST_TO_TIDY, self._tidied + self._tidied // 4):
+            self._close_gaps()
         slots = np.empty(len(terms.ids), np.int32)
         done = 0
         while done < len(slots):
@@ -46,6 +54,7 @@ class Counts:
             terms.ids, terms.offsets, slots, sign, self._ids, self._rows, self._scratch,
             self._targets, self._weights, self._used,
         )  # fmt: skip
+        self._check_size()  # In time: `_add` never reads back a START that it has written.
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
         found = _look_up(self._table, self._ids, self._rows, sources, limit)
@@ -76,6 +85,19 @@ class Counts:
         targets, weights = _gather(rows, self._targets, self._weights, slots)
         nodes = np.column_stack([ids, rows[:, COUNT]])[rows[:, COUNT] != 0]
         return Dump(nodes, np.column_stack([ids.repeat(rows[:, DEGREE]), ids[targets], weights]))
+
+    def _check_size(self) -> None:
+        if self._used > _MOST_EDGES:
+            raise LimitError(
+                f"The graph has outgrown the {_MOST_EDGES:,} edges that one process can hold."
+                " Move the posts to Neo4j with `tagrec copy`."
+            )
+
+    def _close_gaps(self) -> None:
+        """A row that outgrows its room moves to the end, so gaps would soon be half the arrays."""
+        nodes = np.flatnonzero(self._rows[: self._nodes, ROOM])
+        nodes = nodes[np.argsort(self._rows[nodes, START], kind="stable")]
+        self._used = self._tidied = _slide(nodes, self._rows, self._targets, self._weights)
 
     def _grow(self, room: int) -> None:
         known = self._ids[: self._nodes]
@@ -259,6 +281,19 @@ def _longer(array: Int32s, used: int, needed: int) -> Int32s:
     for i in range(used):
         longer[i] = array[i]
     return longer
+
+
+@njit(cache=True, nogil=True)
+def _slide(nodes: Ids, rows: Int32s, targets: Int32s, weights: Int32s) -> int:
+    """Move these nodes' edges to the front, in the order in which they lie."""
+    used = 0
+    for node in nodes:
+        start = rows[node, START]
+        for j in range(rows[node, DEGREE]):
+            targets[used + j], weights[used + j] = targets[start + j], weights[start + j]
+        rows[node, START] = used
+        used += rows[node, ROOM]
+    return used
 
 
 @njit(cache=True, nogil=True)
