@@ -1,6 +1,8 @@
 """A throwaway Neo4j database for measuring. It must start empty, because it is wiped after use."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -25,6 +27,18 @@ def require_empty(uri: str) -> None:
         raise click.ClickException(f"Check --neo4j and NEO4J_PASSWORD: {reason}") from None
     if nodes:
         raise click.ClickException(f"{uri} holds {nodes:,} nodes. Give --neo4j an empty database.")
+
+
+@contextmanager
+def borrowed(uri: str | None) -> Iterator[None]:
+    """If there is a database, see that it is empty, and leave it so."""
+    if uri:
+        require_empty(uri)
+    try:
+        yield
+    finally:
+        if uri:
+            clear(uri)
 
 
 def clear(uri: str) -> None:

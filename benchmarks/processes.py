@@ -1,0 +1,71 @@
+"""Runs the `tagrec` command in processes of its own."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import click
+import orjson
+import psutil
+import urllib3
+
+from benchmarks.timing import timed
+
+_TAGREC = [sys.executable, "-m", "tagrec"]
+_PATIENCE_SECONDS = 300
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+def run_tagrec(*arguments: object) -> Usage:
+    command = [*_TAGREC, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        seconds, (_, status, used) = timed(lambda: os.wait4(process.pid, 0))
+    if status:
+        raise click.ClickException(f"`tagrec {arguments[0]}` failed.")
+    return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+
+
+class Server:
+    """Safe to share between threads. No request is tried twice, so no failure is hidden."""
+
+    def __init__(self, process: psutil.Process, url: str) -> None:
+        self.process, self.url = process, url
+        self._pool = urllib3.PoolManager(maxsize=256, retries=False, timeout=_PATIENCE_SECONDS)
+
+    def send(self, method: str, path: str, **content: Any) -> urllib3.BaseHTTPResponse:
+        return self._pool.request(method, self.url + path, **content)
+
+    def call(self, method: str, path: str, **content: Any) -> Any:
+        """The answer, parsed if it is JSON. A refusal is an error."""
+        answer = self.send(method, path, **content)
+        if answer.status >= 400:
+            raise click.ClickException(f"{method} /{path}: {answer.status} {answer.data[:200]!r}")
+        is_json = answer.data and answer.headers.get("Content-Type") == "application/json"
+        return orjson.loads(answer.data) if is_json else answer.data
+
+    def processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+
+@contextmanager
+def serving(store: str, workers: int = 1) -> Iterator[Server]:
+    """`tagrec serve`, on a free port of loopback."""
+    command = [*_TAGREC, "serve", "--store", store, "--port=0", f"--workers={workers}"]
+    variables = os.environ | {"TAGREC_TOKEN": ""}
+    with psutil.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            if not (words := process.stdout.readline().split()):
+                raise click.ClickException("`tagrec serve` did not start.")
+            server = Server(process, words[2])
+            server.call("GET", "api/health")
+            yield server
+        finally:
+            process.terminate()
