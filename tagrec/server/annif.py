@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from apiflask import APIBlueprint, EmptySchema
-from flask import Response, request
-from pydantic import BaseModel, Field, RootModel
+from flask import Response
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from tagrec import browse, limits, methods
 from tagrec.errors import EmptyStoreError, NotFoundError
@@ -14,6 +14,7 @@ from tagrec.formats._reading import text_fields
 from tagrec.graph.kinds import Kind
 from tagrec.language import code_of
 from tagrec.post import Post
+from tagrec.server.batching import SuggestMany
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
@@ -23,9 +24,7 @@ from tagrec.server.wire import API_VERSION, Body, Tag, collection, no_content, r
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))
 
-_PROJECTS = {"tagrec": methods.DEFAULT} | {
-    each["name"]: each["name"] for each in methods.describe()
-}
+PROJECTS = {"tagrec": methods.DEFAULT} | {each["name"]: each["name"] for each in methods.describe()}
 _TAG_URI = "urn:tagrec:tag:"
 _METADATA = ("title", "url", "user", "resource")
 
@@ -69,7 +68,14 @@ class Cut(BaseModel):
 class Form(Cut):
     """`metadata_title`, `metadata_url`, `metadata_user` and `metadata_resource` are read too."""
 
+    model_config = ConfigDict(extra="allow")
+
     text: Text
+
+    def answer(self, project_id: str, suggest_many: SuggestMany) -> dict[str, Any]:
+        extra = self.model_extra or {}
+        post = _post(self.text, {name: extra.get(f"metadata_{name}", "") for name in _METADATA})
+        return {"results": _hits(suggest_many, project_id, [post], self)[0]}
 
 
 class Document(Body):
@@ -135,7 +141,7 @@ def vocabs() -> Response:
 def projects() -> Response:
     """List the projects: `tagrec`, which is the default method, and each method by name."""
     status = collection().status()
-    return reply({"projects": [_project(project_id, status) for project_id in _PROJECTS]})
+    return reply({"projects": [_project(project_id, status) for project_id in PROJECTS]})
 
 
 @routes.get("/projects/<project_id>")
@@ -150,12 +156,7 @@ def project(project_id: str) -> Response:
 @routes.output(Hits)
 def suggest(project_id: str, form: Form) -> Response:
     """Suggest subjects for a text."""
-    metadata = {
-        name.removeprefix("metadata_"): value
-        for name, value in request.form.items()
-        if name.startswith("metadata_")
-    }
-    return reply({"results": _hits(project_id, [_post(form.text, metadata)], form)[0]})
+    return reply(form.answer(project_id, suggest_many))
 
 
 @routes.post("/projects/<project_id>/suggest-batch")
@@ -164,7 +165,9 @@ def suggest(project_id: str, form: Form) -> Response:
 @routes.output(BatchHits)
 def suggest_batch(project_id: str, cut: Cut, batch: Documents) -> Response:
     """Suggest subjects for many texts, in order."""
-    found = _hits(project_id, [_post(each.text, each.metadata) for each in batch.documents], cut)
+    found = _hits(
+        suggest_many, project_id, [_post(each.text, each.metadata) for each in batch.documents], cut
+    )
     return reply(
         [
             {"results": hits, "document_id": document.document_id}
@@ -188,9 +191,9 @@ def learn(project_id: str, lessons: Lessons) -> Response:
 
 
 def _method(project_id: str) -> str:
-    if project_id not in _PROJECTS:
+    if project_id not in PROJECTS:
         raise NotFoundError(f"Project {project_id[:80]!r} not found. Use 'tagrec'.")
-    return _PROJECTS[project_id]
+    return PROJECTS[project_id]
 
 
 def _vocab(status: Mapping[str, Any]) -> dict[str, Any]:
@@ -219,7 +222,9 @@ def _post(text: str, metadata: Mapping[str, str], **fields: Any) -> Post:
     return Post.from_json(content | known | fields)
 
 
-def _hits(project_id: str, posts: list[Post], cut: Cut) -> list[list[dict[str, Any]]]:
+def _hits(
+    suggest_many: SuggestMany, project_id: str, posts: list[Post], cut: Cut
+) -> list[list[dict[str, Any]]]:
     k, method = min(max(cut.limit, 1), limits.SUGGESTIONS), _method(project_id)
     # Annif's vocabularies are closed, so its clients expect no new tag.
     answers = suggest_many(posts, k=k, method=method, new_tags=False)

@@ -24,6 +24,7 @@ from tagrec.server import (
     tags,
 )
 from tagrec.server.batching import batched
+from tagrec.server.shortcut import Shortcut
 from tagrec.server.wire import API_VERSION, FastJson
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
@@ -69,9 +70,9 @@ def create_app(
     for module in _ROUTES:
         app.register_blueprint(module.routes)
     problems.install(app)
-    metrics.install(app)
+    inner = Shortcut(app.wsgi_app, app.config["SUGGEST_MANY"], metrics.install(app))
     app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
-    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign]
+    app.wsgi_app = guard.Guard(inner, token)  # type: ignore[method-assign]
     return app
 
 

@@ -17,10 +17,10 @@ from tagrec.suggestion import Suggestion
 
 _OPTIONS_KEPT = 64
 
-Answers = Callable[..., list[list[Suggestion]]]
+SuggestMany = Callable[..., list[list[Suggestion]]]
 
 
-def batched(recommender: Recommender) -> Answers:
+def batched(recommender: Recommender) -> SuggestMany:
     """`suggest_many`, through a queue for each set of options."""
 
     @lru_cache(_OPTIONS_KEPT)
@@ -47,7 +47,7 @@ class _Turn:
 class Batcher:
     """The thread at the head of the queue answers for all that are in it, then wakes the next."""
 
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: SuggestMany) -> None:
         self._answers = answers
         self._queue: deque[_Turn] = deque()
         self._lock = Lock()

@@ -11,7 +11,15 @@ from tagrec.graph.store import Node, View
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.suggest import Answer, Question
 from tagrec.server.tags import Search
-from tagrec.server.wire import REPEATED, QueryString, Tag, collection, reply, vocabulary
+from tagrec.server.wire import (
+    REPEATED,
+    QueryString,
+    Tag,
+    collection,
+    reply,
+    suggest_many,
+    vocabulary,
+)
 from tagrec.suggestion import answer_json
 
 routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")
@@ -120,7 +128,7 @@ def activated(question: Question) -> Response:
     """Suggest tags with their reasons, and join the reasons' paths into one network."""
     question.explain = True
     post = question.post()
-    (suggestions,) = question.answers([post])
+    (suggestions,) = question.answers(suggest_many, [post])
     answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags)
     return reply(answer | {"browser_url": browser_links.for_title(collection(), post.title)})
 

@@ -1,6 +1,7 @@
 """Prometheus metrics. With several workers, each writes its own to a folder that all can read."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from time import perf_counter
 
@@ -23,7 +24,11 @@ _SIZES = {
 }
 
 
-def install(app: APIFlask) -> None:
+Observe = Callable[[str, int, float], None]
+"""Told a request's endpoint, status and seconds."""
+
+
+def install(app: APIFlask) -> Observe:
     own = CollectorRegistry()
     seconds = Histogram(
         "tagrec_request_seconds",
@@ -35,6 +40,9 @@ def install(app: APIFlask) -> None:
     series = cache(seconds.labels)
     dispatch = app.full_dispatch_request
 
+    def observe(endpoint: str, status: int, duration: float) -> None:
+        series(endpoint, status).observe(duration)
+
     def timed() -> Response:
         began, status = perf_counter(), 500
         try:
@@ -42,7 +50,7 @@ def install(app: APIFlask) -> None:
             status = response.status_code
             return response
         finally:
-            series(request.endpoint or "unknown", status).observe(perf_counter() - began)
+            observe(request.endpoint or "unknown", status, perf_counter() - began)
 
     app.full_dispatch_request = timed  # type: ignore[method-assign]
 
@@ -55,6 +63,8 @@ def install(app: APIFlask) -> None:
             MultiProcessCollector(requests := CollectorRegistry())
         text = generate_latest(requests) + generate_latest(_Sizes())
         return Response(text, content_type=CONTENT_TYPE_LATEST)
+
+    return observe
 
 
 class _Sizes:

@@ -17,6 +17,7 @@ from tagrec.errors import EmptyStoreError, InputError
 from tagrec.server import limits
 
 _THREADS = 16
+_REQUESTS_A_CLOSE = 200
 _WARMING_POSTS = 12
 _TOKEN_LENGTH = 16
 
@@ -98,6 +99,9 @@ def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers:
         "worker_exit": _close_store,
     }
 
+    if workers > 1:
+        settings["pre_request"] = _share_connections
+
     class Server(BaseApplication):
         def load_config(self) -> None:
             for name, value in settings.items():
@@ -115,6 +119,12 @@ def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers:
             # A worker must not unwind into the callers, which would remove their folders.
             os._exit(int(stop.code or 0))
         raise
+
+
+def _share_connections(worker: Any, request: Any) -> None:
+    """One worker may hold every kept-alive connection. A closed one reopens on the least busy."""
+    if worker.nr % _REQUESTS_A_CLOSE == _REQUESTS_A_CLOSE - 1:
+        request.force_close()
 
 
 def _stop_gently(worker: Any) -> None:

@@ -1,6 +1,6 @@
 """Routes that suggest tags."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from apiflask import APIBlueprint
 from flask import Response
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from tagrec import limits, methods
 from tagrec.methods import spec
 from tagrec.post import Post
+from tagrec.server.batching import SuggestMany
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
 from tagrec.server.schemas import Name, PostBody, Time
 from tagrec.server.wire import (
@@ -38,7 +39,9 @@ class Options(BaseModel):
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
 
-    def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
+    def answers(
+        self, suggest_many: SuggestMany, posts: list[Post], chosen: bool = True
+    ) -> list[list[Suggestion]]:
         return suggest_many(
             posts,
             k=self.k,
@@ -60,9 +63,17 @@ class Query(Options, QueryString):
         default_factory=list, description="A tag that is already chosen. Repeatable."
     )
 
+    def answer(self, suggest_many: SuggestMany) -> dict[str, Any]:
+        post = Post.from_json(vars(self) | {"tags": self.tag})
+        return answer_json(None, self.answers(suggest_many, [post])[0])
+
 
 class Question(Options, PostBody):
     """A post, whose `tags` are those already chosen."""
+
+    def answer(self, suggest_many: SuggestMany) -> dict[str, Any]:
+        post = self.post()
+        return answer_json(post.id, self.answers(suggest_many, [post])[0])
 
 
 class Batch(Options, Body):
@@ -124,8 +135,7 @@ class Methods(BaseModel):
 @routes.output(Answer)
 def by_query(query: Query) -> Response:
     """Suggest tags for a post given in the query string."""
-    post = Post.from_json(vars(query) | {"tags": query.tag})
-    return reply(answer_json(None, query.answers([post])[0]))
+    return reply(query.answer(suggest_many))
 
 
 @routes.post("/suggest")
@@ -133,8 +143,7 @@ def by_query(query: Query) -> Response:
 @routes.output(Answer)
 def one(question: Question) -> Response:
     """Suggest tags for a post."""
-    post = question.post()
-    return reply(answer_json(post.id, question.answers([post])[0]))
+    return reply(question.answer(suggest_many))
 
 
 @routes.post("/suggest/batch")
@@ -143,7 +152,7 @@ def one(question: Question) -> Response:
 def many(batch: Batch) -> Response:
     """Suggest tags for many posts, in order. Their tags are not read."""
     posts = [body.post() for body in batch.posts]
-    answers = batch.answers(posts, chosen=False)
+    answers = batch.answers(suggest_many, posts, chosen=False)
     return reply({"answers": [*map(answer_json, (post.id for post in posts), answers)]})
 
 

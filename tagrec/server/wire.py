@@ -15,7 +15,7 @@ from tagrec import limits
 from tagrec.browse import Vocabulary
 from tagrec.post import Post
 from tagrec.recommender import Recommender
-from tagrec.server.batching import Answers
+from tagrec.server.batching import SuggestMany
 from tagrec.server.limits import QUERY_TEXT_LENGTH
 from tagrec.suggestion import Suggestion
 
@@ -29,8 +29,8 @@ RAW_BODY = {
 }
 
 
-def _every_value(first: str, field: ValidationInfo) -> list[str]:
-    return request.args.getlist(field.field_name or "")
+def _every_value(first: str | list[str], field: ValidationInfo) -> list[str]:
+    return first if isinstance(first, list) else request.args.getlist(field.field_name or "")
 
 
 REPEATED = BeforeValidator(_every_value)
@@ -72,7 +72,7 @@ def collection() -> Recommender:
 
 
 def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
-    answers: Answers = current_app.config["SUGGEST_MANY"]
+    answers: SuggestMany = current_app.config["SUGGEST_MANY"]
     return answers(posts, **options)
 
 
