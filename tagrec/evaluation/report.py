@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from tagrec.evaluation.metrics import Estimate
-from tagrec.formats.csv import _NEEDS_GUARD
+from tagrec.formats.csv import guarded
 
 Row = Mapping[str, Any]
 
@@ -85,4 +85,4 @@ def _json_row(row: Row) -> dict[str, Any]:
 
 
 def _guarded(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _NEEDS_GUARD.match(cell) else cell
+    return guarded(cell) if isinstance(cell, str) else cell

@@ -47,8 +47,13 @@ def write(posts: Iterable[Post], file: IO[str]) -> list[str]:
     for post in posts:
         fields = post.to_json() | {"tags": _tags_cell(post.tags)}
         cells = (fields.get(name, "") for name in POST_FIELDS)
-        writer.writerow(f"'{cell}" if _NEEDS_GUARD.match(cell) else cell for cell in cells)
+        writer.writerow(map(guarded, cells))
     return []
+
+
+def guarded(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if _NEEDS_GUARD.match(cell) else cell
 
 
 def _tags_cell(tags: tuple[str, ...]) -> str:

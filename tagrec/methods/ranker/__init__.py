@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -24,7 +25,8 @@ from tagrec.terms import Question
 _FEWEST_POSTS_TO_FIT = 200
 _HELD_OUT, _MOST_HELD_OUT = 700, 12_000
 _BLOCKS = 4
-_BATCH, _MOST_PASSES = 256, 4
+_BATCH, _MOST_PASSES = 256, 3
+_LATEST = 8  # one part in so many
 
 
 class Ranker(Method):
@@ -71,11 +73,18 @@ class Ranker(Method):
         tags_per_post = fmean(len(record.post.tags) for record in records[-1_000:])
         held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
         cuts = np.linspace(len(records) - held_out, len(records), _BLOCKS + 1).astype(int).tolist()
-        blocks = zip(cuts, map(range, cuts, cuts[1:]), strict=False)
+        # A few posts that the graph already knows are asked too. Without them, a collection with
+        # no repeats would teach the ranker to distrust a post that was learnt a moment ago.
+        repeats = 5 + held_out // 400
+        blocks = [(known, range(known - repeats, end)) for known, end in pairwise(cuts)]
         examples = replay(records, settings, blocks, self.gatherer())
         prior, fingerprint = self._prior()
         steps = min(100 + held_out // 8, _MOST_PASSES * len(examples.rows) // _BATCH)
-        network = prior.trained(*examples, steps=steps, rate=0.003, batch=_BATCH)
+        rate = 0.001 + 0.002 * min(held_out / 6_000, 1)
+        network = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
+        # Habits change, so the latest posts alone decide how sure the ranker is.
+        latest = len(examples.rows) // _LATEST
+        network = network.calibrated(*(column[-latest:] for column in examples))
         return {"prior": fingerprint, "network": network.to_json()}
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:

@@ -56,4 +56,4 @@ def grouped(
 def _worth_showing(best: Floats, expected_tags: Floats) -> np.ndarray:
     """The number of tags with the highest expected F1: twice the hits over shown plus true."""
     hits = best.clip(0).cumsum(1)
-    return (hits / (np.arange(1, best.shape[1] + 1) + expected_tags + 1)).argmax(1) + 1
+    return (hits / (np.arange(1, best.shape[1] + 1) + expected_tags)).argmax(1) + 1

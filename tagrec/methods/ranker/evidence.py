@@ -25,7 +25,8 @@ _CONTENT = (
     Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD, Kind.SITE, Kind.RESOURCE, Kind.TAG_TAGS, Kind.NAME,
     Kind.NAME_PART,
 )  # fmt: skip
-_IS_CONTENT = np.isin(np.arange(KIND_MASK + 1), _CONTENT)
+_CONTENT_WORTH = np.isin(np.arange(KIND_MASK + 1), _CONTENT).astype(float)
+_CONTENT_WORTH[Kind.NAME_GRAM] = 0.34  # Four letters of some name can turn up by chance.
 _TALLY_KEYS = ["tags", "named tags", *map(phrase_tally, SEPARATORS)]
 _TALLIES = np.array([node_id(Kind.TALLY, key) for key in _TALLY_KEYS])
 
@@ -55,8 +56,8 @@ class Evidence:
     @property
     def knows_content(self) -> np.ndarray:
         """For each post, whether any of its words, its address or its tags is in the graph."""
-        is_known = _IS_CONTENT[self.probes.sources & KIND_MASK] & (self.edges.counts > 0)
-        return np.logical_or.reduceat(is_known, self.probes.offsets[:-1])
+        known = _CONTENT_WORTH[self.probes.sources & KIND_MASK] * (self.edges.counts > 0)
+        return np.add.reduceat(known, self.probes.offsets[:-1]) >= 1
 
     def columns_of(self, tags: Sequence[Sequence[str]]) -> np.ndarray:
         """For each post, which of its columns hold one of these tags."""

@@ -35,13 +35,19 @@ def replay(
     blocks: Iterable[tuple[int, Sequence[int]]],
     gather: Gather,
 ) -> Examples:
-    """Each block is how many records the graph knows, and which later ones it is asked about."""
+    """Each block is how many records the graph knows, and which ones it is asked about."""
     graph, parts, random = MemoryGraph(settings), [], np.random.default_rng(0)
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])
         for batch in batches(asked, 256):
-            parts.append(_examples(graph, [records[i].post for i in batch], random, gather))
+            posts = [records[i].post if i >= known else _recalled(records[i].post) for i in batch]
+            parts.append(_examples(graph, posts, random, gather))
     return Examples.join(parts)
+
+
+def _recalled(post: Post) -> Post:
+    """A post that the graph knows, as someone would ask about it again: by its first words."""
+    return Post(title=" ".join((post.title or post.text).split()[:8]), tags=post.tags)
 
 
 def _examples(

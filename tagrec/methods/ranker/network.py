@@ -12,6 +12,9 @@ import numpy as np
 
 from tagrec.methods.ranker.candidates import Floats
 
+_LEAST_SHOWN_LOGIT = -3
+_CAUTION = 10
+
 
 class Network(NamedTuple):
     """Features lie along the second axis from the end, and candidates along the last."""
@@ -79,6 +82,24 @@ class Network(NamedTuple):
             values *= 1 - pace * decay
             values -= pace * momentum / (np.sqrt(energy / (1 - 0.99**step)) + 1e-6)
         return self._replace(layers=layers)
+
+    def calibrated(self, rows: Floats, truth: Floats, importance: Floats) -> "Network":
+        """Scale and shift the logits to fit these rows best, which changes no order."""
+        logits = self.logits(rows.T)
+        matters = logits > _LEAST_SHOWN_LOGIT
+        inputs = np.stack([logits[matters], np.ones(matters.sum())])
+        truth, importance, unchanged = truth[matters], importance[matters], np.array([1.0, 0.0])
+        line = unchanged
+        for _ in range(4):  # Newton's method, held near to no change where rows are few.
+            chances = probability(line @ inputs)
+            slope = inputs @ (importance * (chances - truth)) + _CAUTION * (line - unchanged)
+            curve = (inputs * importance * chances * (1 - chances)) @ inputs.T + _CAUTION * np.eye(
+                2
+            )
+            line = line - np.linalg.solve(curve, slope)
+        scale, shift = np.float32(max(line[0], 0.5)), np.float32(line[1])
+        *hidden, weights, bias = self.layers
+        return self._replace(layers=[*hidden, weights * scale, bias * scale + shift])
 
 
 def probability(logits: Floats) -> Floats:

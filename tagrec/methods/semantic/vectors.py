@@ -2,6 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from threading import Lock
 
@@ -10,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tagrec import ledger
 from tagrec.bulk import batches
+from tagrec.errors import StoreError
 from tagrec.graph.store import Record, Selection, Store, scan
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.semantic.encoder import Encoder, model_name
@@ -82,7 +84,8 @@ class Vectors:
             note = {key: b64encode(self.known[key]).decode() for key in keys[record.post.id]}
             return ledger.with_notes(record, {_TOPIC: note})
 
-        ledger.revise(store, [*keys], with_vectors)
+        with suppress(StoreError):  # A store that is read-only or full can still answer.
+            ledger.revise(store, [*keys], with_vectors)
         self._saved |= unsaved.keys()
 
     def _key(self, text: str) -> str:
