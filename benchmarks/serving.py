@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ import psutil
 import urllib3
 
 from benchmarks import annif_project, corpora, scratch_neo4j
+from benchmarks.processes import free_port
 from benchmarks.report import number, table
 
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
@@ -149,7 +149,7 @@ def results_table(rows: dict[str, Figures]) -> str:
 
 
 def _annif(load: Load, folder: Path, corpus: str, python: str, workers: int) -> Figures:
-    project, port = load.scratch / "annif", _free_port()
+    project, port = load.scratch / "annif", free_port()
     project.mkdir()
     click.echo("Training Annif", err=True)
     training = [python, "-m", "benchmarks.annif_project", str(folder), corpus, str(project)]
@@ -165,7 +165,7 @@ def _annif(load: Load, folder: Path, corpus: str, python: str, workers: int) -> 
 
 def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dict[str, Figures]:
     click.echo(f"Training {name}", err=True)
-    tagrec, port = [sys.executable, "-m", "tagrec"], _free_port()
+    tagrec, port = [sys.executable, "-m", "tagrec"], free_port()
     subprocess.run([*tagrec, "learn", train, "--store", store], check=True, stdout=sys.stderr)
     command = [*tagrec, "serve", "--store", store, f"--port={port}", f"--workers={workers}"]
     base = f"http://127.0.0.1:{port}"
@@ -187,11 +187,6 @@ def _running(command: list[str], variables: dict[str, str]) -> Iterator[Any]:
 
 def _cpu_seconds(processes: list[psutil.Process]) -> float:
     return float(sum(sum(process.cpu_times()[:2]) for process in processes))
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 if __name__ == "__main__":
