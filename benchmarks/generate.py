@@ -20,7 +20,7 @@ _SYLLABLES = [
     start + end for start in "bdfghklmnprstvz" for end in ("a", "i", "o", "u", "an", "or")
 ]
 _BLOCK = 1_000
-_STOP_WORDS = 50  # the commonest words, which are never tags
+STOP_WORDS = 50  # the commonest words, which are never tags
 _FIRST_TIME, _SECONDS_APART = 1_200_000_000, 300
 _OWN_TAG_SHARE = 0.6  # of a post's further tags, those that go with its first
 _NAMING_SHARE, _TOPICAL_SHARE = 0.1, 0.25  # of title words: a tag's name, a word that goes with it
@@ -66,13 +66,13 @@ def _block(seed: int, place: int) -> Iterator[Post]:
     chance = random.random(size)
     words = np.select(
         [chance < _NAMING_SHARE, chance < _NAMING_SHARE + _TOPICAL_SHARE],
-        [about + _STOP_WORDS, _companions(about, ranks(size, 12, 0.8)) + _STOP_WORDS],
+        [about + STOP_WORDS, _companions(about, ranks(size, 12, 0.8)) + STOP_WORDS],
         np.where(random.random(size) < 0.3, ranks(size, 6, 1), ranks(size, 600, 0.55)),
     )
 
     tag_names, word_names = (
-        [*map(_word, (tags + _STOP_WORDS).tolist())],
-        [*map(_word, words.tolist())],
+        [*map(word, (tags + STOP_WORDS).tolist())],
+        [*map(word, words.tolist())],
     )
     sites, users = ranks(_BLOCK, 30, 0.3).tolist(), ranks(_BLOCK, 20, 0.8).tolist()
     for i in range(_BLOCK):
@@ -81,8 +81,8 @@ def _block(seed: int, place: int) -> Iterator[Post]:
             "id": f"{seed}-{number}",
             "title": " ".join(title).capitalize(),
             "tags": [*dict.fromkeys(tag_names[tag_starts[i] : tag_ends[i]])],
-            "url": f"https://{_word(sites[i])}.example/{'-'.join(title[:2])}",
-            "user": _word(users[i]),
+            "url": f"https://{word(sites[i])}.example/{'-'.join(title[:2])}",
+            "user": word(users[i]),
             "time": _FIRST_TIME + number * _SECONDS_APART,
         }
 
@@ -93,13 +93,13 @@ def _companions(tags: np.ndarray, choices: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _word(rank: int) -> str:
+def word(rank: int) -> str:
     """Common words are short."""
-    rank += len(_SYLLABLES) * (rank >= _STOP_WORDS) * 20
-    word = _SYLLABLES[rank % len(_SYLLABLES)]
+    rank += len(_SYLLABLES) * (rank >= STOP_WORDS) * 20
+    letters = _SYLLABLES[rank % len(_SYLLABLES)]
     while rank := rank // len(_SYLLABLES):
-        word += _SYLLABLES[rank % len(_SYLLABLES)]
-    return word
+        letters += _SYLLABLES[rank % len(_SYLLABLES)]
+    return letters
 
 
 @click.command()

@@ -72,7 +72,8 @@ def _gist(post: generate.Post) -> tuple[str, list[str]]:
 
 def _run(server: Server, clients: list[_Client], seconds: int) -> list[float]:
     """The server's median memory in each quarter of the run, in MB."""
-    deadline, samples = time.monotonic() + seconds, []
+    deadline = time.monotonic() + seconds
+    samples: list[float] = []
     with ThreadPoolExecutor(len(clients)) as pool:
         runs = [pool.submit(client.run, deadline) for client in clients]
         while time.monotonic() < deadline or len(samples) < 4:

@@ -1,10 +1,12 @@
 """Runs the `tagrec` command in processes of its own."""
 
 import os
+import socket
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import click
@@ -31,6 +33,32 @@ def run_tagrec(*arguments: object) -> Usage:
     if status:
         raise click.ClickException(f"`tagrec {arguments[0]}` failed.")
     return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+
+
+class CpuClock:
+    """The CPU time of this process and of all that it started, less the cost of asking."""
+
+    def __init__(self) -> None:
+        self._asking = 0.0
+
+    def __call__(self) -> float:
+        start, others = time.process_time(), sum(os.times()[2:4])
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                others += sum(child.cpu_times()[:4])
+        own = start - self._asking
+        self._asking += time.process_time() - start
+        return own + others
+
+
+def compile_kernels() -> None:
+    """Numba compiles once after installing, which no figure should include."""
+    run_tagrec("suggest", "--demo", "bread", "-k1")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 class Server:

@@ -16,7 +16,7 @@ import numpy as np
 
 import tagrec
 from benchmarks import generate, scratch_neo4j
-from benchmarks.processes import run_tagrec
+from benchmarks.processes import compile_kernels, run_tagrec
 from benchmarks.report import number, table
 from benchmarks.timing import timed
 from tagrec.graph.kinds import EDGE_TYPES, Kind
@@ -32,6 +32,7 @@ _NODE_BYTES, _EDGE_BYTES = 16, 8  # in a snapshot, which is also the index
 def _learn(size: int, store: str, folder: Path) -> Column:
     learning = run_tagrec("learn", generate.write(folder / "posts.jsonl", size), "--store", store)
     starts = [run_tagrec("suggest", "ba bi bo", "-k5", "--store", store) for _ in range(3)]
+    click.echo(f"{size:,} posts: {learning}", err=True)
     return {
         "Learning (s)": number(learning.seconds),
         "Learning, CPU (s)": number(learning.cpu_seconds),
@@ -120,6 +121,7 @@ def main(sizes: Sequence[int], keep: str | None, neo4j: str | None) -> None:
       python -m benchmarks.scale 10000 122000
     """
     sizes = sorted({*sizes} or _SIZES)
+    compile_kernels()
     if keep:
         Path(keep).mkdir()
     with tempfile.TemporaryDirectory() as scratch:
