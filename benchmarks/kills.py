@@ -14,9 +14,10 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
+from threading import Event
 
 import click
 
@@ -41,8 +42,8 @@ Change = dict[str, Post | None]
 class Campaign:
     """Knows what the store must hold: every change that was acknowledged."""
 
-    def __init__(self, address: str, size: int, seed: int, seconds: float) -> None:
-        self._address, self._size, self._seconds = address, size, seconds
+    def __init__(self, address: str, size: int, seed: int) -> None:
+        self._address, self._size = address, size
         self._chance = random.Random(seed)
         self._samples = [post for post in demo_posts() if post.tags]
         self._posts: dict[str, Post] = {}
@@ -76,7 +77,7 @@ class Campaign:
         changes: list[Change] = [{}] * _STEPS
         if activity == "learn":
             ids = known + [self._word() for _ in known]
-            some = (chance.sample(ids, chance.choice([1, 1, 5, 25])) for _ in changes)
+            some = (chance.sample(ids, chance.choice([1, 1, 5, self._size // 8])) for _ in changes)
             changes = [{key: self._post(key) for key in keys} for keys in some]
         elif activity == "forget":
             changes = [{key: None} for key in chance.sample(known, len(known) // 2)]
@@ -87,13 +88,13 @@ class Campaign:
             for step, change in enumerate(changes, 1):
                 _do(recommender, activity, change, step)
                 acknowledge()
-                if activity == "forget" and step % 5 == 0:
+                if activity == "forget" and step % 2 == 0:
                     recommender.close()  # which wipes
                     recommender = self._open()
 
         acknowledged: list[int] = []
-        with _doomed(victim, acknowledged):
-            time.sleep(chance.uniform(0, self._seconds * (3 if activity == "fit" else 1)))
+        with _doomed(victim, acknowledged) as wait_for_call:
+            self._wait_a_while(wait_for_call)
         done = len(acknowledged)
         return changes[:done], changes[done] if done < len(changes) else {}
 
@@ -116,14 +117,21 @@ class Campaign:
         with ThreadPoolExecutor(_CLIENTS) as pool, _doomed(victim, []):
             listener.close()
             _request(port, "GET", "/api/health")
-            clients = [pool.submit(_send, port, plan) for plan in plans]
-            time.sleep(chance.uniform(0, self._seconds))
+            answered = Event()
+            clients = [pool.submit(_send, port, plan, answered.set) for plan in plans]
+            self._wait_a_while(answered.wait)
         done: list[Change] = []
         doubtful: Change = {}
         for plan, client in zip(plans, clients, strict=True):
             done += plan[: client.result()]
             doubtful |= next(iter(plan[client.result() :]), {})
         return done, doubtful
+
+    def _wait_a_while(self, wait_for_call: Callable[[], object]) -> None:
+        """Paced by the first call, so that on any machine a kill can fall anywhere in the next."""
+        start = time.monotonic()
+        wait_for_call()
+        time.sleep(self._chance.uniform(0, 3 * (time.monotonic() - start)))
 
     def _open(self) -> Recommender:
         recommender = tagrec.open(self._address)
@@ -170,7 +178,7 @@ def _do(recommender: Recommender, activity: str, change: Change, step: int) -> N
 @contextmanager
 def _doomed(
     victim: Callable[[Callable[[], object]], None], acknowledged: list[int]
-) -> Iterator[None]:
+) -> Iterator[Callable[[], object]]:
     """Fork, wait until the child is ready, and at the end kill it with all that it started."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
@@ -186,7 +194,7 @@ def _doomed(
     with os.fdopen(reading, "rb", buffering=0) as pipe:
         try:
             pipe.read(1)
-            yield
+            yield lambda: acknowledged.extend(pipe.read(1))
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(child, signal.SIGKILL)
@@ -195,15 +203,17 @@ def _doomed(
                 raise click.ClickException("A process failed before it was killed.")
 
 
-def _send(port: int, plan: list[Change]) -> int:
+def _send(port: int, plan: list[Change], tell: Callable[[], object]) -> int:
     """How many changes the server acknowledged before it died."""
     done = 0
-    with suppress(ConnectionError, http.client.HTTPException):
+    with suppress(ConnectionError, http.client.HTTPException), ExitStack() as at_the_end:
+        at_the_end.callback(tell)  # so that a failure is not waited for
         for change in plan:
             ((key, post),) = change.items()
             method, body = ("PUT", post.dumps()) if post else ("DELETE", None)
             _request(port, method, f"/api/posts/{key}", body)
             done += 1
+            tell()
             _request(port, "GET", "/api/suggest?title=sourdough")
     return done
 
@@ -234,10 +244,9 @@ def _store(neo4j: str | None) -> Iterator[str]:
 @click.command(context_settings={"show_default": True})
 @click.option("--kills", type=click.IntRange(1), default=250, help="Shared among the activities.")
 @click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 200.")
-@click.option("--seconds", type=float, default=0.3, help="The longest that a process may work.")
 @click.option("--seed", default=0)
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
-def main(kills: int, posts: int, seconds: float, seed: int, neo4j: str | None) -> None:
+def main(kills: int, posts: int, seed: int, neo4j: str | None) -> None:
     """Kill tagrec while it learns, forgets, fits, serves and recounts.
 
     After each kill the store must open, hold just what was acknowledged, equal a recount of its
@@ -254,7 +263,7 @@ def main(kills: int, posts: int, seconds: float, seed: int, neo4j: str | None) -
         from tagrec.server import app, running  # noqa: F401
 
         running.compile_kernels()
-        campaign = Campaign(address, posts, seed, seconds)
+        campaign = Campaign(address, posts, seed)
         gc.freeze()
         for number, activity in enumerate(islice(cycle(ACTIVITIES), kills), 1):
             done, wrong = campaign.kill_during(activity)

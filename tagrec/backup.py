@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from tagrec import transfer
+from tagrec.bulk import collector_paused
 from tagrec.errors import ConflictError, InputError, StoreError
 from tagrec.graph.embedded import EmbeddedStore
 from tagrec.graph.embedded_file import companions, path_of
@@ -16,6 +17,7 @@ from tagrec.ledger import Progress
 T = TypeVar("T")
 
 
+@collector_paused()
 def back_up(store: Store, target: str, progress: Progress = lambda done: None) -> int:
     """Returns the number of posts. The file appears whole or not at all."""
     if "://" in target:

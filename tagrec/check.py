@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from tagrec.bulk import collector_paused
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import EmbeddedStore
 from tagrec.graph.kinds import Ids, Kind
@@ -15,6 +16,7 @@ from tagrec.terms import Terms, analyser_for
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+@collector_paused()
 def faults(store: Store, progress: Progress = lambda done: None) -> dict[str, int]:
     """How many of each sort of thing are wrong. Raises DamagedStoreError for a damaged file.
 

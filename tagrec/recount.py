@@ -3,6 +3,7 @@
 from typing import Any
 
 from tagrec import ledger
+from tagrec.bulk import collector_paused
 from tagrec.graph.store import COUNTING_VERSION, State, Store, Transaction, check_counting, scan
 from tagrec.ledger import Progress
 
@@ -32,6 +33,7 @@ def bring_up_to_date(store: Store) -> None:
         afresh(store)
 
 
+@collector_paused()
 def finish(store: Store, progress: Progress = lambda done: None) -> None:
     while (job := store.write(_clear_some)).get("clearing"):
         pass

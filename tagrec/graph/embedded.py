@@ -15,7 +15,7 @@ from typing import TypeVar
 from tagrec.errors import DamagedStoreError, StoreError
 from tagrec.graph import embedded_file as file
 from tagrec.graph import snapshot
-from tagrec.graph.embedded_queries import Reader, Writer
+from tagrec.graph.embedded_queries import ARREARS, Reader, Writer
 from tagrec.graph.store import Transaction, View
 from tagrec.terms import analyser_for
 
@@ -62,7 +62,7 @@ class EmbeddedStore:
                 writer.has_forgotten = False
                 result, has_forgotten = writer.run(work), writer.has_forgotten
         if has_forgotten:
-            with suppress(StoreError):  # The wipe tries again, and tells if it cannot.
+            with suppress(StoreError):  # The wipe tries again, and says if it cannot.
                 self._empty_log(_WAIT_FOR_READERS_SECONDS)
         return result
 
@@ -70,9 +70,9 @@ class EmbeddedStore:
         if thoroughly:
             self._wipe()
             return
-        backlog, posts, unwiped = self._ask(
-            "SELECT changes - snapshot_changes, posts, unwiped FROM collection"
-        )
+        writer = self._writer or self._writing()
+        arrears, writer.arrears = writer.arrears, ()
+        backlog, posts, unwiped = arrears or self._ask(f"SELECT {ARREARS} FROM collection")
         if unwiped:
             self._start_wiping(posts)
         if snapshot.is_due(backlog, posts) or self._reader.replica.found_damage:
@@ -107,18 +107,21 @@ class EmbeddedStore:
                 self._writer.close()
 
     def _writing(self) -> Writer:
-        with suppress(OSError):
-            if self._path.stat().st_ino == self._inode:
-                with self._starting:
-                    writer = self._writer = self._writer or Writer(self._path)
-                return writer
-        # SQLite would go on writing to the old file, which nobody will open again.
-        raise StoreError(f"The store {self.address} was moved or deleted. Start tagrec again.")
+        try:
+            is_same_file = self._path.stat().st_ino == self._inode
+        except OSError:
+            is_same_file = False
+        if not is_same_file:  # SQLite would go on writing to one that nobody will open again.
+            raise StoreError(f"The store {self.address} was moved or deleted. Start tagrec again.")
+        if not self._writer:
+            with self._starting, file.explained(self._path):
+                self._writer = self._writer or Writer(self._path)
+        return self._writer
 
     def _ask(self, statement: str) -> tuple[int, ...]:
         """Run a statement outside any transaction, and give its one row."""
         with file.explained(self._path):
-            writer = self._writing()
+            writer = self._writer or self._writing()
             with writer.lock:
                 return next(iter(file.patiently(writer.sql, statement)), ())
 

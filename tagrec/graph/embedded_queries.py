@@ -31,6 +31,7 @@ from tagrec.terms import Terms
 T = TypeVar("T")
 
 RECORD = "SELECT post, terms, counted_with, imported, notes, position FROM"
+ARREARS = "changes - snapshot_changes, posts, unwiped"
 
 
 def record_of(row: Sequence[Any]) -> Record:
@@ -215,27 +216,28 @@ def _mentions(stored: bytes, text: str) -> bool:
 class Writer(_Connection):
     _begin = "BEGIN IMMEDIATE"
     has_forgotten = False
+    arrears: Sequence[int] = ()  # as the last write left them, which saves asking again
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, file.connect_to_write(path))
 
     def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
-        version, last = self.sql.execute(
+        forgets = bool(old and {r.post.id for r in old} - {r.post.id for r in new})
+        version, last, *self.arrears = self.sql.execute(
             "UPDATE collection SET version = version + 1, posts = posts + ?, tagged = tagged + ?,"
-            " last_position = last_position + ?, changes = changes + ?"
-            " RETURNING version, last_position",
+            " last_position = last_position + ?, changes = changes + ?,"
+            f" unwiped = iif(?, version + 1, unwiped) RETURNING version, last_position, {ARREARS}",
             [
                 len(new) - len(old),
                 count_tagged(new) - count_tagged(old),
                 len(new),
                 len(old) + len(new),
+                forgets,
             ],
         ).fetchone()
+        self.has_forgotten |= forgets
         if old:
             self._remove(old, version)
-            if {record.post.id for record in old} - {record.post.id for record in new}:
-                self.sql.execute("UPDATE collection SET unwiped = version")
-                self.has_forgotten = True
         positions = range(last - len(new) + 1, last + 1)
         self.sql.executemany(
             "INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(_row, positions, new)

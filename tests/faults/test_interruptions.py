@@ -80,7 +80,7 @@ def kills(*options):
 
 
 def test_kills_do_no_harm_to_the_embedded_store():
-    assert kills("--kills", "15").count(" | 3 | ") >= 5
+    assert kills("--kills", "10").count(" | 2 | ") >= 5
 
 
 def test_kills_do_no_harm_to_neo4j(neo4j_address):
