@@ -1,7 +1,9 @@
 """Runs the app under gunicorn, or under waitress where there is no fork."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import socket
 import tempfile
@@ -18,6 +20,7 @@ from tagrec.server import limits
 
 _THREADS = 16
 _REQUESTS_A_CLOSE = 200
+_M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 _WARMING_POSTS = 12
 _TOKEN_LENGTH = 16
 
@@ -64,6 +67,9 @@ def compile_kernels() -> None:
 
 def run(listener: socket.socket, store: str | None, workers: int, **settings: Any) -> None:
     """Serve until a signal says to stop. `settings` are those of `create_app`."""
+    if platform.libc_ver()[0] == "glibc":
+        # Or each thread would keep the memory of the large arrays that it has freed.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
     with tempfile.TemporaryDirectory(prefix="tagrec-metrics-") as folder:
         # prometheus_client reads this when it is imported.
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
@@ -92,6 +98,7 @@ def _run_gunicorn(listener: socket.socket, open_app: Callable[[], Any], workers:
         "worker_class": "gthread",
         "threads": _THREADS,
         "timeout": 300,  # a worker's start includes loading the graph
+        "keepalive": 75,  # longer than a proxy's usual minute, so that the client closes first
         "limit_request_line": limits.REQUEST_LINE_BYTES,
         "loglevel": "warning",
         "control_socket_disable": True,
@@ -129,8 +136,15 @@ def _share_connections(worker: Any, request: Any) -> None:
 
 def _stop_gently(worker: Any) -> None:
     """Ctrl-C reaches a worker as two signals, which can deadlock gunicorn's quick exit."""
-    for number in (signal.SIGINT, signal.SIGQUIT):
-        signal.signal(number, worker.handle_exit)
+
+    def stop(number: int, frame: Any) -> None:
+        # A browser opens connections ahead of need, and gunicorn would wait for their requests.
+        for connection in getattr(worker, "pending_conns", ()):
+            connection.timeout = 0
+        worker.handle_exit(number, frame)
+
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+        signal.signal(number, stop)
 
 
 def _close_store(arbiter: Any, worker: Any) -> None:

@@ -6,8 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -67,7 +69,11 @@ def test_workers_share_posts_merges_and_metrics(address, tmp_path):
 
 def test_stopping_wipes_the_last_trace_of_a_forgotten_post(tmp_path):
     store = tmp_path / "store.db"
-    with serving(tmp_path, "--store", store) as url:
+    with socket.socket() as spare, serving(tmp_path, "--store", store) as url:
+        # A browser's spare connection, which gunicorn sets aside after five silent seconds.
+        requests.get(f"{url}api/health")
+        spare.connect(("127.0.0.1", urlsplit(url).port))
+        time.sleep(6)
         requests.put(
             f"{url}api/posts/a", json={"title": "quokka", "tags": ["x"]}
         ).raise_for_status()
