@@ -10,8 +10,8 @@ from tagrec.errors import DamagedStoreError, StoreError
 def command(repair: bool, store: str | None) -> None:
     """Compare the graph with a recount of the posts.
 
-    The exit status is 1 if they differ, or if the file is damaged. Checking changes nothing, and
-    may run while the store is in use.
+    The exit status is 1 if they differ, or if the file is damaged. It may run while the store is
+    in use.
 
     \b
     Example:

@@ -21,7 +21,7 @@ from tagrec.terms import analyser_for
 
 T = TypeVar("T")
 
-_WAIT_FOR_READERS_SECONDS = 2
+_WAIT_FOR_READERS_SECONDS, _FIRST_PAUSE_SECONDS = 2, 0.005
 # Wiping rewrites the file, so a larger store does it less often.
 _SHORTEST_WIPE_DELAY, _WIPE_DELAY_PER_POST = 2.0, 0.002
 _MOST_PATIENCE = 32  # how many times longer the delay gets while wiping fails
@@ -137,15 +137,18 @@ class EmbeddedStore:
             taken = self._reader.run(lambda reader: snapshot.take(reader.sql, reader.counts))
             writer.run(lambda writer: snapshot.save(writer.sql, taken))
         self._reader.replica.found_damage = False
-        self._empty_log(0)
+        self._empty_log(_WAIT_FOR_READERS_SECONDS / 4)  # or on a busy server it would only grow
 
     def _empty_log(self, seconds: float) -> bool:
         """The write-ahead log holds old copies of pages, for as long as any reader needs them."""
-        deadline = time.monotonic() + seconds
-        while self._ask("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.001)
+        deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
+        with file.explained(self._path), (writer := self._writer or self._writing()).lock:
+            while self._ask("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
+                if time.monotonic() >= deadline:
+                    return False
+                # While writes go on, reads that overlap would keep the log in use for ever.
+                writer.run(lambda _: file.outwait_readers(self._path, deadline, pause))  # noqa: B023
+                pause *= 2
         return True
 
     def _wipe(self) -> None:

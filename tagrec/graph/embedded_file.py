@@ -150,6 +150,17 @@ def patiently(sql: sqlite3.Connection, statement: str) -> list[tuple[int, ...]]:
         time.sleep(0.001)
 
 
+def outwait_readers(path: Path, deadline: float, pause: float) -> None:
+    """With writers held back, copy the log into the file. Reads that start later do not use it."""
+    with closing(connect(path)) as sql:
+        while time.monotonic() < deadline:
+            is_busy, pages, copied = sql.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if not is_busy and copied == pages:
+                break
+            time.sleep(0.002)
+    time.sleep(max(0, min(pause, deadline - time.monotonic())))
+
+
 def code_of(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 

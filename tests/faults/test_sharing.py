@@ -1,15 +1,18 @@
 """Many threads and processes on one embedded store."""
 
 import multiprocessing
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 
 import numpy as np
+import pytest
 
 import tagrec
 from tagrec import methods
-from tagrec.graph import embedded, snapshot
+from tagrec.graph import embedded, embedded_file, snapshot
 from tagrec.graph.kinds import EVERY_POST, Kind, node_id
 
 
@@ -93,6 +96,28 @@ def test_a_reader_that_writes_and_a_writer_that_snapshots_both_finish(path, secr
         recommender.store.read(read_then_write)
         saving.result(60)
         assert recommender.setting("answer") == 42
+
+
+def test_writers_are_held_back_until_readers_leave_the_log(path, posts, monkeypatch):
+    outwait = embedded_file.outwait_readers
+    with (
+        tagrec.open(path) as recommender,
+        closing(sqlite3.connect(path)) as reader,
+        closing(sqlite3.connect(path, timeout=0)) as writer,
+    ):
+
+        def finish_reading(*arguments):
+            with pytest.raises(sqlite3.OperationalError, match="locked"):
+                writer.execute("BEGIN IMMEDIATE")
+            reader.rollback()
+            outwait(*arguments)
+
+        monkeypatch.setattr(embedded_file, "outwait_readers", finish_reading)
+        monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 3600)
+        reader.executescript("BEGIN; SELECT count(*) FROM posts")
+        recommender.forget(posts[0].id)
+        assert not reader.in_transaction
+        assert path.with_name("store.db-wal").stat().st_size == 0
 
 
 def test_no_call_waits_for_a_fit(path, posts, secret_posts, monkeypatch):
