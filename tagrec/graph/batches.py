@@ -27,7 +27,7 @@ def write_in_batches(
         if len(batch) == 1 or most_edges == math.inf:
             return work(transaction, batch), 0
         scale = _Scale(transaction, most_edges)
-        return work(scale, batch), scale.edges  # type: ignore[arg-type]
+        return work(scale, batch), scale.edges
 
     done, size = 0, store.batch_size
     while batch := items[done : done + size]:

@@ -20,6 +20,7 @@ from tagrec.graph.store import FORMAT_VERSION, Transaction, View, check_format
 T = TypeVar("T")
 
 _READS_WITHOUT_LOCK = 3
+_ASIDE_SECONDS = 30
 _WRITERS, _COMMITS = "tagrec", "gate"  # the nodes whose locks hold these back
 _UNREACHABLE = (
     exceptions.ServiceUnavailable,
@@ -74,7 +75,9 @@ class Neo4jStore:
                 return result, queries.moment
             after = self._moment(tx, _COMMITS)
             with self._session() as aside:
-                return result, after._replace(commits=run(aside, "begin_commit")[0][0])
+                # Neo4j cannot see a deadlock that spans our two transactions, hence the limit.
+                (begun,) = run(aside, "begin_commit", _ASIDE_SECONDS)
+            return result, after._replace(commits=begun[0])
 
         with self._explained(), self._session() as session:
             result, self._known = session.execute_write(transact)
@@ -155,6 +158,7 @@ def _connect(address: str) -> neo4j.Driver:
             address,
             auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
             connection_timeout=5,
+            max_connection_pool_size=-1,  # A writer needs a second one while others wait for it.
             # Long enough for a dropped connection or a deadlock; by default it is half a minute.
             max_transaction_retry_time=2,
             initial_retry_delay=0.1,

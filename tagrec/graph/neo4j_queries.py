@@ -38,13 +38,15 @@ class Moment(NamedTuple):
         return Moment(state, found["settings_version"], found["commits"])
 
 
-def run(runner: Runner, file: str, /, **given: Any) -> list[neo4j.Record]:
+def run(runner: Runner, file: str, seconds: int = 0, /, **given: Any) -> list[neo4j.Record]:
     """Planning takes far longer than running, so each query is planned just once.
 
     Neo4j would plan it anew as the graph grows, and for each type and size of its parameters.
     Hints make the first plan the right one, and the parameters travel as one map.
     """
-    return list(runner.run(f"CYPHER replan=skip\n{query(file)}", {"given": given}))
+    text: Any = f"CYPHER replan=skip\n{query(file)}"
+    limited = neo4j.Query(text, timeout=seconds) if seconds else text
+    return list(runner.run(limited, {"given": given}))
 
 
 class Queries:

@@ -204,8 +204,8 @@ def test_a_reader_waits_for_a_commit_that_has_begun(collection, neo4j_address, m
     with tagrec.open(neo4j_address) as other:
         reader = threading.Thread(target=lambda: counts.append(tag_counts(other)))
 
-        def run_and_read(runner, file, /, **given):
-            reply = real_run(runner, file, **given)
+        def run_and_read(runner, file, /, *limit, **given):
+            reply = real_run(runner, file, *limit, **given)
             if file == "begin_commit":
                 reader.start()
                 reader.join(1)
