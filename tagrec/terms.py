@@ -189,7 +189,8 @@ class Analyser:
             ]
             shapes += more_shapes
         if time:
-            keys += _periods(post.user, _hour(time), (0, -1))
+            # This period and its neighbours: an old post may have later ones around it.
+            keys += _periods(post.user, _hour(time), (0, -1, 1))
         if post.tags:
             keys.append((Kind.TAG_TAGS, [self.tag_names[tag].key for tag in post.tags]))
         return keys, shapes

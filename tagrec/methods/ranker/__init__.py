@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -16,7 +15,7 @@ from tagrec.graph.store import Record, View
 from tagrec.methods.base import Method, Request
 from tagrec.methods.ranker.choice import choose
 from tagrec.methods.ranker.evidence import Evidence, Gather, gather
-from tagrec.methods.ranker.examples import replay
+from tagrec.methods.ranker.examples import hold_out, replay
 from tagrec.methods.ranker.network import Network, probability
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
@@ -24,7 +23,6 @@ from tagrec.terms import Question
 
 _FEWEST_POSTS_TO_FIT = 200
 _HELD_OUT, _MOST_HELD_OUT = 700, 12_000
-_BLOCKS = 4
 _BATCH, _MOST_PASSES = 256, 3
 _LATEST = 8  # one part in so many
 
@@ -72,11 +70,7 @@ class Ranker(Method):
         # The more tags a post has, the more there is to learn of how they go together.
         tags_per_post = fmean(len(record.post.tags) for record in records[-1_000:])
         held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
-        cuts = np.linspace(len(records) - held_out, len(records), _BLOCKS + 1).astype(int).tolist()
-        # A few posts that the graph already knows are asked too. Without them, a collection with
-        # no repeats would teach the ranker to distrust a post that was learnt a moment ago.
-        repeats = 5 + held_out // 400
-        blocks = [(known, range(known - repeats, end)) for known, end in pairwise(cuts)]
+        records, blocks = hold_out(records, held_out)
         examples = replay(records, settings, blocks, self.gatherer())
         prior, fingerprint = self._prior()
         steps = min(100 + held_out // 8, _MOST_PASSES * len(examples.rows) // _BATCH)

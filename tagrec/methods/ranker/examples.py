@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,11 @@ from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
 
 _CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
+_BLOCKS = 4
 _NO_TAGS = np.zeros(0, np.int64)
+
+Block = tuple[int, Sequence[int]]
+"""How many records the graph knows, and which ones it is asked about."""
 
 
 class Examples(NamedTuple):
@@ -29,13 +34,32 @@ class Examples(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def hold_out(records: Sequence[Record], number: int) -> tuple[list[Record], list[Block]]:
+    """An order in which to replay the records, and the blocks that ask about the last `number`."""
+    cuts = np.linspace(len(records) - number, len(records), _BLOCKS + 1).astype(int).tolist()
+    ordered = [*records[: cuts[0]]]
+    parts = [records[start:end] for start, end in pairwise(cuts)]
+    if ordered[0].post.time:
+        # Some older posts are kept back too, to be asked among the posts of their own time, as a
+        # backlog is. Those come second to last: the ranker is calibrated on the last.
+        step = max(2 * len(ordered) // number, 4)
+        parts.insert(-1, ordered[step - 1 :: step])
+        del ordered[step - 1 :: step]
+    # A few posts that the graph already knows are asked too. Without them, a collection with no
+    # repeats would teach the ranker to distrust a post that was learnt a moment ago.
+    repeats, blocks = 5 + number // 400, list[Block]()
+    for part in parts:
+        blocks.append((len(ordered), range(len(ordered) - repeats, len(ordered) + len(part))))
+        ordered += part
+    return ordered, blocks
+
+
 def replay(
     records: Sequence[Record],
     settings: Mapping[str, Any],
-    blocks: Iterable[tuple[int, Sequence[int]]],
+    blocks: Iterable[Block],
     gather: Gather,
 ) -> Examples:
-    """Each block is how many records the graph knows, and which ones it is asked about."""
     graph, parts, random = MemoryGraph(settings), [], np.random.default_rng(0)
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])

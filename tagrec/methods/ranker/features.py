@@ -136,7 +136,7 @@ def features_of(
             if OPENING <= kind <= YEAR:
                 place = probes.facts[probe, PLACE]
                 row = OPENINGS + 2 * place if kind == OPENING else CONTEXTS + 2 * (kind - SITE)
-                # The period before this one counts half.
+                # The periods on either side count half.
                 fade = np.float32(0.5) if kind >= HOUR and place else _ONE
                 for column in range(known):
                     sheet[row, column] += fade * weights[column]
