@@ -144,10 +144,11 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
 def worded(direct: Sequence[Path], strength: float, question: Question) -> Reason:
     """One clue's paths to a tag, as a reason."""
     best = direct[0]
-    counted = next((path for path in direct if path.kind not in _NAMES), None)
     if best.kind not in _NAMES:
         return Reason(share(best.step, best.kind), strength, (best.step,), best.term)
     text = _NAMES[best.kind].format(_field(best, question), best.step.source)
+    clues = [path for path in direct if path.kind not in _NAMES]
+    counted = max(clues, key=lambda path: path.step.source == best.step.source, default=None)
     if not counted:
         return Reason(text, strength, (best.step,))
     return Reason(

@@ -16,6 +16,7 @@ from tagrec.terms import Question
 
 _MOST_CLUES_TRIED = 40
 _MOST_REASONS = 5
+_NO_CLUE = "a guess: nothing in this post points to it"
 _LEAST_SHIFT = 0.1  # in log odds; a clue that moves a score less is no reason
 
 
@@ -48,7 +49,8 @@ def explained(
         for loss, clue in sorted(zip(losses.tolist(), clues, strict=False), reverse=True):
             if loss > (least if reasons else 0):
                 reason = _reason(clue, loss, suggestion, question, paths, companions)
-                if all(reason.text != other.text for other in reasons):
+                # A clue that helps with no path to show for it is named only if it helps most.
+                if not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
                     reasons.append(reason)
         if reasons and companions and all(len(reason.path) < 2 for reason in reasons):
             loss = score - float((chances_alone * whole.columns_of([[tag]])).sum())
@@ -58,7 +60,7 @@ def explained(
                 reasons.append(Reason(text, min(loss, reasons[-1].strength), (step,)))
         if not reasons:
             popular = paths[Clue("collection"), tag]
-            text = share(popular[0].step, Kind.ALL) if popular else "it is among your tags"
+            text = share(popular[0].step, Kind.ALL) if popular else _NO_CLUE
             reasons = [Reason(text, score, tuple(path.step for path in popular))]
         return suggestion._replace(reasons=tuple(reasons[:_MOST_REASONS]))
 
