@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -17,6 +17,10 @@ from tagrec.ledger import Progress
 T = TypeVar("T")
 
 
+class _SpoiltError(Exception):
+    """Ends a draft without putting it in place."""
+
+
 @collector_paused()
 def back_up(store: Store, target: str, progress: Progress = lambda done: None) -> int:
     """Returns the number of posts. The file appears whole or not at all."""
@@ -27,10 +31,13 @@ def back_up(store: Store, target: str, progress: Progress = lambda done: None) -
         raise ConflictError(f"{path} already exists. Give the backup another name.")
 
     def copy(view: View) -> int:
-        with new_store(path) as duplicate:
-            return transfer.copy(cast(Store, _Moment(store.address, view)), duplicate, progress)
+        # Neo4j reads again if a write came between. The draft of a spoilt try is thrown away.
+        drafts.__exit__(_SpoiltError, _SpoiltError(), None)
+        duplicate = drafts.enter_context(new_store(path))
+        return transfer.copy(cast(Store, _Moment(store.address, view)), duplicate, progress)
 
-    return store.read(copy)
+    with ExitStack() as drafts:
+        return store.read(copy)
 
 
 @contextmanager

@@ -176,3 +176,22 @@ def test_only_the_owner_may_read_any_file(tmp_path, posts, in_processes, is_touc
 
     names = ["store.db", "store.db-wal", "store.db-shm", "backup.db"]
     assert in_processes(modes) == [dict.fromkeys(names, 0o600)]
+
+
+def test_a_backup_appears_only_once_its_read_is_over(embedded, tmp_path):
+    embedded.learn([{"id": "1", "title": "Rye", "tags": ["bread"]}])
+    target = tmp_path / "backup.db"
+
+    class ReadsTwice:
+        address = embedded.store.address
+
+        def read(self, work):
+            embedded.store.read(work)
+            assert not target.exists()
+            embedded.learn([{"id": "2", "title": "Spelt", "tags": ["bread"]}])
+            return embedded.store.read(work)
+
+    assert back_up(ReadsTwice(), str(target)) == 2
+    with tagrec.open(target) as restored:
+        assert restored.ids() == ["1", "2"]
+    assert not [*tmp_path.glob(".tagrec-*")]

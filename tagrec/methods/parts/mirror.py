@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 from typing import Generic, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Selection, View
@@ -48,12 +49,15 @@ class Mirror(Generic[IndexT]):
     def __init__(self, new_index: Callable[[Analyser], IndexT]) -> None:
         self._new_index = new_index
         self._copy: _Copy[IndexT] | None = None
+        self._for_fitting: WeakKeyDictionary[View, _Copy[IndexT]] = WeakKeyDictionary()
         self._lock = Lock()
 
     @contextmanager
     def of(self, view: View) -> Iterator[IndexT]:
         if getattr(view, "is_for_fitting", isinstance(view, MemoryGraph)):
-            yield self._copied(view).index
+            if view not in self._for_fitting or not self._for_fitting[view].catch_up(view):
+                self._for_fitting[view] = self._copied(view)
+            yield self._for_fitting[view].index
             return
         with self._lock:
             # Put back only once it is known to be sound, even if reading fails half way.
