@@ -44,8 +44,8 @@ def run(runner: Runner, file: str, seconds: int = 0, /, **given: Any) -> list[ne
     Neo4j would plan it anew as the graph grows, and for each type and size of its parameters.
     Hints make the first plan the right one, and the parameters travel as one map.
     """
-    text: Any = f"CYPHER replan=skip\n{query(file)}"
-    limited = neo4j.Query(text, timeout=seconds) if seconds else text
+    text = f"CYPHER replan=skip\n{query(file)}"
+    limited: Any = neo4j.Query(text, timeout=seconds) if seconds else text
     return list(runner.run(limited, {"given": given}))
 
 
