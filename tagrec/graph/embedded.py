@@ -4,6 +4,7 @@ The store never holds the reader's lock and the writer's at once.
 """
 
 import atexit
+import gc
 import logging
 import time
 from collections.abc import Callable
@@ -162,6 +163,7 @@ class EmbeddedStore:
             if not unwiped:
                 return
             analyser_for.cache_clear()  # It remembers the words that it has stemmed.
+            gc.collect()  # Its tables refer to one another, and would pile up with each wipe.
             self.flush()  # Or beside a stuck reader, each try would add a whole store to the log.
             self._save_snapshot()
             self._ask("VACUUM")

@@ -1,7 +1,7 @@
 """The default method's first pass, from single words alone."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from tagrec.text import Memo, runs_of
 
 _EDGES_PER_SOURCE = 12
 _REASONS = 5
+_RUN_TERMS: WeakKeyDictionary[Analyser, list[Callable[[str], bytes]]] = WeakKeyDictionary()
 
 
 def _packed(kind: Kind, keys: Sequence[str]) -> bytes:
@@ -52,9 +53,10 @@ class Quick(Method):
 
 
 def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
-    title, text, url = (
-        _run_terms(analyser, kind) for kind in (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
-    )
+    if analyser not in _RUN_TERMS:
+        kinds = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
+        _RUN_TERMS[analyser] = [_run_terms(analyser, kind) for kind in kinds]
+    title, text, url = _RUN_TERMS[analyser]
     packed = []
     for post in posts:
         terms = [_EVERY_POST, *map(title, runs_of(post.title, limits.TITLE_WORDS))]
@@ -69,7 +71,6 @@ def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
     return expand(ids, offsets, np.zeros(len(ids), np.int32))
 
 
-@lru_cache(maxsize=12)
 def _run_terms(analyser: Analyser, kind: Kind) -> Callable[[str], bytes]:
     """From a run of characters straight to its words' ids, which is what makes this quick."""
     words = analyser.splitter.run_words

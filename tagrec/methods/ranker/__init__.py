@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+from threadpoolctl import threadpool_limits
 from xxhash import xxh3_64_hexdigest
 
 from tagrec.graph.store import Record, View
@@ -75,7 +76,9 @@ class Ranker(Method):
         prior, fingerprint = self._prior()
         steps = min(100 + held_out // 8, _MOST_PASSES * len(examples.rows) // _BATCH)
         rate = 0.001 + 0.002 * min(held_out / 6_000, 1)
-        network = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
+        # On matrices this small, BLAS's threads mostly wait for each other.
+        with threadpool_limits(1, "blas"):
+            network = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
         # Habits change, so the latest posts alone decide how sure the ranker is.
         latest = len(examples.rows) // _LATEST
         network = network.calibrated(*(column[-latest:] for column in examples))
