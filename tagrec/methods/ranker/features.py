@@ -93,10 +93,12 @@ SIZE = len(NAMES)
 # The columns of `tags`: facts about each candidate.
 TAG_POSTS, TAG_NAMED, TAG_PARTS, TAG_GRAMS, TAG_LETTERS = range(5)
 _MASK = 1023
+# Enough for SIMD. Reordered arithmetic would differ in its last bit from one process to another.
+_FINITE = {"nnan", "ninf", "nsz"}
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def features_of(
     probes: Probes, edges: Edges, tag_ids: Ids, firsts: Floats, novelties: Int32s, tags: Floats,
     leaders: Edges, tagged: int,
@@ -202,7 +204,7 @@ def _spread(edges: Edges, source: int, ids: np.ndarray, columns: Int32s, weights
         weights[columns[_place(ids, edges.ids[edges.targets[edge]])]] = edges.weights[edge]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def _add_clue(
     sheet: Floats, group: int, edges: Edges, source: int, weights: Floats, priors: Floats,
     tagged: int, trust: np.float32, pull: np.float32,
@@ -237,7 +239,7 @@ def _add_clue(
         share[column] += confidence * (excess / peak) * (excess / peak)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def _add_name(
     sheet: Floats,
     probes: Probes,
