@@ -2,22 +2,22 @@
 CALL () {
   UNWIND $given.TITLE_TO_TAG AS row
   MATCH ()-[edge:TITLE_TO_TAG {source: row[0], target: row[1]}]->()
-  USING INDEX edge:TITLE_TO_TAG(source, target)
+  USING INDEX SEEK edge:TITLE_TO_TAG(source, target)
   RETURN edge, row
   UNION ALL
   UNWIND $given.TAG_TO_TAG AS row
   MATCH ()-[edge:TAG_TO_TAG {source: row[0], target: row[1]}]->()
-  USING INDEX edge:TAG_TO_TAG(source, target)
+  USING INDEX SEEK edge:TAG_TO_TAG(source, target)
   RETURN edge, row
   UNION ALL
   UNWIND $given.TITLE_TO_TITLE AS row
   MATCH ()-[edge:TITLE_TO_TITLE {source: row[0], target: row[1]}]->()
-  USING INDEX edge:TITLE_TO_TITLE(source, target)
+  USING INDEX SEEK edge:TITLE_TO_TITLE(source, target)
   RETURN edge, row
   UNION ALL
   UNWIND $given.CLUE_TO_TAG AS row
   MATCH ()-[edge:CLUE_TO_TAG {source: row[0], target: row[1]}]->()
-  USING INDEX edge:CLUE_TO_TAG(source, target)
+  USING INDEX SEEK edge:CLUE_TO_TAG(source, target)
   RETURN edge, row
 }
 WITH edge, row[3] AS number, edge.weight + row[2] AS weight

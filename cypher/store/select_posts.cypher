@@ -1,18 +1,18 @@
 // An index gives each order. The client leaves `after` null for the three that it does not want.
 CALL () {
-  MATCH (post:TagrecPost) USING INDEX post:TagrecPost(position)
+  MATCH (post:TagrecPost) USING INDEX SEEK post:TagrecPost(position)
   WHERE post.position > $given.after.oldest
   RETURN post ORDER BY post.position
   UNION ALL
-  MATCH (post:TagrecPost) USING INDEX post:TagrecPost(position)
+  MATCH (post:TagrecPost) USING INDEX SEEK post:TagrecPost(position)
   WHERE post.position < $given.after.newest
   RETURN post ORDER BY post.position DESC
   UNION ALL
-  MATCH (post)-[edge:TAGGED]->() USING INDEX edge:TAGGED(target, position)
+  MATCH (post)-[edge:TAGGED]->() USING INDEX SEEK edge:TAGGED(target, position)
   WHERE edge.target = $given.tag AND edge.position > $given.after.oldest_of_tag
   RETURN post ORDER BY edge.target, edge.position
   UNION ALL
-  MATCH (post)-[edge:TAGGED]->() USING INDEX edge:TAGGED(target, position)
+  MATCH (post)-[edge:TAGGED]->() USING INDEX SEEK edge:TAGGED(target, position)
   WHERE edge.target = $given.tag AND edge.position < $given.after.newest_of_tag
   RETURN post ORDER BY edge.target DESC, edge.position DESC
 }

@@ -1,10 +1,10 @@
 // First takes a lock until the transaction ends: 'tagrec' holds back writers, 'gate' only commits.
-MATCH (lock:TagrecStore {name: $given.lock}) USING INDEX lock:TagrecStore(name)
+MATCH (lock:TagrecStore {name: $given.lock}) USING INDEX SEEK lock:TagrecStore(name)
 SET lock.held = true
 REMOVE lock.held
 WITH count(lock) AS locks WHERE locks = 1
-MATCH (store:TagrecStore {name: 'tagrec'}) USING INDEX store:TagrecStore(name)
-MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX commits:TagrecStore(name)
+MATCH (store:TagrecStore {name: 'tagrec'}) USING INDEX SEEK store:TagrecStore(name)
+MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX SEEK commits:TagrecStore(name)
 RETURN store.format AS format, store.version AS version, store.posts AS posts,
   store.tagged AS tagged, store.settings_version AS settings_version, commits.begun AS commits,
   COLLECT {

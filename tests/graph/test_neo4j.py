@@ -1,5 +1,6 @@
 """What only the Neo4j store can get wrong: its costs, its neighbours and its server's faults."""
 
+import re
 import socket
 import threading
 from contextlib import closing, suppress
@@ -13,7 +14,7 @@ from tagrec.demo import demo_posts
 from tagrec.errors import StoreError
 from tagrec.graph import neo4j_queries, neo4j_rows
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.cypher import query
+from tagrec.graph.cypher import query, shipped
 from tagrec.graph.kinds import Kind, as_kind, node_id
 from tagrec.graph.neo4j_queries import Queries
 from tagrec.local_neo4j import HOST, USERNAME
@@ -321,3 +322,13 @@ def test_a_restart_in_the_middle_of_a_write_needs_no_hand_work(
             neo4j_server.start()
     assert collection.learn([BREAD, SOUP]).added == 1
     assert tag_counts(collection) == {"bread": 2, "baking": 1, "soup": 1}
+
+
+def test_no_hint_lets_the_planner_scan_a_whole_index():
+    """A plain hint allows a scan, which a plan made on a nearly empty graph would keep for good."""
+    hints = [
+        hint
+        for file in (shipped("cypher") / "store").iterdir()
+        for hint in re.findall(r"USING INDEX (?!SEEK).*", file.read_text())
+    ]
+    assert hints == ["USING INDEX post:TagrecPost(counted_time)"]  # It reads one entry, the last.
