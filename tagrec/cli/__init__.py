@@ -1,5 +1,6 @@
 """The command line: a thin layer over the library, with one module for each verb."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -41,4 +42,7 @@ def tagrec() -> None:
 
 
 def main() -> None:
-    tagrec(sys.argv[1:], prog_name="tagrec")
+    try:
+        tagrec(sys.argv[1:], prog_name="tagrec")
+    finally:
+        gc.freeze()  # Or a last search for cycles would take a quarter of a short command's time.

@@ -11,6 +11,7 @@ import click
 import orjson
 
 import tagrec
+from tagrec.bulk import collector_paused
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -48,9 +49,13 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
 
 @contextmanager
 def open_recommender(store: str | None, demo: bool = False) -> Iterator["Recommender"]:
-    _import_nltk_alone()
-    with store_address(store, demo) as address, tagrec.open(address) as recommender:
-        yield recommender
+    with collector_paused():
+        _import_nltk_alone()
+    with store_address(store, demo) as address:
+        with collector_paused():  # Opening a store imports Numba, with its many objects.
+            recommender = tagrec.open(address)
+        with recommender:
+            yield recommender
 
 
 @contextmanager
