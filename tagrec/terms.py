@@ -14,7 +14,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tagrec import limits
-from tagrec.graph.kinds import KEY_MASK, Ids, Kind, node_id
+from tagrec.graph.kinds import EVERY_POST_KEY, KEY_MASK, Ids, Kind, node_id
 from tagrec.post import Post, fold
 from tagrec.preprocessing import TextSettings
 from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
@@ -260,7 +260,7 @@ def resource_of(post: Post) -> str:
 
 
 def _context(post: Post) -> Keys:
-    keys: Keys = [(Kind.ALL, ("all posts",))]
+    keys: Keys = [(Kind.ALL, (EVERY_POST_KEY,))]
     if post.url and (site := split_url(post.url)[0]):
         keys.append((Kind.SITE, (site,)))
     if post.title:

@@ -80,4 +80,5 @@ def as_kind(nodes: IdOrIds, kind: Kind) -> IdOrIds:
     return nodes & KEY_MASK | int(kind)
 
 
-EVERY_POST = node_id(Kind.ALL, "all posts")
+EVERY_POST_KEY = "all posts"
+EVERY_POST = node_id(Kind.ALL, EVERY_POST_KEY)

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tagrec import limits
-from tagrec.graph.kinds import Kind, node_id
+from tagrec.graph.kinds import EVERY_POST_KEY, Kind, node_id
 from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, candidates_of
@@ -26,7 +26,7 @@ def _packed(kind: Kind, keys: Sequence[str]) -> bytes:
     return b"".join([node_id(kind, key).to_bytes(8, "little") for key in keys])
 
 
-_EVERY_POST = _packed(Kind.ALL, ["all posts"])
+_EVERY_POST = _packed(Kind.ALL, [EVERY_POST_KEY])
 
 
 class Quick(Method):
