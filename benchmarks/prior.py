@@ -24,7 +24,7 @@ from tagrec.methods.ranker.examples import Examples, replay
 from tagrec.methods.ranker.network import Network
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
-from tagrec.terms import Terms, analyser_for
+from tagrec.terms import analyser_for
 
 WIDTHS = (48, 24)
 STEPS = 9_000
@@ -63,7 +63,7 @@ def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
                 for field in ("user", "resource"):
                     if draw.random() < 0.4:
                         stretch = _with_invented(field, stretch, draw)
-            terms = Terms.encode(map(analyser.counted, stretch)).pack()
+            terms = analyser.counted(stretch).pack()
             blocks = _blocks(length, min(size, length // 2), draw)
             parts.append(
                 replay(

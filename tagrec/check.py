@@ -11,7 +11,7 @@ from tagrec.graph.embedded import EmbeddedStore
 from tagrec.graph.kinds import Ids, Kind
 from tagrec.graph.store import Record, Selection, Store, View, count_tagged
 from tagrec.ledger import Progress
-from tagrec.terms import Terms, analyser_for
+from tagrec.terms import analyser_for
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -35,7 +35,7 @@ class _Recount:
 
     def add(self, records: list[Record], settings: str) -> None:
         analyser = analyser_for(settings)
-        terms = Terms.encode(analyser.counted(record.post) for record in records)
+        terms = analyser.counted([record.post for record in records])
         self.counts.add(terms)
         self.spellings.update(analyser.spellings(record.post for record in records))
         pairs = zip(records, terms.pack(), strict=True)

@@ -28,7 +28,7 @@ from tagrec.graph.store import COUNTING_VERSION, Store
 from tagrec.ledger import Progress
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
-from tagrec.terms import Terms, analyser_for
+from tagrec.terms import analyser_for
 
 try:
     import distributed
@@ -167,7 +167,7 @@ def _run(counting: int, task: Callable[..., T], *arguments: Any) -> T:
 
 @collector_paused()
 def _terms_of(posts: Sequence[bytes], settings: str) -> list[bytes]:
-    return Terms.encode(map(analyser_for(settings).counted, map(Post.loads, posts))).pack()
+    return analyser_for(settings).counted([*map(Post.loads, posts)]).pack()
 
 
 def _answers_to(

@@ -13,7 +13,6 @@ from tagrec.errors import NotFoundError
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Record, State, Store, Transaction
 from tagrec.post import Post, fold
-from tagrec.terms import Terms
 
 Progress = Callable[[int], object]
 """Told how many more posts are done."""
@@ -192,6 +191,6 @@ def _save(
 
 def _terms(posts: Sequence[Post], state: State, known: Mapping[Post, bytes] | None) -> list[bytes]:
     found = [*map(known.get, posts)] if known else [None] * len(posts)
-    missing = (post for post, terms in zip(posts, found, strict=True) if terms is None)
-    fresh = iter(Terms.encode(map(state.analyser.counted, missing)).pack())
+    missing = [post for post, terms in zip(posts, found, strict=True) if terms is None]
+    fresh = iter(state.analyser.counted(missing).pack())
     return [next(fresh) if terms is None else terms for terms in found]

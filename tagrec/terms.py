@@ -1,80 +1,41 @@
 """A post's terms: the nodes that it counts towards, or that a question starts from."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain, pairwise
-from operator import add
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from itertools import chain
+from operator import add, itemgetter
+from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from tagrec import limits
-from tagrec.graph.kinds import EVERY_POST_KEY, KEY_MASK, Ids, Kind, node_id
+from tagrec.columns import NO_POST, Column, Recurring, Terms, owners
+from tagrec.graph.kinds import EVERY_POST_KEY, Kind, as_kind, node_id
+from tagrec.keys import (
+    TagName,
+    affixes_of,
+    ends_of,
+    grams_of,
+    period_key,
+    periods_of,
+    phrase_tally,
+    resource_of,
+    split_url,
+    url_text,
+)
 from tagrec.post import Post, fold
 from tagrec.preprocessing import TextSettings
 from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
 
-Keys = list[tuple[Kind, Collection[str]]]
+# An old post may have later ones around it, so a question starts from the periods on either side.
+ASKED_STEPS = (0, -1, 1)
 
-PERIOD_HOURS = {Kind.HOUR: 1, Kind.DAY: 24, Kind.WEEK: 168, Kind.SEASON: 1344, Kind.YEAR: 10752}
-SEPARATORS = (" ", "-", "_", "")
-_ADDRESS = re.compile(
-    r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(.*)", re.I | re.S
-)
-_URL_BREAKS = str.maketrans(dict.fromkeys("/.-_?=&", " "))
-_DIGITS = re.compile(r"\d+")
-
-
-class Terms(NamedTuple):
-    """The node ids of many posts: those of post i are ids[offsets[i] : offsets[i + 1]]."""
-
-    ids: Ids
-    offsets: Ids
-
-    @classmethod
-    def encode(cls, posts: Iterable[Keys]) -> "Terms":
-        keys: list[str] = []
-        kinds, ends, offsets = bytearray(), [0], [0]
-        for groups in posts:
-            for kind, group in groups:
-                keys += group
-                kinds.append(kind)
-                ends.append(len(keys))
-            offsets.append(len(keys))
-        hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
-        ids = hashes.view(np.int64) & KEY_MASK | np.frombuffer(kinds, np.uint8).repeat(
-            np.diff(ends)
-        )
-        return cls(ids, np.array(offsets, np.int64))
-
-    @classmethod
-    def unpack(cls, packed: Sequence[bytes]) -> "Terms":
-        ids = np.frombuffer(bytearray().join(packed), "<i8")
-        return cls(ids, np.cumsum([0, *map(len, packed)]) // ids.itemsize)
-
-    def pack(self) -> list[bytes]:
-        """Each post's ids as bytes, the form in which they are stored."""
-        packed = self.ids.astype("<i8", copy=False).tobytes()
-        offsets = (self.offsets * self.ids.itemsize).tolist()
-        return [packed[start:end] for start, end in pairwise(offsets)]
-
-
-class TagName(NamedTuple):
-    """The ways in which a text can mention a tag."""
-
-    key: str
-    whole: str
-    parts: tuple[str, ...]
-    separator: str
-    id: int
-    whole_id: int
-    size: tuple[int, int, int]  # its numbers of parts, grams and letters
-    keys: Keys
+_SPELLING, _STEM, _SHAPE = map(itemgetter, range(3))
+_CONTEXT = np.array([Kind.ALL, Kind.SITE, *[Kind.OPENING] * 3, Kind.USER, Kind.RESOURCE])
+_ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)
+_NOT_NAMED, _NAMED = ("tags",), ("tags", "named tags")
 
 
 class Question(NamedTuple):
@@ -85,6 +46,32 @@ class Question(NamedTuple):
     text: list[Word]
     url: list[Word]
     time: datetime | None
+
+
+class Field:
+    """The titles, texts or addresses of many posts, with their words end to end."""
+
+    def __init__(self, each_post: Sequence[list[Word]]) -> None:
+        self._words = [*chain.from_iterable(each_post)]
+        self.posts = owners(each_post)
+        self.spellings, self.stems = [*map(_SPELLING, self._words)], [*map(_STEM, self._words)]
+
+    def words(self, kind: Kind) -> Column:
+        return Column.of(kind, self.stems, self.posts)
+
+    def phrases(self, kind: Kind, length: int = 2) -> Column:
+        """Words joined to the next one's stem: `google maps` and `googlemaps` give one key."""
+        keys = self.stems
+        for _ in range(length - 1):
+            keys = [*map(add, self.spellings, keys[1:])]
+        firsts, lasts = self.posts[: len(keys)], self.posts[length - 1 :]
+        return Column.of(kind, keys, np.where(firsts == lasts, firsts, NO_POST))
+
+    def pieces(self, pieces: Recurring[str]) -> Column:
+        return pieces.column(self.spellings, self.posts)
+
+    def shapes(self) -> Column:
+        return Column(np.fromiter(map(_SHAPE, self._words), np.int64, len(self._words)), self.posts)
 
 
 class Analyser:
@@ -99,14 +86,18 @@ class Analyser:
             Splitter(settings.unfiltered()).words if settings.word_filter() else self.words
         )
         self.tag_names = Memo(self._tag_name)
-        self.affixes = Memo(_affixes)
-        self.grams = Memo(_grams)
+        self._ends = Memo(ends_of)
+        self._names = Recurring[str](lambda tag: self.tag_names[tag].keys())
+        self._affixes = Recurring[str](lambda word: [(Kind.AFFIX, a) for a in affixes_of(word)])
+        self._grams = Recurring[str](lambda word: [(Kind.NAME_GRAM, g) for g in grams_of(word)])
+        self._periods = Recurring[tuple[str, Kind, int]](lambda key: [(key[1], period_key(*key))])
+        self._tallies = Recurring[tuple[str, ...]](lambda keys: [(Kind.TALLY, k) for k in keys])
 
     def title_words(self, post: Post) -> list[Word]:
         return self.words(post.title, limits.TITLE_WORDS)
 
     def text_words(self, post: Post) -> list[Word]:
-        return self.words(post.text, limits.TEXT_WORDS)
+        return self.words(post.text, limits.TEXT_WORDS) if post.text else []
 
     def url_words(self, post: Post) -> list[Word]:
         return self.words(url_text(post.url), limits.URL_WORDS) if post.url else []
@@ -114,86 +105,55 @@ class Analyser:
     def tag_id(self, tag: str) -> int:
         return self.tag_names[tag].id
 
-    def counted(self, post: Post) -> Keys:
-        """What learning the post adds 1 to. An untagged post adds nothing."""
-        if not post.tags:
-            return []
-        spellings, stems, _ = _columns(self.title_words(post))
-        said = dict.fromkeys(stems)
-        words = [*said]
-        keys: Keys = [
-            *_context(post),
-            (Kind.WORD, words),
-            (Kind.WORD_WORDS, words),
-            (Kind.PAIR, dict.fromkeys(_pairs(spellings, stems))),
-            (Kind.AFFIX, dict.fromkeys(chain(*map(self.affixes.__getitem__, spellings)))),
-        ]
-        if post.text or post.url:
-            for kind, field in ((Kind.TEXT_WORD, self.text_words), (Kind.URL_WORD, self.url_words)):
-                more_spellings, stems, _ = _columns(field(post))
-                keys.append((kind, distinct := dict.fromkeys(stems)))
-                said |= distinct
-                spellings += more_spellings
-        if post.time:
-            keys += _periods(post.user, _hour(post.time), (0,))
-        unspaced = "".join(spellings)
-        named, tallies = [], []
-        for name in {
-            name.key: name for name in map(self.tag_names.__getitem__, post.tags)
-        }.values():
-            keys += name.keys
-            tallies.append("tags")
-            is_said = name.whole in said or (name.parts and all(map(said.__contains__, name.parts)))
-            is_joined = not is_said and len(name.whole) > GRAM_LENGTH and name.whole in unspaced
-            if is_said or is_joined:
-                named.append(name.key)
-                tallies.append("named tags")
-                if name.parts or is_joined:
-                    tallies.append(phrase_tally(name.separator))
-        keys += (Kind.NAMED, named), (Kind.TALLY, tallies)
-        return keys
-
     def question(self, post: Post, latest: datetime | None) -> Question:
         """A post from after the latest one is asked as of that one, the last that is known."""
+        time = latest and min(post.time or latest, latest)
         return Question(
-            post,
-            self.title_words(post),
-            self.text_words(post) if post.text else [],
-            self.url_words(post),
-            latest and min(post.time or latest, latest),
+            post, self.title_words(post), self.text_words(post), self.url_words(post), time
         )
 
-    def asked(self, question: Question) -> tuple[Keys, tuple[int, ...]]:
-        """Where a question starts from, words in order and with repeats; and each word's shape."""
-        post, title, text, url, time = question
-        spellings, stems, shapes = _columns(title)
-        pairs = _pairs(spellings, stems)
-        keys: Keys = [
-            *_context(post),
-            (Kind.WORD, stems),
-            (Kind.PAIR, pairs),
-            (Kind.TITLE_PHRASE, _pairs(spellings, pairs)),
-            (Kind.AFFIX, [*chain(*map(self.affixes.__getitem__, spellings))]),
-            (Kind.NAME_GRAM, [*chain(*map(self.grams.__getitem__, spellings))]),
+    def counted(self, posts: Sequence[Post]) -> Terms:
+        """What learning each post adds 1 to. An untagged post adds nothing."""
+        places = np.array([*(i for i, post in enumerate(posts) if post.tags), NO_POST])
+        columns = [Column(ids, places[tagged]) for ids, tagged, _ in self._counted(posts)]
+        return Terms.by_post(columns, len(posts)).without_repeats(_ONCE_A_POST)
+
+    def counted_keys(self, posts: Sequence[Post]) -> dict[int, str]:
+        """The key of each node that the posts count towards."""
+        return {
+            node: key
+            for ids, _, keys in self._counted(posts)
+            for node, key in zip(ids.tolist(), keys, strict=True)
+        }
+
+    def asked(self, questions: Sequence[Question]) -> tuple[list[Column], list[Column]]:
+        """Where questions start from, words in order and with repeats; and each word's shape."""
+        posts, titles, texts, urls, times = zip(*questions, strict=True)
+        title = Field(titles)
+        columns = [
+            self._context(posts),
+            title.words(Kind.WORD),
+            title.phrases(Kind.PAIR),
+            title.phrases(Kind.TITLE_PHRASE, 3),
+            title.pieces(self._affixes),
+            title.pieces(self._grams),
         ]
-        if text:
-            spellings, stems, more_shapes = _columns(text)
-            keys += [(Kind.TEXT_WORD, stems), (Kind.TEXT_PHRASE, _pairs(spellings, stems))]
-            shapes += more_shapes
-        if url:
-            spellings, stems, more_shapes = _columns(url)
-            keys += [
-                (Kind.URL_WORD, stems),
-                (Kind.URL_PHRASE, _pairs(spellings, stems)),
-                (Kind.NAME_GRAM, [*chain(*map(self.grams.__getitem__, spellings))]),
-            ]
-            shapes += more_shapes
-        if time:
-            # This period and its neighbours: an old post may have later ones around it.
-            keys += _periods(post.user, _hour(time), (0, -1, 1))
-        if post.tags:
-            keys.append((Kind.TAG_TAGS, [self.tag_names[tag].key for tag in post.tags]))
-        return keys, shapes
+        shapes = [title.shapes()]
+        if any(texts):
+            text = Field(texts)
+            columns += text.words(Kind.TEXT_WORD), text.phrases(Kind.TEXT_PHRASE)
+            shapes.append(text.shapes())
+        if any(urls):
+            url = Field(urls)
+            columns += url.words(Kind.URL_WORD), url.phrases(Kind.URL_PHRASE)
+            columns.append(url.pieces(self._grams))
+            shapes.append(url.shapes())
+        if any(times):
+            columns.append(self._times(posts, times, ASKED_STEPS))
+        if any(chosen := [post.tags for post in posts]):
+            keys = [self.tag_names[tag].key for tag in chain.from_iterable(chosen)]
+            columns.append(Column.of(Kind.TAG_TAGS, keys, owners(chosen)))
+        return columns, shapes
 
     def spellings(self, posts: Iterable[Post]) -> Counter[tuple[int, str]]:
         """How often the posts write each tag and title word in each way."""
@@ -205,30 +165,65 @@ class Analyser:
             spellings[node_id(Kind.WORD, word.stem), word.spelling] += uses
         return spellings
 
+    def _counted(self, posts: Sequence[Post]) -> Iterator[Column]:
+        """The columns of the tagged posts, which are numbered among themselves."""
+        posts = [post for post in posts if post.tags]
+        readers = self.title_words, self.text_words, self.url_words
+        titles, texts, urls = ([*map(read, posts)] for read in readers)
+        title = Field(titles)
+        yield self._context(posts)
+        yield (words := title.words(Kind.WORD))
+        yield words._replace(ids=as_kind(words.ids, Kind.WORD_WORDS))
+        yield title.phrases(Kind.PAIR)
+        yield title.pieces(self._affixes)
+        for kind, field in ((Kind.TEXT_WORD, texts), (Kind.URL_WORD, urls)):
+            if any(field):
+                yield Column.of(kind, [*map(_STEM, chain.from_iterable(field))], owners(field))
+        if any(times := [post.time for post in posts]):
+            yield self._times(posts, times, (0,))
+        yield from self._tags(posts, map(add, titles, map(add, texts, urls)))
+
+    def _context(self, posts: Sequence[Post]) -> Column:
+        keys, ends = list[str | None](), self._ends
+        for post in posts:
+            keys += EVERY_POST_KEY, (post.url and split_url(post.url)[0]) or None
+            if post.title:
+                runs = post.title.split() or [""]
+                start, wide, narrow = ends[runs[0]]
+                keys += wide, narrow, f"{start}… {ends[runs[-1]][1]}"
+            else:
+                keys += None, None, None
+            keys += post.user or None, resource_of(post) if post.resource or post.url else None
+        places = [place for place, key in enumerate(keys) if key is not None]
+        numbers, sorts = np.divmod(np.array(places, np.int64), len(_CONTEXT))
+        return Column.of(_CONTEXT[sorts], [key for key in keys if key is not None], numbers)
+
+    def _times(
+        self, posts: Sequence[Post], times: Sequence[datetime | None], steps: Sequence[int]
+    ) -> Column:
+        periods = [
+            periods_of(post.user, time, steps) if time else []
+            for post, time in zip(posts, times, strict=True)
+        ]
+        return self._periods.column([*chain.from_iterable(periods)], owners(periods))
+
+    def _tags(self, posts: Sequence[Post], words: Iterable[list[Word]]) -> Iterator[Column]:
+        """Each tag with its names, and whether the post mentions it."""
+        names = [
+            {name.key: name for name in map(self.tag_names.__getitem__, p.tags)} for p in posts
+        ]
+        tallies: list[tuple[str, ...]] = []
+        for each, written in zip(names, words, strict=True):
+            tallies += _mentions(each.values(), written)
+        keys, numbers = [*chain.from_iterable(names)], owners(names)
+        named = [place for place, each in enumerate(tallies) if each is not _NOT_NAMED]
+        yield self._names.column(keys, numbers)
+        yield Column.of(Kind.NAMED, [keys[place] for place in named], numbers[named])
+        yield self._tallies.column(tallies, numbers)
+
     def _tag_name(self, tag: str) -> TagName:
         key = fold(tag)
-        spellings, stems, _ = _columns(self._name_words(key, limits.TITLE_WORDS))
-        whole = "".join(spellings[:-1] + stems[-1:]) or key
-        parts = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
-        grams = tuple(dict.fromkeys(chain(*map(_grams, stems))))
-        separator = next((mark for mark in SEPARATORS if mark in key), "")
-        keys: Keys = [
-            (Kind.TAG, (key,)),
-            (Kind.TAG_TAGS, (key,)),
-            (Kind.NAME, (whole,)),
-            (Kind.NAME_PART, parts),
-            (Kind.NAME_GRAM, grams),
-        ]
-        ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
-        return TagName(
-            key,
-            whole,
-            parts,
-            separator,
-            *ids,
-            (len(parts), len(grams), sum(map(len, spellings))),
-            keys,
-        )
+        return TagName.of(key, self._name_words(key, limits.TITLE_WORDS))
 
 
 @lru_cache(maxsize=8)
@@ -236,85 +231,15 @@ def analyser_for(stored_settings: str) -> Analyser:
     return Analyser(TextSettings.loads(stored_settings))
 
 
-def phrase_tally(separator: str) -> str:
-    return f"phrases joined by {separator!r}"
-
-
-@lru_cache(maxsize=16)
-def split_url(url: str) -> tuple[str, str]:
-    """The site, in lower case and without `www.` or a password, and what follows it."""
-    match = _ADDRESS.match(url.strip())
-    assert match, "every part of the pattern is optional"
-    return match[1].lower(), match[2]
-
-
-def url_text(url: str) -> str:
-    """The address cut at its punctuation, so that each word in it is tokenised only once."""
-    site, path = split_url(url)
-    return f"{site} {unquote(path)}".translate(_URL_BREAKS)
-
-
-def resource_of(post: Post) -> str:
-    """What the post is about, the same for everyone who posts it."""
-    return post.resource or "".join(split_url(post.url)).rstrip("/")
-
-
-def _context(post: Post) -> Keys:
-    keys: Keys = [(Kind.ALL, (EVERY_POST_KEY,))]
-    if post.url and (site := split_url(post.url)[0]):
-        keys.append((Kind.SITE, (site,)))
-    if post.title:
-        keys.append((Kind.OPENING, _openings(post.title)))
-    if post.user:
-        keys.append((Kind.USER, (post.user,)))
-    if post.resource or post.url:
-        keys.append((Kind.RESOURCE, (resource_of(post),)))
-    return keys
-
-
-def _columns(words: Sequence[Word]) -> tuple[tuple[Any, ...], ...]:
-    return tuple(zip(*words, strict=True)) or ((), (), ())
-
-
-def _pairs(spellings: Sequence[str], stems: Sequence[str]) -> list[str]:
-    """Each word joined to the next one's stem: `google maps` and `googlemaps` give one key."""
-    return [*map(add, spellings, stems[1:])]
-
-
-def _affixes(word: str) -> tuple[str, ...]:
-    word = word if word.isalpha() else _DIGITS.sub("0", word)
-    return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
-
-
-def _openings(title: str) -> tuple[str, str, str]:
-    """Titles of one sort tend to start and end alike: `lib…dev`, `lib…0`, `how… wor…rk?`."""
-    runs = title.split() or [""]
-    start, wide, narrow = _ENDS[runs[0]]
-    return wide, narrow, f"{start}… {_ENDS[runs[-1]][1]}"
-
-
-def _ends(run: str) -> tuple[str, str, str]:
-    run = _DIGITS.sub("0", run.lower()).rstrip(":,")
-    return run[:3], f"{run[:3]}…{run[-3:]}", f"{run[:3]}…{run[-1:]}"
-
-
-_ENDS = Memo(_ends)
-
-
-def _grams(word: str) -> tuple[str, ...]:
-    return tuple([word[end - GRAM_LENGTH : end] for end in range(GRAM_LENGTH, len(word) + 1)])
-
-
-def _hour(time: datetime) -> int:
-    return int(time.timestamp() // 3600)
-
-
-@lru_cache(maxsize=1024)
-def _periods(user: str, hour: int, steps: tuple[int, ...]) -> Keys:
-    return [_period(user, kind, hour // hours, steps) for kind, hours in PERIOD_HOURS.items()]
-
-
-@lru_cache(maxsize=4096)
-def _period(user: str, kind: Kind, number: int, steps: tuple[int, ...]) -> tuple[Kind, list[str]]:
-    starts = (np.datetime64((number + step) * PERIOD_HOURS[kind], "h") for step in steps)
-    return kind, [f"{user} from {start!s}h".lstrip() for start in starts]
+def _mentions(names: Iterable[TagName], words: list[Word]) -> Iterator[tuple[str, ...]]:
+    """For each tag, the tallies that it adds to."""
+    said, unspaced = {*map(_STEM, words)}, ""
+    for name in names:
+        is_phrase = bool(name.parts)
+        if name.whole not in said and not (is_phrase and said.issuperset(name.parts)):
+            unspaced = unspaced or "".join(map(_SPELLING, words))
+            if len(name.whole) <= GRAM_LENGTH or name.whole not in unspaced:
+                yield _NOT_NAMED
+                continue
+            is_phrase = True
+        yield (*_NAMED, phrase_tally(name.separator)) if is_phrase else _NAMED

@@ -1,7 +1,7 @@
 """Text to words, through nltk's tokeniser and Snowball stemmers. Nothing is downloaded."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
@@ -24,6 +24,7 @@ GRAM_LENGTH = 4
 CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
 LETTERS_SHIFT = 8
 
+Key = TypeVar("Key", bound=Hashable)
 T = TypeVar("T")
 
 
@@ -33,14 +34,14 @@ class Word(NamedTuple):
     shape: int = 0  # how it was written: the flags above, and its length from LETTERS_SHIFT
 
 
-class Memo(dict[str, T]):
+class Memo(dict[Key, T]):
     """Remembers a function's answers. A lookup costs less than a call through functools.cache."""
 
-    def __init__(self, function: Callable[[str], T], size: int = 400_000) -> None:
+    def __init__(self, function: Callable[[Key], T], size: int = 400_000) -> None:
         self._function = function
         self._size = size
 
-    def __missing__(self, key: str) -> T:
+    def __missing__(self, key: Key) -> T:
         if len(self) >= self._size:
             self.clear()
         value = self[key] = self._function(key)

@@ -18,7 +18,7 @@ from tagrec import check, cli, cluster
 from tagrec.errors import ServiceError
 from tagrec.graph import partitions
 from tagrec.graph.counts import Counts
-from tagrec.terms import Analyser, Terms, analyser_for
+from tagrec.terms import Analyser, analyser_for
 
 POSTS = [*generate.posts(400), {"title": "Untagged"}, {"title": "No id", "tags": ["Größe"]}]
 QUESTIONS = [*generate.questions(40)]
@@ -61,7 +61,7 @@ def contents(recommender):
 @given(st.lists(st.sampled_from(POSTS), min_size=1), st.integers(1, 5), st.integers(1, 64))
 def test_partitions_add_up_to_the_whole(posts, shards, number):
     analyser = analyser_for("{}")
-    terms = Terms.encode(analyser.counted(tagrec.Post.from_json(post)) for post in posts)
+    terms = analyser.counted([*map(tagrec.Post.from_json, posts)])
     counted = [partitions.count(terms.pack()[shard::shards], number) for shard in range(shards)]
     pieces = [*zip(*counted, strict=True)]
     nodes = [*map(partitions.merge_nodes, pieces)]

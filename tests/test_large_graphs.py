@@ -8,7 +8,7 @@ from benchmarks import generate
 from tagrec.bulk import batches
 from tagrec.errors import LimitError
 from tagrec.graph import counts
-from tagrec.terms import Terms, analyser_for
+from tagrec.terms import analyser_for
 
 POSTS = [*map(tagrec.Post.from_json, generate.posts(600))]
 
@@ -17,7 +17,7 @@ def counted_in_steps():
     graph = counts.Counts()
     for sign, posts in ((1, POSTS[:400]), (-1, POSTS[:200]), (1, POSTS[400:])):
         for some in batches(posts, 20):
-            graph.add(Terms.encode(map(analyser_for("{}").counted, some)), sign)
+            graph.add(analyser_for("{}").counted(some), sign)
     return graph
 
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec import limits
+from tagrec.keys import resource_of, split_url
 from tagrec.language import detect_language
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
-from tagrec.terms import resource_of, split_url
 from tagrec.text import Splitter
 
 ENGLISH = Splitter(TextSettings())

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from tagrec.documents import Document
 from tagrec.evaluation.report import Column, Plot, Table
 from tagrec.evaluation.words_as_tags import COLUMNS, WORDS, true_tags, words_as_tags
+from tagrec.keys import split_url
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
-from tagrec.terms import split_url
 from tagrec.text import Splitter
 
 

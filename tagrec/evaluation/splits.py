@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tagrec.errors import InputError
+from tagrec.keys import resource_of
 from tagrec.post import Post, fold
-from tagrec.terms import resource_of
 
 TEST_SHARE = 0.2
 

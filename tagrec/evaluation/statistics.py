@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tagrec.evaluation.report import Column, Table
+from tagrec.keys import resource_of
 from tagrec.post import Post, fold
-from tagrec.terms import resource_of
 
 
 def statistics(posts: Sequence[Post]) -> list[Table]:

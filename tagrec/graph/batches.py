@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tagrec.columns import Terms
 from tagrec.graph.kinds import KIND_MASK, Kind
 from tagrec.graph.store import Record, Store, Transaction
-from tagrec.terms import Terms
 
 T = TypeVar("T")
 Item = TypeVar("Item")

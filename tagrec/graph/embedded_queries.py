@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import orjson
 
+from tagrec.columns import Terms
 from tagrec.errors import TagrecError
 from tagrec.graph import embedded_file as file
 from tagrec.graph import snapshot
@@ -26,7 +27,6 @@ from tagrec.graph.store import (
     spelling_changes,
 )
 from tagrec.post import Post
-from tagrec.terms import Terms
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from tagrec.columns import Terms
 from tagrec.graph.counts import Counts
 from tagrec.graph.kinds import Ids
 from tagrec.graph.store import Edges, Record, Selection, State
-from tagrec.terms import Terms
 
 
 class MemoryGraph:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from tagrec.columns import Terms
 from tagrec.graph.counts import Counts
 from tagrec.graph.kinds import (
     EDGE_TYPES,
@@ -17,11 +18,11 @@ from tagrec.graph.kinds import (
     as_kind,
     edge_type,
     kind_of,
-    node_id,
 )
 from tagrec.graph.store import Dump, Edges, Record, spelling_changes
+from tagrec.keys import PERIOD_HOURS
 from tagrec.post import Post
-from tagrec.terms import PERIOD_HOURS, Terms, analyser_for
+from tagrec.terms import analyser_for
 
 LABELS = {
     Kind.TAG: "Tag",
@@ -100,12 +101,10 @@ class GraphChange:
         self._changes[self._ids.searchsorted(nodes[:, 0])] = nodes[:, 1]
         self._counts = np.zeros(len(self._ids), np.int64)
         self._elements = np.empty(len(self._ids), object)
-        keys = {
-            node_id(kind, key): key
-            for record in new
-            for kind, group in analyser_for(record.counted_with).counted(record.post)
-            for key in group
-        }
+        keys: dict[int, str] = {}
+        for settings in {record.counted_with for record in new}:
+            posts = [record.post for record in new if record.counted_with == settings]
+            keys |= analyser_for(settings).counted_keys(posts)
         self.nodes = [
             [node, change, LABELS[kind_of(node)], keys.get(node), spellings.get(node)]
             for node, change in zip(self._ids.tolist(), self._changes.tolist(), strict=True)

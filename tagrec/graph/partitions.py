@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from tagrec.columns import Terms
 from tagrec.graph.counts import Counts, Packed
 from tagrec.graph.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.store import Dump
-from tagrec.terms import Terms
 
 _LOW = (1 << 31) - 1
 

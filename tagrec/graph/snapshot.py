@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64
 
+from tagrec.columns import Terms
 from tagrec.graph.counts import Counts, Packed
 from tagrec.graph.embedded_file import code_of
-from tagrec.terms import Terms
 
 _PIECE_BYTES = 16 << 20
 _POSTS_AT_ONCE = 100_000

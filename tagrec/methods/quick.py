@@ -6,15 +6,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tagrec import limits
+from tagrec.columns import Terms
 from tagrec.graph.kinds import EVERY_POST_KEY, Kind, node_id
 from tagrec.graph.store import View
+from tagrec.keys import url_text
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
-from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, candidates_of
+from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
 from tagrec.methods.ranker.probes import Probes, expand
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
-from tagrec.terms import Analyser, Terms, url_text
+from tagrec.terms import Analyser
 from tagrec.text import Memo, runs_of
 
 _EDGES_PER_SOURCE = 12
@@ -38,7 +40,7 @@ class Quick(Method):
         probes = _probes(analyser, posts)
         edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        slots, scores = candidates_of(probes, edges, wanted, never, TRUST, NAME_TRUST)
+        slots, scores = candidates_of(probes, edges, wanted, never)
         found = slots >= 0
         tags = view.names(edges.ids[slots[found]].tolist())
         answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
@@ -67,8 +69,8 @@ def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
         if post.tags:
             terms.append(_packed(Kind.TAG_TAGS, [*map(fold, post.tags)]))
         packed.append(b"".join(terms))
-    ids, offsets = Terms.unpack(packed)
-    return expand(ids, offsets, np.zeros(len(ids), np.int32))
+    found = Terms.unpack(packed)
+    return expand(found, np.zeros_like(found.ids))
 
 
 def _run_terms(analyser: Analyser, kind: Kind) -> Callable[[str], bytes]:

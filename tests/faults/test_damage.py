@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import tagrec
+from tagrec.columns import Terms
 from tagrec.errors import DamagedStoreError, StoreError
 from tagrec.graph import snapshot
 from tagrec.graph.counts import Counts
 from tagrec.graph.kinds import Kind, node_id
-from tagrec.terms import Terms
 
 
 def answer(path):

@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 import tagrec
 from tagrec import ledger
 from tagrec.bulk import batches
+from tagrec.columns import Terms, packed_ids
 from tagrec.demo import demo_posts
 from tagrec.graph.counts import Counts
 from tagrec.graph.kinds import EVERY_POST, Kind, as_kind, kind_of, node_id
 from tagrec.graph.store import Node, Record, Selection, scan
 from tagrec.post import Post
-from tagrec.terms import Terms
 
 
 def day(number):
@@ -196,7 +196,7 @@ def test_selections_whole_and_by_page(kitchen, selection, expected):
 
 
 def test_records_come_back_as_they_were_stored(store):
-    terms = Terms.encode([[(Kind.ALL, ["all posts"]), (Kind.TAG, ["bread"])]]).pack()[0]
+    terms = packed_ids([(Kind.ALL, "all posts"), (Kind.TAG, "bread")])
     record = Record(KITCHEN[0], terms, "{}", 2**62 + 1, {"topic": [1, {"é": None}]})
     store.write(lambda transaction: transaction.replace([], [record]))
     expected = {"a:1": record._replace(position=1)}

@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from tagrec import limits
+from tagrec.keys import split_url
 from tagrec.methods import outside
 from tagrec.methods.mrosek.library import Library, is_paper
 from tagrec.methods.mrosek.meta import CANDIDATES, Meta, weighted
@@ -21,7 +22,6 @@ from tagrec.methods.parts.scores import NOTHING, Scores
 from tagrec.methods.parts.tuning import Tuning
 from tagrec.methods.spec import Option
 from tagrec.post import Post
-from tagrec.terms import split_url
 
 _SIMILAR_DOCUMENTS = 3
 _HELD_OUT_WITH_SERVICE = 256

@@ -8,10 +8,11 @@ from heapq import nlargest
 from urllib.parse import unquote
 
 from tagrec.errors import InputError
+from tagrec.keys import resource_of
 from tagrec.methods import outside
 from tagrec.methods.parts.questions import content_words
 from tagrec.post import Post, fold
-from tagrec.terms import Analyser, resource_of
+from tagrec.terms import Analyser
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s?#]+")
 _RESULTS = 10

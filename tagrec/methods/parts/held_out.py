@@ -6,12 +6,12 @@ from typing import Any, cast
 
 import numpy as np
 
+from tagrec.columns import Terms
 from tagrec.graph.kinds import KIND_MASK, Kind
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record, View
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.scores import Floats, Scores
-from tagrec.terms import Terms
 
 FEWEST_POSTS = 20  # a figure measured on fewer is noise
 MOST_POSTS = 1_500

@@ -9,11 +9,12 @@ import numpy as np
 from tagrec import limits
 from tagrec.graph.kinds import Ids, Kind, node_id
 from tagrec.graph.store import Edges, View
+from tagrec.keys import period_key, periods_of
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request
 from tagrec.methods.parts.scores import Floats, Hop, Scores, Trail
 from tagrec.post import Post
 from tagrec.preprocessing import stop_words
-from tagrec.terms import PERIOD_HOURS, Analyser
+from tagrec.terms import ASKED_STEPS, Analyser
 from tagrec.text import Word
 
 # A node's weaker edges barely move a score, and following them all would cost its degree.
@@ -81,13 +82,9 @@ class Questions:
 
     def periods(self, post: Post) -> dict[int, str]:
         """The user's hour, day, week, season and year of the post, and the ones before, by id."""
-        who_and_when = Post(user=post.user, time=post.time)
-        groups, _ = self.analyser.asked(
-            self.analyser.question(who_and_when, self.view.state.latest)
-        )
-        return {
-            node_id(kind, key): key for kind, keys in groups if kind in PERIOD_HOURS for key in keys
-        }
+        time = self.analyser.question(Post(time=post.time), self.view.state.latest).time
+        periods = periods_of(post.user, time, ASKED_STEPS) if time else []
+        return {node_id(period[1], key := period_key(*period)): key for period in periods}
 
     def tag(self, spelling: str) -> int:
         tag = self.analyser.tag_id(spelling)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from tagrec.graph.kinds import EVERY_POST, Kind, node_id
+from tagrec.keys import resource_of
 from tagrec.methods.parts.mergers import comb_max
 from tagrec.methods.parts.questions import Links, Questions, starts
 from tagrec.methods.parts.scores import Scores
-from tagrec.terms import Analyser, resource_of
+from tagrec.terms import Analyser
 from tagrec.text import Word
 
 

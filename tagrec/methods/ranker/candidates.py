@@ -3,14 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tagrec.graph.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.store import Edges, Int32s
+from tagrec.kernels import Kernel
 from tagrec.methods.ranker.probes import ALL, NAME, NAME_PART, ORIGIN, TITLE_PHRASE, Probes
 
 Floats = NDArray[np.float32]
+
+_ONE = np.float32(1)
 
 
 def _by_kind(values: dict[Kind, float]) -> Floats:
@@ -42,85 +44,93 @@ class Candidates(NamedTuple):
     scores: Floats
 
 
-@njit(cache=True, nogil=True)
-def candidates_of(
-    probes: Probes, edges: Edges, wanted: int, never: Ids, trust: Floats, name_trust: Floats
-) -> Candidates:
-    """The `wanted` best tags of each post, but for the ids in `never`."""
-    posts = len(probes.offsets) - 1
-    best = Candidates(np.full((posts, wanted), -1, np.int32), np.zeros((posts, wanted), np.float32))
-    mask = 255
-    for post in range(posts):
-        paths = 0
-        for probe in range(probes.offsets[post], probes.offsets[post + 1]):
-            paths += edges.ends[probe] - edges.starts[probe]
-        while mask < paths + paths // 4:
-            mask = mask * 2 + 1
-    # A hash table of the tags that one post reaches.
-    table, used = np.full(mask + 1, -1, np.int32), np.empty(mask + 1, np.int32)
-    miss, prior = np.empty(mask + 1, np.float32), np.empty(mask + 1, np.float32)
-    last_clue, last_weight = np.empty(mask + 1, np.int32), np.empty(mask + 1, np.int32)
+class _Reached(NamedTuple):
+    """The tags that one post reaches, in order of arrival, and a hash table that leads to them."""
 
-    for post in range(posts):
+    table: Int32s
+    places: Int32s  # in the table
+    slots: Int32s
+    last_clue: Int32s
+    last_weight: Floats
+    miss: Floats  # the chance that every path to it is wrong
+    prior: Floats
+
+
+def candidates_of(probes: Probes, edges: Edges, wanted: int, never: Ids) -> Candidates:
+    """The `wanted` best tags of each post, but for the ids in `never`."""
+    shape = len(probes.offsets) - 1, wanted
+    best = Candidates(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+    paths = int(np.add.reduceat(edges.ends - edges.starts, probes.offsets[:-1]).max())
+    table = np.full(2 << paths.bit_length(), -1, np.int32)
+    reached = _Reached(table, *np.empty((3, paths), np.int32), *np.empty((3, paths), np.float32))
+    _find_best(probes, edges, never, reached, best)
+    return best
+
+
+@Kernel
+def _find_best(
+    probes: Probes, edges: Edges, never: Ids, reached: _Reached, best: Candidates
+) -> None:
+    for post in range(len(best.slots)):
         size = 0
         for probe in range(probes.offsets[post], probes.offsets[post + 1]):
-            start, end = edges.starts[probe], edges.ends[probe]
-            if start == end:
-                continue
-            kind, count = probes.sources[probe] & KIND_MASK, np.float32(edges.counts[probe])
-            scale = trust[kind] / (count + np.float32(1.5))
-            for edge in range(start, end):
-                slot, weight = edges.targets[edge], np.float32(edges.weights[edge])
-                at = (slot * 40503) & mask
-                while table[at] != slot and table[at] >= 0:
-                    at = (at + 1) & mask
-                if table[at] < 0:
-                    table[at], miss[at], prior[at], last_clue[at] = slot, 1, 0, -2
-                    used[size] = at
-                    size += 1
-                if kind < NAME:
-                    # Only what a clue adds to a tag's popularity counts, or `the` would decide.
-                    chance = max(weight - count * prior[at], np.float32(0)) * scale
-                    last_clue[at], last_weight[at] = probe, weight
-                    if kind == ALL:
-                        prior[at] = weight / count
-                elif kind == NAME:
-                    # How often the word has meant the tag, if it is a word that has been seen.
-                    origin = probes.facts[probe, ORIGIN]
-                    has_clue = origin < TITLE_PHRASE
-                    seen = edges.counts[probe - 1] if has_clue else 0
-                    meant = last_weight[at] if last_clue[at] == probe - 1 else 0
-                    chance = name_trust[origin] * np.float32((meant + 1) / (seen + 2))
-                elif kind == NAME_PART:
-                    chance = (
-                        trust[kind]
-                        * name_trust[probes.facts[probe, ORIGIN]]
-                        / np.float32(end - start) ** np.float32(0.5)
-                    )
-                else:
-                    chance = trust[kind] / np.float32(end - start) ** np.float32(0.5)
-                miss[at] *= np.float32(1) - chance
+            if edges.counts[probe]:
+                size = _follow(probes, edges, probe, reached, size)
         slots, scores, kept = best.slots[post], best.scores[post], 0
-        for at in used[:size]:
-            slot, score = table[at], np.float32(1) - miss[at]
-            table[at] = -1
-            if (kept == wanted and score < scores[kept - 1]) or _has(never, edges.ids[slot]):
+        for tag in range(size):
+            reached.table[reached.places[tag]] = -1
+            slot, score = reached.slots[tag], _ONE - reached.miss[tag]
+            if (kept == len(slots) and score < scores[-1]) or _has(never, edges.ids[slot]):
                 continue
             place = kept
             while place and (
                 score > scores[place - 1]
                 or (score == scores[place - 1] and edges.ids[slot] > edges.ids[slots[place - 1]])
             ):
-                if place < wanted:
+                if place < len(slots):
                     slots[place], scores[place] = slots[place - 1], scores[place - 1]
                 place -= 1
-            if place < wanted:
+            if place < len(slots):
                 slots[place], scores[place] = slot, score
-            kept = min(kept + 1, wanted)
-    return best
+            kept = min(kept + 1, len(slots))
 
 
-@njit(cache=True, inline="always")
+def _follow(probes: Probes, edges: Edges, probe: int, reached: _Reached, size: int) -> int:
+    """Merge in the paths from one probe. Gives the number of tags reached so far."""
+    table, places, slots, last_clue, last_weight, miss, prior = reached
+    start, end, mask = edges.starts[probe], edges.ends[probe], len(table) - 1
+    kind, origin = probes.sources[probe] & KIND_MASK, probes.facts[probe, ORIGIN]
+    count = np.float32(edges.counts[probe])
+    if kind < NAME:
+        scale = TRUST[kind] / (count + np.float32(1.5))
+    elif kind == NAME:
+        seen = edges.counts[probe - 1] if origin < TITLE_PHRASE else 0
+        scale = NAME_TRUST[origin] / np.float32(seen + 2)
+    else:
+        scale = TRUST[kind] / np.sqrt(np.float32(end - start))
+        scale *= NAME_TRUST[origin] if kind == NAME_PART else _ONE
+    for edge in range(start, end):
+        slot, weight = edges.targets[edge], np.float32(edges.weights[edge])
+        at = (int(slot) * 40503 >> 4) & mask
+        while table[at] >= 0 and slots[table[at]] != slot:
+            at = (at + 1) & mask
+        if table[at] < 0:
+            table[at], places[size], slots[size] = size, at, slot
+            miss[size], prior[size], last_clue[size] = 1, 0, -2
+            size += 1
+        tag, chance = table[at], scale
+        if kind < NAME:
+            # Only what a clue adds to a tag's popularity counts, or `the` would decide.
+            chance *= max(weight - count * prior[tag], np.float32(0))
+            last_clue[tag], last_weight[tag] = probe, weight
+            if kind == ALL:
+                prior[tag] = weight / count
+        elif kind == NAME and last_clue[tag] == probe - 1:
+            chance *= last_weight[tag] + _ONE  # How often the word has meant the tag.
+        miss[tag] *= _ONE - chance
+    return size
+
+
 def _has(ids: Ids, wanted: int) -> bool:
     for node in ids:  # noqa: SIM110 (compiled code has no generators)
         if node == wanted:

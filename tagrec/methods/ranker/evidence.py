@@ -10,11 +10,12 @@ import numpy as np
 
 from tagrec.graph.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.graph.store import Edges, Graph, Int32s
+from tagrec.keys import SEPARATORS, phrase_tally
 from tagrec.methods.ranker import features
-from tagrec.methods.ranker.candidates import NAME_TRUST, TRUST, Floats, candidates_of
+from tagrec.methods.ranker.candidates import Floats, candidates_of
 from tagrec.methods.ranker.novelties import IN_TITLE, novelties_of
 from tagrec.methods.ranker.probes import ORIGIN, PAIR, PLACE, TEXT_PHRASE, Probes, probes_of
-from tagrec.terms import SEPARATORS, Analyser, Question, phrase_tally
+from tagrec.terms import Analyser, Question
 
 EDGES_PER_SOURCE = 32
 KNOWN_CANDIDATES = 32
@@ -101,9 +102,7 @@ def gather(
     analyser = state.analyser
     probes = probes_of(analyser, questions)
     edges = graph.traverse(probes.sources, max(EDGES_PER_SOURCE, width))
-    candidates = candidates_of(
-        probes, edges, max(KNOWN_CANDIDATES, width), never, TRUST, NAME_TRUST
-    )
+    candidates = candidates_of(probes, edges, max(KNOWN_CANDIDATES, width), never)
     novelties = novelties_of(probes, edges, NEW_CANDIDATES, state.tagged)
     tags, firsts = (
         np.where(candidates.slots >= 0, edges.ids[candidates.slots], -1),

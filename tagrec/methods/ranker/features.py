@@ -5,10 +5,10 @@ The table has a sheet for each post, a row for each feature and a column for eac
 """
 
 import numpy as np
-from numba import njit
 
 from tagrec.graph.kinds import KIND_MASK, Ids
 from tagrec.graph.store import Edges, Int32s
+from tagrec.kernels import Kernel
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.novelties import IN_TEXT, IN_TITLE, IN_URL
 from tagrec.methods.ranker.probes import (
@@ -98,7 +98,6 @@ _FINITE = {"nnan", "ninf", "nsz"}
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
-@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def features_of(
     probes: Probes, edges: Edges, tag_ids: Ids, firsts: Floats, novelties: Int32s, tags: Floats,
     leaders: Edges, tagged: int,
@@ -106,11 +105,30 @@ def features_of(
     """`firsts` are the first pass's scores; `leaders` are the TAG_TO_TAG edges of the first few."""
     posts, known = tag_ids.shape
     table = np.zeros((posts, SIZE, known + novelties.shape[1]), np.float32)
+    _fill(
+        probes,
+        edges,
+        tag_ids,
+        firsts,
+        novelties,
+        tags,
+        leaders,
+        tagged,
+        table,
+        np.zeros(_MASK + 1, np.int64),
+        np.zeros(_MASK + 1, np.int32),
+        np.zeros((4, known + 1), np.float32),
+    )
+    return table
+
+
+@Kernel
+def _fill(
+    probes, edges, tag_ids, firsts, novelties, tags, leaders, tagged, table, ids, columns, room
+) -> None:
+    posts, known = tag_ids.shape
     leading = len(leaders.counts) // posts
-    # A hash table from a tag's id to its column.
-    ids, columns = np.zeros(_MASK + 1, np.int64), np.full(_MASK + 1, known, np.int32)
-    weights, priors = np.zeros(known + 1, np.float32), np.zeros(known, np.float32)
-    hits, totals = np.zeros(known + 1, np.float32), np.zeros(7, np.float32)
+    weights, priors, hits, totals = room[0], room[1][:known], room[2], room[3]
     for post in range(posts):
         sheet, candidates, scores = table[post], tag_ids[post], firsts[post]
         ids[:], columns[:], totals[:] = 0, known, 1
@@ -184,10 +202,8 @@ def features_of(
             capitals / (title_words + 1),
         )
         sheet[NAMED_MASS], sheet[LEADER] = named_mass, scores[0]
-    return table
 
 
-@njit(cache=True, inline="always")
 def _place(ids: np.ndarray, tag: int) -> int:
     at = (tag >> 8) & _MASK
     while ids[at] and ids[at] != tag:
@@ -195,7 +211,6 @@ def _place(ids: np.ndarray, tag: int) -> int:
     return at
 
 
-@njit(cache=True, inline="always")
 def _spread(edges: Edges, source: int, ids: np.ndarray, columns: Int32s, weights: Floats) -> None:
     """Lay a source's edges out by column. Those to other tags fall into the spare last one."""
     for column in range(len(weights)):
@@ -204,7 +219,6 @@ def _spread(edges: Edges, source: int, ids: np.ndarray, columns: Int32s, weights
         weights[columns[_place(ids, edges.ids[edges.targets[edge]])]] = edges.weights[edge]
 
 
-@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def _add_clue(
     sheet: Floats, group: int, edges: Edges, source: int, weights: Floats, priors: Floats,
     tagged: int, trust: np.float32, pull: np.float32,
@@ -239,7 +253,6 @@ def _add_clue(
         share[column] += confidence * (excess / peak) * (excess / peak)
 
 
-@njit(cache=True, nogil=True, fastmath=_FINITE, error_model="numpy")
 def _add_name(
     sheet: Floats,
     probes: Probes,
@@ -292,7 +305,6 @@ def _add_name(
             features[GRAMS + 1] += rarity
 
 
-@njit(cache=True, nogil=True)
 def _add_novelty(features: Floats, probes: Probes, edges: Edges, probe: int) -> None:
     facts = probes.facts[probe]
     left, right, seen_as = facts[LEFT], facts[RIGHT], facts[SEEN_AS]

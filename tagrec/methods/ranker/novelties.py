@@ -1,10 +1,10 @@
 """Words and phrases of a post that might become new tags."""
 
 import numpy as np
-from numba import njit
 
 from tagrec.graph.kinds import KIND_MASK
 from tagrec.graph.store import Edges, Int32s
+from tagrec.kernels import Kernel
 from tagrec.methods.ranker.probes import (
     LEFT,
     ORIGIN,
@@ -27,11 +27,16 @@ IN_TEXT = 1 << TEXT_WORD | 1 << TEXT_PHRASE
 IN_URL = 1 << URL_WORD | 1 << URL_PHRASE
 
 
-@njit(cache=True, nogil=True)
 def novelties_of(probes: Probes, edges: Edges, wanted: int, tagged: int) -> Int32s:
     """For each post, the first probes of its likeliest terms that name no tag yet; then -1."""
     best = np.full((len(probes.offsets) - 1, wanted), -1, np.int32)
-    scores = np.zeros(wanted)
+    _find_best(probes, edges, tagged, best, np.zeros(wanted))
+    return best
+
+
+@Kernel
+def _find_best(probes: Probes, edges: Edges, tagged: int, best: Int32s, scores: np.ndarray) -> None:
+    wanted = len(scores)
     for post in range(len(best)):
         scores[:] = 0
         for probe in range(probes.offsets[post] + 1, probes.offsets[post + 1]):
@@ -69,4 +74,3 @@ def novelties_of(probes: Probes, edges: Edges, wanted: int, tagged: int) -> Int3
                 place -= 1
             if place < wanted:
                 best[post, place], scores[place] = probe, score
-    return best

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.graph.kinds import KEY_MASK, Kind, edge_type, kind_of, node_id
+from tagrec.graph.kinds import KEY_MASK, Kind, edge_type, kind_of
 from tagrec.graph.store import Edges
+from tagrec.keys import affixes_of, grams_of, resource_of, split_url
 from tagrec.methods.ranker.probes import ORIGIN, Probes
 from tagrec.suggestion import Reason, Step
-from tagrec.terms import Analyser, Question, resource_of, split_url
+from tagrec.terms import Analyser, Question
 
 
 class Clue(NamedTuple):
@@ -118,8 +119,9 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
         Kind.ALL: (Clue("collection"), "the collection"),
         **{kind: (Clue("time"), f"the {which} {span}") for kind, span in _PERIODS.items()},
     }
-    for kind, keys in analyser.asked(question)[0]:
-        for place, key in enumerate(keys):
+    for ids, _, keys in analyser.asked([question])[0]:
+        for place, (term, key) in enumerate(zip(ids.tolist(), keys, strict=True)):
+            kind = kind_of(term)
             found: list[tuple[Clue, str]]
             if kind in others:
                 found = [others[kind]]
@@ -128,16 +130,16 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
             elif kind == Kind.TAG_TAGS:
                 found = [(Clue("tag", post.tags[place]), post.tags[place])]
             elif kind in (Kind.AFFIX, Kind.NAME_GRAM):
-                pieces = analyser.affixes if kind == Kind.AFFIX else analyser.grams
+                pieces = affixes_of if kind == Kind.AFFIX else grams_of
                 words = question.title + (question.url if kind == Kind.NAME_GRAM else [])
                 found = [
-                    (Clue("word", w.stem), w.spelling) for w in words if key in pieces[w.spelling]
+                    (Clue("word", w.stem), w.spelling) for w in words if key in pieces(w.spelling)
                 ]
             else:
                 words = fields[_FIELDS.get(kind, "title")][place : place + spans.get(kind, 1)]
                 label = " ".join(word.spelling for word in words)
                 found = [(Clue("word", word.stem), label) for word in words]
-            owners[node_id(kind, key)] |= dict.fromkeys(found)
+            owners[term] |= dict.fromkeys(found)
     return owners
 
 

@@ -1,15 +1,15 @@
 """From a question's terms to the nodes that the traversal starts at."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from tagrec.columns import Terms
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Int32s
-from tagrec.terms import Analyser, Question, Terms
+from tagrec.kernels import Kernel
+from tagrec.terms import Analyser, Question
 
 # Plain numbers, which compiled code treats as constants.
 WORD, PAIR = Kind.WORD.value, Kind.PAIR.value
@@ -41,25 +41,29 @@ class Probes(NamedTuple):
 
 
 def probes_of(analyser: Analyser, questions: Sequence[Question]) -> Probes:
-    keys, shapes = zip(*map(analyser.asked, questions), strict=True)
-    return expand(*Terms.encode(keys), np.fromiter(chain.from_iterable(shapes), np.int32))
+    terms, shapes = (Terms.by_post(each, len(questions)) for each in analyser.asked(questions))
+    return expand(terms, shapes.ids)
 
 
-@njit(cache=True, nogil=True)
-def expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
-    sources, offsets = np.empty(3 * len(terms), np.int64), np.zeros(len(term_offsets), np.int64)
-    facts = np.empty((len(sources), 7), np.int32)
+def expand(terms: Terms, shapes: Ids) -> Probes:
+    """`shapes` has one for each word among the terms."""
+    room = 3 * len(terms.ids)
+    probes = Probes(
+        np.empty(room, np.int64), np.zeros_like(terms.offsets), np.empty((room, 7), np.int32)
+    )
+    size = _expand(terms, shapes, probes, terms.hash_table(), np.empty_like(shapes))
+    return Probes(probes.sources[:size], probes.offsets, probes.facts[:size])
+
+
+@Kernel
+def _expand(terms: Terms, shapes: Ids, probes: Probes, table: Ids, word_probes: Ids) -> int:
+    sources, offsets, facts = probes
     # A hash table of the post's terms. Terms with one key lie on one chain, whatever their kinds.
-    mask = 255
-    for post in range(len(offsets) - 1):
-        while mask < 2 * (term_offsets[post + 1] - term_offsets[post]):
-            mask = mask * 2 + 1
-    table_terms, table_probes = np.zeros(mask + 1, np.int64), np.full(mask + 1, -1, np.int32)
-    word_probes = np.empty(len(shapes), np.int32)
+    table_terms, table_probes, mask = table[0], table[1], table.shape[1] - 1
     size, words, first_word = 0, 0, 0
     for post in range(len(offsets) - 1):
         origin, place = -1, 0
-        for term in terms[term_offsets[post] : term_offsets[post + 1]]:
+        for term in terms.ids[terms.offsets[post] : terms.offsets[post + 1]]:
             place = place + 1 if term & KIND_MASK == origin else 0
             origin = term & KIND_MASK
             at, seen_as = (term >> 8) & mask, 1 << origin
@@ -103,4 +107,4 @@ def expand(terms: Ids, term_offsets: Ids, shapes: Int32s) -> Probes:
             row[REPEATS], row[PLACE], row[SEEN_AS] = 1, place, seen_as
             row[SHAPES], row[LEFT], row[RIGHT] = shape, left, right
         offsets[post + 1] = size
-    return Probes(sources[:size], offsets, facts[:size])
+    return size
