@@ -48,10 +48,11 @@ class Post:
         """Check and tidy a post's fields. Keys that a post does not have are ignored."""
         if not isinstance(fields, (dict, Mapping)):
             raise InputError('A post must be an object, like {"title": "...", "tags": ["..."]}.')
-        get = fields.get
-        texts = [
-            _text(name, fields[name], most) if name in fields else "" for name, most in _LONGEST
-        ]
+        get, texts = fields.get, []
+        for name, longest in _LONGEST:
+            value = get(name, "")
+            is_plain = type(value) is str and len(value) <= longest and value.isascii()
+            texts.append(value if is_plain else _text(name, value, longest))
         post_id, title, text, url, user, resource = texts
         post = cls(
             post_id, title, _tags(get("tags")), text, url, user, resource, _time(get("time"))

@@ -3,13 +3,14 @@
 Numba's own cache needs Numba in every process, which costs half a second and 70 MB. So a kernel
 is compiled as a C function, and its machine code is kept and loaded by llvmlite alone.
 
-A kernel takes whole numbers, contiguous arrays and named tuples of them, and returns a whole
+A kernel takes whole numbers, arrays and named tuples of them, and returns a whole
 number or nothing. It may call plain functions. It cannot make an array or raise an error, and it
 checks no bounds: tests run `Kernel.function` as ordinary Python for that.
 """
 
 import struct
 from collections.abc import Callable, Sequence
+from ctypes import addressof, c_char
 from typing import Any, Generic, ParamSpec
 
 import numpy as np
@@ -17,6 +18,9 @@ import numpy as np
 from tagrec.kernels.cache import entry_point
 
 P = ParamSpec("P")
+
+# This refuses an array that is read-only or has gaps, and is thrice as fast as `array.ctypes`.
+_start_of = (c_char * 0).from_buffer
 
 
 class Kernel(Generic[P]):
@@ -38,9 +42,8 @@ def _flatten(values: Sequence[Any], numbers: list[int]) -> tuple[Any, ...]:
     types: list[Any] = []
     for value in values:
         if isinstance(value, np.ndarray):
-            if not value.flags.c_contiguous:
-                raise TypeError("A kernel takes only contiguous arrays.")
-            numbers += (value.ctypes.data, *value.shape)
+            numbers.append(addressof(_start_of(value)))
+            numbers += value.shape
             types.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
             types.append((type(value), _flatten(value, numbers)))
