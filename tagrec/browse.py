@@ -1,8 +1,6 @@
 """Looking around a collection: its words and tags, their neighbours, and their posts."""
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterator
-from itertools import accumulate, islice
+from collections.abc import Collection
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -11,7 +9,7 @@ import numpy as np
 from tagrec.errors import NotFoundError
 from tagrec.graph.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
 from tagrec.graph.store import Node, Selection, Store, View
-from tagrec.post import Post, fold
+from tagrec.post import Post
 
 KINDS = {"word": Kind.WORD, "tag": Kind.TAG}
 EDGES = tuple(EDGE_TYPES.values())
@@ -27,44 +25,6 @@ class Link(NamedTuple):
     neighbour: Node
     weight: int
     closeness: float  # the weight beyond chance, over the geometric mean of the two ends' counts
-
-
-class Vocabulary:
-    """Finds tags or title words by a part of their name. Read anew when the collection changes."""
-
-    def __init__(self, store: Store, kind: Kind) -> None:
-        self._store = store
-        self._kind = kind
-        self._index = (-1, _Index([]))
-
-    def search(self, text: str, limit: int) -> list[Node]:
-        """The name itself, then those that start with it, then the rest; the most used first."""
-        version, index = self._index
-        if version != self._store.read(lambda view: view.state.version):
-            version, nodes = self._store.read(lambda v: (v.state.version, v.nodes(self._kind)))
-            index = _Index(nodes)
-            self._index = version, index
-        text = fold(text)
-        patterns = (f"\n{text}\n", f"\n{text}", text) if text else ("\n",)
-        found = [node for pattern in patterns for node in islice(index.having(pattern), limit)]
-        return [*dict.fromkeys(found)][:limit]
-
-
-class _Index:
-    """All names as the lines of one string, which str.find searches far faster than a loop."""
-
-    def __init__(self, nodes: list[Node]) -> None:
-        self._nodes = sorted(nodes, key=lambda node: (-node.posts, node.name))
-        lines = [f"\n{fold(node.name)}" for node in self._nodes]
-        self._text = "".join(lines) + "\n"
-        self._starts = [0, *accumulate(map(len, lines))]
-
-    def having(self, pattern: str) -> Iterator[Node]:
-        start = 0
-        while 0 <= (at := self._text.find(pattern, start)) < self._starts[-1]:
-            line = bisect_right(self._starts, at) - 1
-            yield self._nodes[line]
-            start = self._starts[line + 1]
 
 
 def kind_name(node: Node) -> str:

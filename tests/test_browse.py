@@ -44,23 +44,6 @@ def test_neighbours_have_their_weights_and_can_be_filtered(recommender):
         links(Kind.WORD, "bread")
 
 
-def test_search_puts_the_name_before_starts_and_parts_and_follows_changes(recommender):
-    tags = browse.Vocabulary(recommender.store, Kind.TAG)
-
-    def search(text, limit=9):
-        return [node.name for node in tags.search(text, limit)]
-
-    assert search("") == []
-    recommender.learn(POSTS)
-    assert search("BREAD") == ["bread", "breadboard", "flatbread"]
-    assert search("", 2) == ["bread", "C#"]
-    assert search("c#") == ["C#"]
-    recommender.learn([{"id": "new", "tags": ["read"]}])
-    assert search("read", 2) == ["read", "bread"]
-    recommender.forget("new")
-    assert search("read", 1) == ["bread"]
-
-
 def assert_legible(nodes):
     for one, other in combinations(nodes, 2):
         width = 4 * (len(one["name"]) + len(other["name"])) + 20

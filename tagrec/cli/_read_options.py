@@ -8,28 +8,6 @@ from typing import Any
 import click
 
 from tagrec import formats
-from tagrec.formats import POST_FIELDS
-
-_SEPARATOR_NAMES = {"space": " ", "tab": "\t", "comma": ",", "semicolon": ";"}
-
-
-def _columns(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    columns = {}
-    for pair in pairs:
-        field, _, name = pair.partition("=")
-        if field.strip().lower() not in POST_FIELDS or not name.strip():
-            raise click.BadParameter(f"write FIELD=NAME, with one of {', '.join(POST_FIELDS)}.")
-        columns[field.strip().lower()] = name
-    return columns
-
-
-def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
-    try:
-        "a".encode(name or "utf-8")
-    except (LookupError, ValueError):
-        raise click.BadParameter("name one such as cp1252, utf-16 or shift_jis.") from None
-    return name
-
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "format": {
@@ -40,13 +18,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "folders_as_tags": {"is_flag": True, "help": "Also take the names of folders as tags."},
     "tag_separator": {
         "metavar": "TEXT",
-        "callback": lambda ctx, param, text: _SEPARATOR_NAMES.get(text, text) or None,
         "help": "What stands between tags, such as ';' or space.",
     },
     "columns": {
         "multiple": True,
         "metavar": "FIELD=NAME",
-        "callback": _columns,
+        "callback": lambda ctx, param, pairs: formats.columns_from(pairs),
         "help": "The column or key that holds a field, as in tags=Topics. Repeatable.",
     },
     "date_order": {
@@ -55,7 +32,6 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "encoding": {
         "metavar": "NAME",
-        "callback": _encoding,
         "help": "The encoding of a file that is not Unicode, such as cp1252.",
     },
     "vocabulary": {

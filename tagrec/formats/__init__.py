@@ -8,7 +8,7 @@ from typing import IO
 
 from tagrec.errors import InputError
 from tagrec.formats._containers import read_file, read_folder
-from tagrec.formats._reading import POST_FIELDS, Reading, ReadOptions, Skipped
+from tagrec.formats._reading import POST_FIELDS, Reading, ReadOptions, Skipped, columns_from
 from tagrec.formats._registry import names
 from tagrec.post import Post
 
@@ -17,6 +17,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "Skipped",
+    "columns_from",
     "names",
     "read",
     "read_stream",

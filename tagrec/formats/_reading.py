@@ -1,15 +1,18 @@
 """What goes into a reader and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
+from tagrec.errors import InputError
 from tagrec.formats import _limits
 from tagrec.post import Post
 
 POST_FIELDS = ("id", "title", "tags", "text", "url", "user", "resource", "time")
+
+_SEPARATOR_NAMES = {"space": " ", "tab": "\t", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +21,7 @@ class ReadOptions:
 
     format: str | None = None
     folders_as_tags: bool = False
-    # " " stands for any white space.
+    # " " stands for any white space. A name such as "space" or "tab" will do too.
     tag_separator: str | None = None
     # A field of a post, and the column or key that holds it.
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -27,6 +30,26 @@ class ReadOptions:
     # The file that gives Annif's subject URIs their labels.
     vocabulary: Path | None = None
     max_unpacked_bytes: int = _limits.UNPACKED_BYTES
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"There is no encoding {self.encoding!r:.40}. Name one such as cp1252 or shift_jis."
+            ) from None
+        columns = {field.strip().lower(): name.strip() for field, name in self.columns.items()}
+        if not (columns.keys() <= {*POST_FIELDS} and all(columns.values())):
+            raise InputError(f"Give a column as FIELD=NAME, with one of {', '.join(POST_FIELDS)}.")
+        separator = self.tag_separator or ""
+        separator = _SEPARATOR_NAMES.get(separator.strip().lower(), separator)
+        object.__setattr__(self, "columns", columns)
+        object.__setattr__(self, "tag_separator", separator or None)
+
+
+def columns_from(pairs: Iterable[str]) -> dict[str, str]:
+    """The `columns` of texts such as tags=Topics."""
+    return {field: name for field, _, name in (pair.partition("=") for pair in pairs)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,8 +18,8 @@ from tagrec.server.batching import SuggestMany
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
-from tagrec.server.schemas import Name, Text, Url
-from tagrec.server.wire import API_VERSION, Body, Tag, collection, no_content, reply, suggest_many
+from tagrec.server.schemas import Body, Name, Tag, Text, Url
+from tagrec.server.wire import API_VERSION, collection, no_content, reply, suggest_many
 
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))

@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIFlask
 from werkzeug.routing import PathConverter
 
-from tagrec.browse import KINDS, Vocabulary
+from tagrec.browse import KINDS
 from tagrec.graph.cypher import shipped
 from tagrec.recommender import Recommender
 from tagrec.server import (
@@ -26,6 +26,7 @@ from tagrec.server import (
 from tagrec.server.batching import batched
 from tagrec.server.shortcut import Shortcut
 from tagrec.server.wire import API_VERSION, FastJson
+from tagrec.vocabulary import Vocabulary
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
 

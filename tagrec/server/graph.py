@@ -9,17 +9,10 @@ from pydantic import BaseModel, Field
 from tagrec import browse, browser_links, limits, network
 from tagrec.graph.store import Node, View
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
+from tagrec.server.schemas import REPEATED, QueryString, Tag
 from tagrec.server.suggest import Answer, Question
 from tagrec.server.tags import Search
-from tagrec.server.wire import (
-    REPEATED,
-    QueryString,
-    Tag,
-    collection,
-    reply,
-    suggest_many,
-    vocabulary,
-)
+from tagrec.server.wire import collection, reply, suggest_many, vocabulary
 from tagrec.suggestion import answer_json
 
 routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")

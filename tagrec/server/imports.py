@@ -12,28 +12,18 @@ from flask import Response, request
 from pydantic import BaseModel, Field
 
 from tagrec import formats
-from tagrec.errors import InputError, TagrecError
+from tagrec.errors import TagrecError
 from tagrec.ledger import Progress
 from tagrec.server.limits import UPLOAD_BYTES
 from tagrec.server.problems import problem_json, status_of
-from tagrec.server.schemas import Name
-from tagrec.server.wire import (
-    JSON_LINES,
-    RAW_BODY,
-    REPEATED,
-    QueryString,
-    answer_of,
-    collection,
-    reply,
-    uploaded,
-)
+from tagrec.server.schemas import REPEATED, Name, QueryString
+from tagrec.server.wire import JSON_LINES, RAW_BODY, answer_of, collection, reply, uploaded
 
 routes = APIBlueprint("imports", __name__, tag="Posts", url_prefix="/api")
 
 _PROBLEMS_LISTED = 100
 
 Format: Any = Literal[tuple(formats.names())]
-Column = Annotated[Name, Field(pattern=f"^({'|'.join(formats.POST_FIELDS)})=.")]
 
 
 class Upload(QueryString):
@@ -41,18 +31,14 @@ class Upload(QueryString):
     format: Format | None = None
     folders_as_tags: bool = False
     tag_separator: Name | None = Field(None, min_length=1)
-    column: Annotated[list[Column], REPEATED] = Field(
+    column: Annotated[list[Name], REPEATED] = Field(
         default_factory=list, description="FIELD=NAME, as in tags=Topics. Repeatable."
     )
     date_order: Literal["dmy", "mdy"] | None = None
     encoding: Name | None = None
 
     def options(self) -> formats.ReadOptions:
-        try:
-            "a".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
-            raise InputError("encoding: name one such as cp1252, utf-16 or shift_jis.") from None
-        columns = dict(pair.split("=", 1) for pair in self.column)
+        columns = formats.columns_from(self.column)
         return formats.ReadOptions(columns=columns, **self.model_dump(exclude={"name", "column"}))
 
 

@@ -11,17 +11,8 @@ from tagrec import browse, ledger
 from tagrec.errors import NotFoundError
 from tagrec.post import Post
 from tagrec.server.limits import LISTED
-from tagrec.server.schemas import PostBody, StoredPost
-from tagrec.server.wire import (
-    JSON_LINES,
-    QueryString,
-    QueryText,
-    Tag,
-    answer_of,
-    collection,
-    no_content,
-    reply,
-)
+from tagrec.server.schemas import PostBody, QueryString, QueryText, StoredPost, Tag
+from tagrec.server.wire import JSON_LINES, answer_of, collection, no_content, reply
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 

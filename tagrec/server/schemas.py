@@ -2,12 +2,26 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, WithJsonSchema
+from flask import request
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema
 
 from tagrec import limits
 from tagrec.post import Post
-from tagrec.server.wire import WHOLE, Body, Tag
+from tagrec.server.limits import QUERY_TEXT_LENGTH
 
+
+def _every_value(first: str | list[str], field: ValidationInfo) -> list[str]:
+    return first if isinstance(first, list) else request.args.getlist(field.field_name or "")
+
+
+REPEATED = BeforeValidator(_every_value)
+"""Marks a list that a query string gives as `tag=a&tag=b`."""
+
+WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+"""Marks an integer that a body may write as 5.0, as JSON Schema allows."""
+
+QueryText = Annotated[str, Field(max_length=QUERY_TEXT_LENGTH)]
+Tag = Annotated[str, Field(max_length=limits.TAG_LENGTH)]
 Title = Annotated[str, Field(max_length=limits.TITLE_LENGTH)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
 Url = Annotated[str, Field(max_length=limits.URL_LENGTH)]
@@ -19,6 +33,18 @@ Time = Annotated[
 ]
 Number = Annotated[int, Field(ge=-(2**53), le=2**53), WHOLE]
 Seconds = Annotated[float, Field(ge=-2e9, le=2e11, description="Seconds since 1970.")]
+
+
+class Body(BaseModel):
+    """A JSON body. Unlike a query string's values, its values are never converted."""
+
+    model_config = ConfigDict(strict=True)
+
+
+class QueryString(BaseModel):
+    """A name that is not known is refused: `tags=` for `tag=` would give a wrong answer."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class PostBody(Body):

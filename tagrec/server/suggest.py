@@ -11,17 +11,18 @@ from tagrec.methods import spec
 from tagrec.post import Post
 from tagrec.server.batching import SuggestMany
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
-from tagrec.server.schemas import Name, PostBody, Time
-from tagrec.server.wire import (
+from tagrec.server.schemas import (
     REPEATED,
     WHOLE,
     Body,
+    Name,
+    PostBody,
     QueryString,
     QueryText,
     Tag,
-    reply,
-    suggest_many,
+    Time,
 )
+from tagrec.server.wire import reply, suggest_many
 from tagrec.suggestion import Suggestion, answer_json
 
 routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")

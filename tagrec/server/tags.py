@@ -11,7 +11,8 @@ from tagrec import limits, tidy
 from tagrec.graph.store import Node
 from tagrec.near_duplicates import near_duplicates
 from tagrec.server.limits import LISTED
-from tagrec.server.wire import Body, QueryString, Tag, collection, no_content, reply, vocabulary
+from tagrec.server.schemas import Body, QueryString, Tag
+from tagrec.server.wire import collection, no_content, reply, vocabulary
 
 routes = APIBlueprint("tags", __name__, tag="Tags", url_prefix="/api")
 

@@ -4,20 +4,17 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, Annotated, Any
+from typing import IO, Any
 
 import orjson
 from flask import Response, current_app, request
 from flask.json.provider import JSONProvider
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
-from tagrec import limits
-from tagrec.browse import Vocabulary
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 from tagrec.server.batching import SuggestMany
-from tagrec.server.limits import QUERY_TEXT_LENGTH
 from tagrec.suggestion import Suggestion
+from tagrec.vocabulary import Vocabulary
 
 API_VERSION = "1.0"
 JSON_LINES = "application/x-ndjson"
@@ -27,32 +24,6 @@ RAW_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
-
-
-def _every_value(first: str | list[str], field: ValidationInfo) -> list[str]:
-    return first if isinstance(first, list) else request.args.getlist(field.field_name or "")
-
-
-REPEATED = BeforeValidator(_every_value)
-"""Marks a list that a query string gives as `tag=a&tag=b`."""
-
-WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
-"""Marks an integer that a body may write as 5.0, as JSON Schema allows."""
-
-QueryText = Annotated[str, Field(max_length=QUERY_TEXT_LENGTH)]
-Tag = Annotated[str, Field(max_length=limits.TAG_LENGTH)]
-
-
-class Body(BaseModel):
-    """A JSON body. Unlike a query string's values, its values are never converted."""
-
-    model_config = ConfigDict(strict=True)
-
-
-class QueryString(BaseModel):
-    """A name that is not known is refused: `tags=` for `tag=` would give a wrong answer."""
-
-    model_config = ConfigDict(extra="forbid")
 
 
 class FastJson(JSONProvider):

@@ -117,6 +117,20 @@ def test_another_encoding_is_asked_for(read):
     assert read(text, encoding="cp1252").posts[0].title == "Crème"
 
 
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"encoding": "klingon"}, "cp1252"),
+        ({"encoding": "hex"}, "cp1252"),
+        ({"columns": {"topic": "Topics"}}, "FIELD=NAME"),
+        ({"columns": {"tags": " "}}, "FIELD=NAME"),
+    ],
+)
+def test_an_option_that_makes_no_sense_is_refused(read, options, advice):
+    with pytest.raises(InputError, match=advice):
+        read("title,tags\nRye,bread\n", **options)
+
+
 def test_ids_of_other_files_are_set_apart_and_tagrecs_own_are_kept(read):
     assert read("id,title\n1.0,Rye\n", "links.csv").posts[0].id == "links:1"
     assert read("id,title,url\n1,Rye,u\n", "links.csv").posts[0].id == ""

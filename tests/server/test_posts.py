@@ -62,9 +62,10 @@ def test_an_upload_is_learnt_once(empty):
     assert "line 26" in first["problems"][0]
 
 
-def test_an_upload_takes_reading_options(empty):
-    query = "name=a.csv&column=title=Kop&column=tags=Onderwerp&tag_separator=/"
-    empty.post(f"/api/imports?{query}", data="Kop,Onderwerp\nRye,bread/baking\n")
+@pytest.mark.parametrize(("named", "separator"), [("/", "/"), ("space", " "), ("Tab", "\t")])
+def test_an_upload_takes_reading_options_as_the_command_does(empty, named, separator):
+    query = f"name=a.csv&column=title=Kop&column=Tags+=+Onderwerp&tag_separator={named}"
+    empty.post(f"/api/imports?{query}", data=f"Kop,Onderwerp\nRye,bread{separator}baking\n")
     (post,) = empty.get("/api/posts").json["posts"]
     assert (post["title"], post["tags"]) == ("Rye", ["bread", "baking"])
 
