@@ -1,29 +1,23 @@
-"""What `evaluate` and `study` share: where their posts come from, and where their reports go."""
+"""The options of `evaluate` and `study`, and the printing and saving of their reports."""
 
-import signal
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import orjson
 
-from tagrec import formats
 from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import (
     demo_option,
     echo_json,
     json_option,
-    open_recommender,
-    plural,
     printable,
     store_option,
 )
 from tagrec.errors import InputError
-from tagrec.post import Post
 
 if TYPE_CHECKING:
     from tagrec.evaluation.report import Report, Table
@@ -53,48 +47,6 @@ def method_option(help_text: str) -> Any:
     return click.option("-m", "--method", "methods", multiple=True, metavar="NAME", help=help_text)
 
 
-def clean_up_if_terminated() -> None:
-    """Python's default is to die at once, which would leave a copy of the posts behind."""
-    for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, lambda received, frame: sys.exit(128 + received))
-            click.get_current_context().call_on_close(
-                partial(signal.signal, number, signal.SIG_DFL)
-            )
-
-
-def collection(
-    files: Sequence[str], options: formats.ReadOptions, store: str | None, demo: bool
-) -> tuple[list[Post], Mapping[str, Any]]:
-    """The tagged posts of the files, or else those of the store with its settings."""
-    if files and demo:
-        raise click.UsageError("Give either files or --demo.")
-    if demo:
-        from tagrec.demo import demo_posts
-
-        return [post for post in demo_posts() if post.tags], {}
-    if files:
-        return [post for post in read_posts(files, options) if post.tags], {}
-    with open_recommender(store) as recommender:
-        return [*recommender.posts(tagged=True)], recommender.state.settings
-
-
-def read_posts(files: Sequence[str], options: formats.ReadOptions) -> list[Post]:
-    """As in `learn`, a later post replaces an earlier one with its id."""
-    from tagrec.ledger import with_ids
-
-    posts = []
-    for file in files:
-        reading = formats.read(file, options)
-        posts += reading.posts
-        problems = [*reading.warnings]
-        if skipped := reading.skipped:
-            problems.append(f"skipped {plural(len(skipped), 'row')}, first {skipped[0]}")
-        for problem in problems:
-            click.echo(printable(f"{file}: {problem}"), err=True)
-    return [*{post.id: post for post in with_ids(posts)}.values()]
-
-
 @dataclass(frozen=True)
 class Output:
     as_json: bool
@@ -110,7 +62,7 @@ class Output:
             if path.suffix.lower() not in _SUFFIXES:
                 raise InputError(f"Cannot tell what to save as {path}. Use .html, .json or .csv.")
             if path.suffix.lower() == ".html":
-                from tagrec.evaluation.page import check_plotting
+                from tagrec.evaluation.report_html import check_plotting
 
                 check_plotting()
 
@@ -149,7 +101,7 @@ def _contents(report: "Report", suffix: str) -> str:
         return orjson.dumps(report.to_json(), option=orjson.OPT_INDENT_2).decode()
     if suffix == ".csv":
         return f"\ufeff{report.to_csv()}"  # The mark tells Excel that it is UTF-8.
-    from tagrec.evaluation.page import to_html
+    from tagrec.evaluation.report_html import to_html
 
     return to_html(report)
 

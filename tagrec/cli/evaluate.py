@@ -7,7 +7,7 @@ import click
 
 from tagrec import formats
 from tagrec import methods as known_methods
-from tagrec.cli import _reports
+from tagrec.cli import _measured_posts, _reports
 from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import InputError
 from tagrec.post import Post
@@ -58,7 +58,7 @@ class _Protocol:
             folds = splits.k_fold(posts, self.folds or 5, seed)
             return folds, f"{len(folds)} random folds of {len(posts):,} tagged posts.{core}"
         if self.test:
-            split = splits.given(posts, _reports.read_posts([self.test], options))
+            split = splits.given(posts, _measured_posts.read([self.test], options))
             which = f"those of {Path(self.test).name}"
         elif kind == "random":
             split, which = splits.at_random(posts, share, seed), "others at random"
@@ -132,8 +132,7 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
     output.check(inputs)
     if result_file:
         _reports.check_destination(result_file, inputs)
-    _reports.clean_up_if_terminated()
-    posts, settings = _reports.collection(files, options, given["store"], given["demo"])
+    posts, settings = _measured_posts.tagged(files, options, given["store"], given["demo"])
 
     from tagrec.evaluation import challenge, checkup, comparison, trial
 

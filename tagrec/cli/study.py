@@ -7,7 +7,7 @@ import click
 
 from tagrec import formats
 from tagrec import methods as known_methods
-from tagrec.cli import _reports
+from tagrec.cli import _measured_posts, _reports
 from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import EmptyStoreError
 from tagrec.language import detect_language
@@ -58,7 +58,7 @@ class _Study:
 
     def preprocessing(self) -> None:
         from tagrec.evaluation.checkup import quick_split
-        from tagrec.evaluation.steps import TitleStudy, effect_on_method
+        from tagrec.evaluation.preprocessing import TitleStudy, effect_on_method
 
         split = quick_split(self.posts)
         with progress_bar("Trying each step on titles"):
@@ -147,8 +147,7 @@ def command(name: str, files: tuple[str, ...], options: formats.ReadOptions, **g
         raise click.UsageError("Give either --pages or --fetch.")
     output = _reports.Output(given["as_json"], given["as_csv"], given["outputs"])
     output.check([*files, given["store"]])
-    _reports.clean_up_if_terminated()
-    posts, settings = _reports.collection(files, options, given["store"], given["demo"])
+    posts, settings = _measured_posts.tagged(files, options, given["store"], given["demo"])
     if not posts:
         raise EmptyStoreError("There are no tagged posts to study. Run `tagrec learn FILE`.")
     study = _Study(posts, settings, given)

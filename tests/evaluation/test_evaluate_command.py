@@ -14,7 +14,7 @@ from lxml import etree, html
 from benchmarks import all_methods
 from tagrec import Post
 from tagrec.cli import tagrec as cli
-from tagrec.evaluation import Trial, page
+from tagrec.evaluation import Trial, report_html
 from tagrec.evaluation.challenge import result_file
 from tagrec.evaluation.comparison import compare
 
@@ -90,7 +90,7 @@ def test_text_stays_text_in_a_spreadsheet_a_page_and_a_plot():
     cells = {cell for row in csv.reader(io.StringIO(report.to_csv())) for cell in row}
     assert f"'{name}" in cells
     assert name not in cells
-    document = html.fromstring(page.to_html(report))
+    document = html.fromstring(report_html.to_html(report))
     assert not document.xpath("//b | //i | //script")
     plot = etree.fromstring(b64decode(document.xpath("//img/@src")[0].partition(",")[2]))
     assert name in plot.itertext()
@@ -149,7 +149,7 @@ def test_termination_removes_the_copy_of_the_posts(monkeypatch):
 
 
 def test_a_missing_matplotlib_names_its_extra(monkeypatch):
-    monkeypatch.setattr(page, "find_spec", lambda name: None)
+    monkeypatch.setattr(report_html, "find_spec", lambda name: None)
     assert "tagrec[report]" in evaluate("posts.jsonl -o report.html").stderr
 
 

@@ -8,8 +8,8 @@ from tagrec import Post, fetch
 from tagrec.cli import tagrec as cli
 from tagrec.documents import read_document
 from tagrec.errors import InputError
+from tagrec.evaluation.preprocessing import TitleStudy
 from tagrec.evaluation.statistics import statistics
-from tagrec.evaluation.steps import TitleStudy
 
 PAGE = b"""<html><title>The rye bread</title><body><h1>Baking</h1><h3>Bread</h3>
 <p>Flour, water <a href="/">and salt</a></p></body></html>"""
