@@ -4,7 +4,7 @@ What a merge did to a post is kept in that post's notes, so it is forgotten with
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -81,7 +81,7 @@ def undo(recommender: Recommender, merge_id: str) -> int:
     return _revise(recommender, ids, partial(_unmerged, merge_id=merge_id))
 
 
-def _revise(recommender: Recommender, ids: list[str], change: Any) -> int:
+def _revise(recommender: Recommender, ids: list[str], change: Callable[[Record], Record]) -> int:
     store = recommender.store
     changed = ledger.revise_each(store, ids, change)
     store.settle()

@@ -1,11 +1,11 @@
 import os
-import socket
 
 import neo4j
 import pytest
 from hypothesis import HealthCheck, settings
 
 import tagrec
+from benchmarks.processes import free_port
 from tagrec.local_neo4j import USERNAME, LocalNeo4j
 
 settings.register_profile(
@@ -18,11 +18,6 @@ def pytest_sessionfinish(session):
     """Neo4j and the browser are tested for real, so a skipped test is a failure."""
     if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.fixture(autouse=True)

@@ -10,12 +10,13 @@ from tagrec.apply.slots import Editor, Fill, Slot, quoted
 from tagrec.formats import ReadOptions, _table
 from tagrec.formats._columns import find_columns
 from tagrec.formats._source import Source
+from tagrec.formats.netscape import MARKERS
 
 _ATTRIBUTE = re.compile(r"""\s*+([^\s=>/]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+))?""")
 _TITLE_AND_NOTE = r"[^<\r\n]*+(?:</a>\s*+<dd>[^<\r\n]*+)?"
 _LINK = re.compile(rf"(?i)<(a|post)(?=\s)((?:{_ATTRIBUTE.pattern})*+){_TITLE_AND_NOTE}")
 # Some exporters put these on a bookmark that has no tags.
-_PLACEHOLDERS = ("toread", "system:unfiled", "linkding:archived", "linkding:bookmarks.archived")
+_PLACEHOLDERS = {"toread", *MARKERS}
 _JSON_TOKEN = re.compile(r'("(?:[^"\\\n]++|\\.)*+")(\s*+:\s*+)?|[{}]')
 _EMPTY_JSON = re.compile(r'""|null|\[\s*(?:""\s*)?\]')
 

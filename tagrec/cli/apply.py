@@ -1,5 +1,3 @@
-"""tagrec apply"""
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict

@@ -1,5 +1,3 @@
-"""tagrec sync"""
-
 from dataclasses import asdict
 
 import click

@@ -15,6 +15,7 @@ from tagrec.formats import _html, _limits
 from tagrec.formats._reading import Row, Skipped, paragraphs, tidy_row
 from tagrec.formats._source import Source
 from tagrec.formats._tags import spaces_separate, split_rows
+from tagrec.formats.pinboard_json import UNFILED
 
 GENERATOR = '<META NAME="generator" CONTENT="tagrec">'
 
@@ -28,7 +29,8 @@ _TITLE_END = re.compile(r"</(?:a|h3)\s*>|(?=<dd>)|\Z", re.I)
 _NOTE_START = re.compile(r"<dd>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.I)
 _LAYOUT = re.compile(r"</?(?:a|img|p|hr|li|dd|dt)(?:\s[^<>]*)?/?>|\[/?linkding-notes\]", re.I)
-_MARKERS = {"linkding:archived", "linkding:bookmarks.archived", "system:unfiled"}
+# Tags that exporters add, and that the user never chose.
+MARKERS = {"linkding:archived", "linkding:bookmarks.archived", UNFILED}
 _ROOT_MARKS = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
 _ROOT_NAMES = {
     *("bookmarks", "bookmarks bar", "bookmarks menu", "bookmarks toolbar", "favorites"),
@@ -61,7 +63,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     rows = _bookmarks(entries, source)
     for row in split_rows(rows, source, lambda texts: _separator(texts, source)):
         if isinstance(row, Row):
-            row.fields["tags"] = [tag for tag in row.fields["tags"] if tag not in _MARKERS]
+            row.fields["tags"] = [tag for tag in row.fields["tags"] if tag not in MARKERS]
         yield row
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tagrec import limits
+from tagrec.bulk import batches
 from tagrec.post import fold
 from tagrec.services.client import Shape
 from tagrec.services.service import Entry, Fields, Service, digest
@@ -35,8 +36,8 @@ class Paperless(Service):
         return entries
 
     def items(self, ids: Sequence[str]) -> Iterator[Fields]:
-        for start in range(0, len(ids), _DOCUMENTS_PER_CALL):
-            numbers = (str(self._number(id)) for id in ids[start : start + _DOCUMENTS_PER_CALL])
+        for batch in batches(ids, _DOCUMENTS_PER_CALL):
+            numbers = (str(self._number(id)) for id in batch)
             yield from map(self._item, self._documents(_DOCUMENT, id__in=",".join(numbers)))
 
     def accepts(self, tag: str, *, create: bool) -> tuple[str, ...]:
