@@ -15,4 +15,10 @@ RETURN store.format AS format, store.version AS version, store.posts AS posts,
   // The settings hold the fitted models, so they are sent only if the client's are out of date.
   CASE WHEN store.settings_version <> $given.settings_version THEN
     COLLECT { MATCH (setting:TagrecSetting) RETURN [setting.name, setting.value] }
-  END AS settings
+  END AS settings,
+  // A write starts by reading the posts that it replaces, so they come with its lock.
+  COLLECT {
+    UNWIND $given.ids AS id
+    MATCH (post:TagrecPost {id: id}) USING INDEX SEEK post:TagrecPost(id)
+    RETURN [post.json, post.terms, post.counted_with, post.imported, post.notes, post.position]
+  } AS records

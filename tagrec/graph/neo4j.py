@@ -14,14 +14,14 @@ from neo4j import exceptions
 
 from tagrec.errors import StoreError
 from tagrec.graph.cypher import query
-from tagrec.graph.neo4j_queries import Moment, Queries, Runner, StaleError, run
-from tagrec.graph.store import FORMAT_VERSION, Transaction, View, check_format
+from tagrec.graph.neo4j_queries import COMMITS, Moment, Reads, Runner, StaleError, Writes, run
+from tagrec.graph.store import FORMAT_VERSION, Transaction, View
 
 T = TypeVar("T")
+Access = TypeVar("Access", Reads, Writes)
 
 _READS_WITHOUT_LOCK = 3
 _ASIDE_SECONDS = 30
-_WRITERS, _COMMITS = "tagrec", "gate"  # the nodes whose locks hold these back
 _UNREACHABLE = (
     exceptions.ServiceUnavailable,
     exceptions.SessionExpired,
@@ -42,7 +42,7 @@ class Neo4jStore:
             raise StoreError("Give the user and password in NEO4J_USERNAME and NEO4J_PASSWORD.")
         self.address = address
         self._database = os.environ.get("NEO4J_DATABASE", "neo4j")
-        self._known = Moment()
+        self._known = Moment(address)
         with self._explained():
             self._driver = _connect(address)
             try:
@@ -56,28 +56,31 @@ class Neo4jStore:
         with self._explained(), self._session() as session:
             for attempt in range(_READS_WITHOUT_LOCK):
                 try:
-                    known = self._look(session, _COMMITS) if attempt else self._known
-                    return _checked(work, Queries(session, known))
+                    known = self._look(session) if attempt else self._known
+                    return _checked(work, Reads(session, known))
                 except StaleError:
                     continue
                 except _UNREACHABLE:
                     if attempt:  # The first may have been an idle connection to a restarted server.
                         raise
-            return session.execute_write(lambda tx: work(Queries(tx, self._look(tx, _COMMITS))))
+            return session.execute_write(lambda tx: work(Reads(tx, self._look(tx))))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """The work reads what is stored under the lock, so a retry never counts a post twice."""
 
         def transact(tx: neo4j.ManagedTransaction) -> tuple[T, Moment]:
-            queries = Queries(tx, self._look(tx, _WRITERS))
-            result = work(queries)
-            if not queries.has_written:
-                return result, queries.moment
-            after = self._moment(tx, _COMMITS)
+            writes = Writes(tx, self._known)
+            try:
+                result = _checked(work, writes)
+            except StaleError:
+                result = work(writes)
+            if not writes.has_written:
+                return result, writes.before
+            after = writes.close_gate()
             with self._session() as aside:
                 # Neo4j cannot see a deadlock that spans our two transactions, hence the limit.
                 (begun,) = run(aside, "begin_commit", _ASIDE_SECONDS)
-            return result, after._replace(commits=begun[0])
+            return result, Moment(self.address, after.state, after.settings_version, begun[0])
 
         with self._explained(), self._session() as session:
             result, self._known = session.execute_write(transact)
@@ -108,22 +111,14 @@ class Neo4jStore:
                 run(session, "await_indexes", names=[*missing])
             if not run(session, "commits_begun"):
                 session.execute_write(run, "create_store", format=FORMAT_VERSION)
-            self._look(session, _COMMITS)
+            self._look(session)
 
     def _session(self) -> neo4j.Session:
         return self._driver.session(database=self._database, fetch_size=-1)
 
-    def _look(self, runner: Runner, lock: str) -> Moment:
-        known = self._known = self._moment(runner, lock)
+    def _look(self, runner: Runner) -> Moment:
+        known = self._known = self._known.look(runner, COMMITS)[0]
         return known
-
-    def _moment(self, runner: Runner, lock: str) -> Moment:
-        known = self._known
-        found = run(runner, "state", lock=lock, settings_version=known.settings_version)
-        if not found:
-            raise StoreError(f"The collection in {self.address} was deleted. Start tagrec again.")
-        check_format(found[0]["format"], self.address)
-        return known.updated(found[0])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -173,7 +168,7 @@ def _add_rule(tx: neo4j.ManagedTransaction, text: str) -> None:
     tx.run(text).consume()
 
 
-def _checked(work: Callable[[View], T], view: Queries) -> T:
+def _checked(work: Callable[[Access], T], view: Access) -> T:
     """Neither a result nor an error stands, unless what the work read was all of one moment."""
     try:
         result = work(view)

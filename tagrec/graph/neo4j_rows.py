@@ -1,24 +1,16 @@
 """Translates between tagrec's ids and records and the rows that the Cypher queries use."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from tagrec.graph.counts import Counts
-from tagrec.graph.kinds import (
-    EDGE_TYPES,
-    KIND_MASK,
-    Ids,
-    Kind,
-    as_kind,
-    edge_type,
-    kind_of,
-    node_id,
-)
+from tagrec.graph.kinds import EDGE_TYPES, KIND_MASK, Ids, Kind, as_kind, edge_type, node_id
 from tagrec.graph.store import Dump, Edges, Record, spelling_changes
 from tagrec.post import Post
 from tagrec.terms import PERIOD_HOURS, Terms, analyser_for
@@ -40,15 +32,25 @@ LABELS = {
 }
 # In Neo4j a tag or word is one node, which is the source of all its types of edge.
 _SAME_NODE = {Kind.TAG_TAGS: Kind.TAG, Kind.WORD_WORDS: Kind.WORD}
+_TO_NODE = np.zeros(KIND_MASK + 1, np.int64)  # what to add to a source's id, by its kind
+_TO_NODE[[*_SAME_NODE]] = [kind - source_kind for source_kind, kind in _SAME_NODE.items()]
 _TYPES = [*EDGE_TYPES.values(), edge_type(Kind.ALL)]
 _TYPE_OF_KIND = np.full(KIND_MASK + 1, _TYPES.index(edge_type(Kind.ALL)))
 _TYPE_OF_KIND[: Kind.WORD] = -1  # these have no edges
 _TYPE_OF_KIND[[*EDGE_TYPES]] = range(len(EDGE_TYPES))
 
-Source = Sequence[Any]
-"""A row of the traversal: id, count, degree, name, targets and weights."""
-UNKNOWN: Source = (-1, 0, 0, "", (), ())
-NAME = 3
+
+class Source(NamedTuple):
+    """A node and its strongest edges. The defaults are those of one that is not in the graph."""
+
+    posts: int = 0
+    degree: int = 0
+    name: str = ""
+    targets: "array[int]" = array("q")
+    weights: "array[int]" = array("i")
+
+
+_UNKNOWN = Source()
 
 
 def starts(sources: Ids) -> dict[str, list[Any]]:
@@ -57,82 +59,58 @@ def starts(sources: Ids) -> dict[str, list[Any]]:
     return groups | {"counted": sources[_TYPE_OF_KIND[sources & KIND_MASK] < 0].tolist()}
 
 
+def sources(asked: Sequence[int], rows: Sequence[Sequence[Any]]) -> dict[int, Source]:
+    found = dict.fromkeys(asked, _UNKNOWN)
+    for source, count, degree, name, targets, weights in rows:
+        found[source] = Source(count, degree, name or "", array("q", targets), array("i", weights))
+    return found
+
+
 def edges(found: Sequence[Source], places: Ids) -> Edges:
     """The edges of the sources at these places."""
-    _, counts, degrees, _, targets, weights = zip(*found, UNKNOWN, strict=True)
-    bounds = np.cumsum([0, *map(len, targets)])
-    ids, slots = np.unique(np.fromiter(chain(*targets), np.int64), return_inverse=True)
+    counts, degrees, _, targets, weights = zip(_UNKNOWN, *found, strict=True)
+    bounds = np.fromiter(map(len, targets), np.int64, len(targets)).cumsum()
+    ids, slots = np.unique(np.frombuffer(b"".join(targets), np.int64), return_inverse=True)
+    after = places + 1
     return Edges(
-        np.array(counts, np.int32)[places],
-        np.array(degrees, np.int32)[places],
+        np.array(counts, np.int32)[after],
+        np.array(degrees, np.int32)[after],
         bounds[places],
-        bounds[places + 1],
+        bounds[after],
         slots.astype(np.int32),
-        np.fromiter(chain(*weights), np.int32),
+        np.frombuffer(bytearray().join(weights), np.int32),
         ids,
     )
 
 
-class GraphChange:
-    """What replacing some records does to the graph, counted by the embedded store's own code.
-
-    Nodes are written first. Their new counts show which are new, and an edge of a new node needs
-    no look-up. Of the other edges, those that the look-up does not find are created too.
-    """
-
-    def __init__(self, old: Sequence[Record], new: Sequence[Record]) -> None:
-        counts = Counts()
-        for records, sign in ((old, -1), (new, 1)):
+def graph_change(old: Sequence[Record], new: Sequence[Record]) -> dict[str, list[Any]]:
+    """What replacing some records does to the graph, counted by the embedded store's own code."""
+    counts = Counts()
+    for records, sign in ((old, -1), (new, 1)):
+        if records:
             counts.add(Terms.unpack([record.terms for record in records]), sign)
-        nodes, edges = counts.dump()
-        self._edges = edges[np.lexsort((edges[:, 1], edges[:, 0]))]  # in the order of the indexes
-        self._is_missing = self._edges[:, 2] > 0
-        spellings = defaultdict(list)
-        for node, *change in spelling_changes(old, new):
-            spellings[node].append(change)
-        nodes = nodes[_nodes_of(nodes[:, 0]) == nodes[:, 0]]
-        ends = np.column_stack([_nodes_of(self._edges[:, 0]), self._edges[:, 1]])
-        self._ids = np.unique(
-            np.concatenate([nodes[:, 0], ends.ravel(), np.fromiter(spellings, int)])
-        )
-        self._ends = self._ids.searchsorted(ends)
-        self._changes = np.zeros(len(self._ids), np.int64)
-        self._changes[self._ids.searchsorted(nodes[:, 0])] = nodes[:, 1]
-        self._counts = np.zeros(len(self._ids), np.int64)
-        self._elements = np.empty(len(self._ids), object)
-        keys = {
-            node_id(kind, key): key
-            for record in new
-            for kind, group in analyser_for(record.counted_with).counted(record.post)
-            for key in group
-        }
-        self.nodes = [
-            [node, change, LABELS[kind_of(node)], keys.get(node), spellings.get(node)]
-            for node, change in zip(self._ids.tolist(), self._changes.tolist(), strict=True)
-        ]
+    nodes, edges = counts.dump()
+    edges = edges[np.lexsort((edges[:, 1], edges[:, 0]))]  # in the order of the indexes
+    nodes = nodes[_nodes_of(nodes[:, 0]) == nodes[:, 0]]
+    ends = np.column_stack([_nodes_of(edges[:, 0]), edges[:, 1]])
+    ids, places = np.unique(np.concatenate([nodes[:, 0], ends.ravel()]), return_inverse=True)
+    changes = np.zeros(len(ids), np.int64)
+    changes[places[: len(nodes)]] = nodes[:, 1]
+    keys = _keys(new)
+    return by_edge_type(np.column_stack([edges, places[len(nodes) :].reshape(-1, 2)])) | {
+        "nodes": [
+            [node, change, LABELS[node & KIND_MASK], keys.get(node)]
+            for node, change in zip(ids.tolist(), changes.tolist(), strict=True)
+        ],
+        "lowered": np.flatnonzero(changes <= 0).tolist(),
+    }
 
-    def note_counted(self, reply: Sequence[Sequence[Any]]) -> None:
-        ids, counts, elements = zip(*reply, strict=True)
-        places = self._ids.searchsorted(ids)
-        self._counts[places], self._elements[places] = counts, elements
 
-    def edges_to_look_up(self, at_once: int) -> Iterator[dict[str, Any]]:
-        is_old = self._counts != self._changes
-        for numbers in _pieces(is_old[self._ends].all(axis=1), at_once):
-            yield by_edge_type(np.column_stack([self._edges[numbers], numbers]))
-
-    def note_found(self, numbers: list[int]) -> None:
-        self._is_missing[numbers] = False
-
-    def edges_to_create(self, at_once: int) -> Iterator[dict[str, Any]]:
-        for numbers in _pieces(self._is_missing, at_once):
-            edges = self._edges[numbers]
-            nodes, ends = np.unique(self._ends[numbers], return_inverse=True)
-            rows = np.column_stack([edges, _TYPE_OF_KIND[edges[:, 0] & KIND_MASK], ends])
-            yield {"rows": rows.tolist(), "types": _TYPES, "nodes": self._elements[nodes].tolist()}
-
-    def unused_nodes(self) -> list[int]:
-        return self._ids[self._counts <= 0].tolist()
+def spellings(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, list[Any]]]:
+    by_node = defaultdict(list)
+    for node, *change in spelling_changes(old, new):
+        by_node[node].append(change)
+    return [*by_node.items()]
 
 
 def amendable(record: Record) -> dict[str, Any]:
@@ -170,18 +148,20 @@ def dump(rows: Sequence[Sequence[Any]]) -> Dump:
     return Dump(np.concatenate(every_kind), edges)
 
 
+def _keys(records: Sequence[Record]) -> dict[int, str]:
+    return {
+        node_id(kind, key): key
+        for record in records
+        for kind, group in analyser_for(record.counted_with).counted(record.post)
+        for key in group
+    }
+
+
 def _nodes_of(sources: Ids) -> Ids:
-    for source_kind, kind in _SAME_NODE.items():
-        sources = np.where(sources & KIND_MASK == source_kind, as_kind(sources, kind), sources)
-    return sources
+    return sources + _TO_NODE[sources & KIND_MASK]
 
 
 def by_edge_type(rows: Ids) -> dict[str, list[Any]]:
     """Rows that start with a source's id, by the type of its edges."""
     types = _TYPE_OF_KIND[rows[:, 0] & KIND_MASK]
     return {name: rows[types == place].tolist() for place, name in enumerate(_TYPES)}
-
-
-def _pieces(is_wanted: np.ndarray, size: int) -> Iterator[Ids]:
-    places = np.flatnonzero(is_wanted)
-    return (places[start : start + size] for start in range(0, len(places), size))

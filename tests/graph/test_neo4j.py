@@ -16,7 +16,7 @@ from tagrec.graph import neo4j_queries, neo4j_rows
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.cypher import query, shipped
 from tagrec.graph.kinds import Kind, as_kind, node_id
-from tagrec.graph.neo4j_queries import Queries
+from tagrec.graph.neo4j_queries import Writes
 from tagrec.local_neo4j import HOST, USERNAME
 
 BREAD = {"id": "bread", "title": "Rye bread", "tags": ["bread", "baking"]}
@@ -118,22 +118,84 @@ def test_a_suggestion_takes_two_round_trips_even_after_a_write(wire):
             assert wire.round_trips - before == 2
 
 
+def test_a_question_asked_again_only_checks_for_commits(wire, neo4j_address):
+    with tagrec.open(wire.address) as recommender, tagrec.open(neo4j_address) as other:
+        recommender.learn([BREAD], fit=False)
+        first, before = recommender.suggest("Bread soup", k=5), wire.round_trips
+        assert recommender.suggest("Bread soup", k=5) == first
+        assert wire.round_trips - before == 1
+        for writer in (other, recommender):
+            writer.learn([SOUP], fit=False)
+            assert "soup" in [s.tag for s in recommender.suggest("Bread soup", k=5) if not s.new]
+            writer.forget("soup")
+            assert recommender.suggest("Bread soup", k=5) == first
+
+
+def test_traversed_sources_are_dropped_past_their_bound(wire, monkeypatch):
+    monkeypatch.setattr(neo4j_queries, "_REMEMBERED_BYTES", 100)
+    with tagrec.open(wire.address) as recommender:
+        recommender.learn([BREAD], fit=False)
+        first, before = recommender.suggest("Bread", k=5), wire.round_trips
+        assert recommender.suggest("Bread", k=5) == first
+        assert wire.round_trips - before == 2
+
+
+def test_what_a_stale_read_fetched_is_not_remembered(collection, cypher):
+    """Here a writer dies between raising the counter and committing, after a glimpse of its post."""
+    collection.learn([BREAD], fit=False)
+    tag, runs = np.array([node_id(Kind.TAG, "bread")]), []
+
+    def work(view):
+        runs.append(view)
+        cypher("MATCH (tag:Tagrec:Tag) SET tag.count = $count", count=9 if len(runs) == 1 else 1)
+        if len(runs) == 1:
+            cypher(query("begin_commit"))
+        return view.traverse(tag, 0).counts.tolist()
+
+    assert collection.store.read(work) == [1]
+    assert len(runs) == 2
+
+
+def test_a_write_takes_five_round_trips(wire):
+    with tagrec.open(wire.address) as recommender:
+        recommender.learn([BREAD, SOUP], fit=False)
+        before = wire.round_trips
+        recommender.forget("soup")
+        assert wire.round_trips - before == 5
+
+
+def test_a_write_never_acts_on_a_state_that_another_has_changed(collection, neo4j_address):
+    def refuse_if_empty(transaction):
+        if not transaction.state.posts:
+            raise StoreError("empty")
+        return transaction.state.posts
+
+    with tagrec.open(neo4j_address) as other:
+        other.learn([BREAD], fit=False)
+        assert collection.store.write(refuse_if_empty) == 1
+        other.learn([SOUP], fit=False)
+        assert collection.store.write(lambda transaction: transaction.state.posts) == 2
+        other.never_suggest(["rye"])
+        assert collection.never_suggest(["soup"]) == ["rye", "soup"]
+
+
 def test_db_hits_do_not_grow_with_a_words_degree(collection, db_hits):
     word, tag = node_id(Kind.WORD, "hub"), node_id(Kind.TAG, "hub")
     sources = np.array([word, as_kind(word, Kind.WORD_WORDS), as_kind(tag, Kind.TAG_TAGS)])
     hits, degrees = [], []
     for posts in (hub_posts(0, 20), hub_posts(20, 200)):
         collection.learn(posts, fit=False)
-        change = neo4j_rows.by_edge_type(np.array([[word, tag, 1, 0]]))
+        change = neo4j_rows.by_edge_type(np.array([[word, tag, 1, 0, 1]]))
         hits.append(
             (
                 db_hits("traverse", limit=32, **neo4j_rows.starts(sources)),
-                db_hits("reweigh_edges", **change),
+                db_hits("change_graph", **change),
             )
         )
         degrees.append(collection.store.read(lambda view: view.traverse(sources, 0)).degrees)
     assert np.array(degrees).tolist() == [[61, 60, 60], [601, 600, 600]]
     assert hits[0] == hits[1]
+    assert hits[0][1] > 0
     assert 3 * 32 < hits[0][0] < 2 * 3 * 32
 
 
@@ -149,16 +211,6 @@ def test_a_heavy_batch_is_split_but_a_post_never_is(collection):
     ]
     assert done == [1, 2]
     assert collection.status()["edges"] == 0
-
-
-def test_a_change_may_take_many_queries(collection, embedded, monkeypatch):
-    monkeypatch.setattr(neo4j_queries, "_ROWS_AT_ONCE", 3)
-    for each in (collection, embedded):
-        each.learn([BREAD])
-        each.learn([SOUP, BREAD | {"tags": ["bread", "rye"]}])
-    dumps = [each.store.read(lambda view: view.dump()) for each in (collection, embedded)]
-    for ours, expected in zip(*dumps, strict=True):
-        assert sorted(ours.tolist()) == sorted(expected.tolist())
 
 
 def test_other_peoples_nodes_are_neither_touched_nor_counted(cypher, collection, embedded):
@@ -311,9 +363,9 @@ def test_a_restart_in_the_middle_of_a_write_needs_no_hand_work(
         neo4j_server.wait()
 
     collection.learn([BREAD])
-    write = Queries.replace
+    write = Writes.replace
     with monkeypatch.context() as patch:
-        patch.setattr(Queries, "replace", lambda *args: (write(*args), crash()))
+        patch.setattr(Writes, "replace", lambda *args: (write(*args), crash()))
         try:
             with pytest.raises(StoreError, match=r"^Cannot reach Neo4j.*$"):
                 collection.learn([SOUP])
