@@ -24,14 +24,16 @@ import click
 import tagrec
 from benchmarks import scratch_neo4j
 from benchmarks.report import table
-from tagrec import check, recount
+from tagrec import apply, check, formats, recount
 from tagrec.demo import demo_posts
 from tagrec.graph import snapshot
+from tagrec.ledger import APPLIED
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 
-ACTIVITIES = ("learn", "forget", "fit", "serve", "recount")
+ACTIVITIES = ("learn", "forget", "fit", "apply", "serve", "recount")
 _CLIENTS = 3
+_NOTES = 8
 _STEPS = 150
 _SECRET = re.compile(rb"zq[a-z]{10}")
 
@@ -39,13 +41,51 @@ Change = dict[str, Post | None]
 """Posts to learn, by id. None forgets one."""
 
 
+class Notes:
+    """A folder of untagged Markdown notes, which `apply` tags and `undo` restores."""
+
+    def __init__(self, folder: Path, titles: list[str]) -> None:
+        self._folder = folder
+        folder.mkdir()
+        for number, title in enumerate(titles):
+            (folder / f"{number}.md").write_text(f"# {title}\n")
+        self._original = self._contents()
+
+    def tag(self, recommender: Recommender) -> None:
+        plan = apply.propose(recommender, apply.Files(recommender, self._folder), confidence=0)
+        if not apply.write(recommender, plan).done:
+            raise click.ClickException("`apply` tagged no note.")
+
+    def undo(self, recommender: Recommender) -> None:
+        apply.undo(recommender, apply.Files(recommender, self._folder))
+
+    def faults(self, recommender: Recommender) -> list[str]:
+        """Tags that tagrec wrote must stay unlearnt, and one undo must take them all back."""
+        posts = formats.read(self._folder).posts
+        ids = [post.id for post in posts]
+        recommender.learn(posts, imported=True, fit=False)
+        is_learnt = any(post and post.tags for post in map(recommender.get, ids))
+        self.undo(recommender)
+        found = {
+            "an applied tag was learnt": is_learnt,
+            "a note was not restored": self._contents() != self._original,
+            "a note is still marked": recommender.annotated(APPLIED),
+        }
+        recommender.forget(ids)
+        return [fault for fault, is_found in found.items() if is_found]
+
+    def _contents(self) -> dict[Path, bytes]:
+        return {file: file.read_bytes() for file in self._folder.iterdir()}
+
+
 class Campaign:
     """Knows what the store must hold: every change that was acknowledged."""
 
-    def __init__(self, address: str, size: int, seed: int) -> None:
+    def __init__(self, address: str, folder: Path, size: int, seed: int) -> None:
         self._address, self._size = address, size
         self._chance = random.Random(seed)
         self._samples = [post for post in demo_posts() if post.tags]
+        self._notes = Notes(folder / "notes", [post.title for post in self._samples[:_NOTES]])
         self._posts: dict[str, Post] = {}
         self._forgotten: set[bytes] = set()
         self._top_up()
@@ -57,9 +97,11 @@ class Campaign:
             self._note(change)
         with tagrec.open(self._address) as recommender:
             recommender.store.write(lambda transaction: None)  # Waits for a commit under way.
+            wrong = [*check.faults(recommender.store)]
+            if activity == "apply":
+                wrong += self._notes.faults(recommender)
             found = {post.id: post for post in recommender.posts()}
             self._note({key: post for key, post in doubtful.items() if found.get(key) == post})
-            wrong = [*check.faults(recommender.store)]
             if found != self._posts:
                 wrong.append("acknowledged posts")
                 self._posts = found
@@ -86,7 +128,7 @@ class Campaign:
             recommender = self._open()
             acknowledge()
             for step, change in enumerate(changes, 1):
-                _do(recommender, activity, change, step)
+                self._do(recommender, activity, change, step)
                 acknowledge()
                 if activity == "forget" and step % 2 == 0:
                     recommender.close()  # which wipes
@@ -97,6 +139,20 @@ class Campaign:
             self._wait_a_while(wait_for_call)
         done = len(acknowledged)
         return changes[:done], changes[done] if done < len(changes) else {}
+
+    def _do(self, recommender: Recommender, activity: str, change: Change, step: int) -> None:
+        if activity == "learn":
+            recommender.learn(filter(None, change.values()), fit=False)
+        elif activity == "forget":
+            recommender.forget(change)
+        elif activity == "fit":
+            recommender.fit()
+        elif activity == "apply":
+            (self._notes.tag if step % 2 else self._notes.undo)(recommender)
+        elif step % 2:
+            recount.afresh(recommender.store)
+        else:
+            recommender.use_text_settings(stem=not recommender.state.analyser.settings.stem)
 
     def _serve(self) -> tuple[list[Change], Change]:
         from tagrec.server import running
@@ -162,19 +218,6 @@ class Campaign:
         return "zq" + "".join(self._chance.choices("bcdfghjkmnpqrtvwx", k=10))
 
 
-def _do(recommender: Recommender, activity: str, change: Change, step: int) -> None:
-    if activity == "learn":
-        recommender.learn(filter(None, change.values()), fit=False)
-    elif activity == "forget":
-        recommender.forget(change)
-    elif activity == "fit":
-        recommender.fit()
-    elif step % 2:
-        recount.afresh(recommender.store)
-    else:
-        recommender.use_text_settings(stem=not recommender.state.analyser.settings.stem)
-
-
 @contextmanager
 def _doomed(
     victim: Callable[[Callable[[], object]], None], acknowledged: list[int]
@@ -226,31 +269,18 @@ def _request(port: int, method: str, path: str, body: bytes | None = None) -> No
             raise click.ClickException(f"{method} {path} gave {reply.status}: {reply.read()!r}")
 
 
-@contextmanager
-def _store(neo4j: str | None) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        # A killed server cannot remove its own temporary files.
-        tempfile.tempdir = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        if not neo4j:
-            yield str(Path(folder, "store.db"))
-            return
-        scratch_neo4j.require_empty(neo4j)
-        try:
-            yield neo4j
-        finally:
-            scratch_neo4j.clear(neo4j)
-
-
 @click.command(context_settings={"show_default": True})
-@click.option("--kills", type=click.IntRange(1), default=250, help="Shared among the activities.")
+@click.option("--kills", type=click.IntRange(1), default=300, help="Shared among the activities.")
 @click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 200.")
+@click.option("--skip", type=click.Choice(ACTIVITIES), help="Leave this activity out.")
 @click.option("--seed", default=0)
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
-def main(kills: int, posts: int, seed: int, neo4j: str | None) -> None:
-    """Kill tagrec while it learns, forgets, fits, serves and recounts.
+def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None) -> None:
+    """Kill tagrec while it learns, forgets, fits, applies tags, serves and recounts.
 
     After each kill the store must open, hold just what was acknowledged, equal a recount of its
-    posts, answer, and hold no word of a forgotten post.
+    posts, answer, and hold no word of a forgotten post. After `apply`, one undo must restore every
+    file.
 
     \b
     Example:
@@ -258,14 +288,17 @@ def main(kills: int, posts: int, seed: int, neo4j: str | None) -> None:
     """
     snapshot._SHORTEST_BACKLOG = 20  # so that many kills fall while one is being saved
     made, acknowledged, failed = Counter[str](), Counter[str](), Counter[str]()
-    with _store(neo4j) as address:
+    with tempfile.TemporaryDirectory() as folder, scratch_neo4j.borrowed(neo4j):
+        # A killed server cannot remove its own temporary files.
+        tempfile.tempdir = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         # Imported and compiled once, so that each fork is at work at once.
         from tagrec.server import app, running  # noqa: F401
 
         running.compile_kernels()
-        campaign = Campaign(address, posts, seed)
+        campaign = Campaign(neo4j or str(Path(folder, "store.db")), Path(folder), posts, seed)
         gc.freeze()
-        for number, activity in enumerate(islice(cycle(ACTIVITIES), kills), 1):
+        activities = [activity for activity in ACTIVITIES if activity != skip]
+        for number, activity in enumerate(islice(cycle(activities), kills), 1):
             done, wrong = campaign.kill_during(activity)
             made[activity] += 1
             acknowledged[activity] += done

@@ -141,7 +141,7 @@ def test_traversed_sources_are_dropped_past_their_bound(wire, monkeypatch):
 
 
 def test_what_a_stale_read_fetched_is_not_remembered(collection, cypher):
-    """Here a writer dies between raising the counter and committing, after a glimpse of its post."""
+    """The first run glimpses a count that belongs to no moment."""
     collection.learn([BREAD], fit=False)
     tag, runs = np.array([node_id(Kind.TAG, "bread")]), []
 
