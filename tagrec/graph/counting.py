@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagrec.columns import Terms
 from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
-from tagrec.terms import Terms
 
 # The columns of `Arrays.rows`. A node's edges lie at START in arrays that all nodes share.
 COUNT, DEGREE, START, ROOM = range(4)
