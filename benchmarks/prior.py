@@ -63,7 +63,7 @@ def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
                 for field in ("user", "resource"):
                     if draw.random() < 0.4:
                         stretch = _with_invented(field, stretch, draw)
-            terms = analyser.counted(stretch).pack()
+            terms = analyser.counted(stretch)
             blocks = _blocks(length, min(size, length // 2), draw)
             parts.append(
                 replay(

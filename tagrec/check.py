@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from tagrec.bulk import collector_paused
+from tagrec.columns import Terms
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import EmbeddedStore
 from tagrec.graph.kinds import Ids, Kind
@@ -35,10 +36,12 @@ class _Recount:
 
     def add(self, records: list[Record], settings: str) -> None:
         analyser = analyser_for(settings)
-        terms = analyser.counted([record.post for record in records])
-        self.counts.add(terms)
-        self.spellings.update(analyser.spellings(record.post for record in records))
-        pairs = zip(records, terms.pack(), strict=True)
+        posts = [record.post for record in records]
+        terms = analyser.counted(posts)
+        self.counts.add(Terms.unpack(terms))
+        for node, spelling, uses in analyser.spellings(posts):
+            self.spellings[node, spelling] += uses
+        pairs = zip(records, terms, strict=True)
         self.miscounted += sum(record.terms != packed for record, packed in pairs)
         self.posts += len(records)
         self.tagged += count_tagged(records)

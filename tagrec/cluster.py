@@ -167,7 +167,7 @@ def _run(counting: int, task: Callable[..., T], *arguments: Any) -> T:
 
 @collector_paused()
 def _terms_of(posts: Sequence[bytes], settings: str) -> list[bytes]:
-    return analyser_for(settings).counted([*map(Post.loads, posts)]).pack()
+    return analyser_for(settings).counted([*map(Post.loads, posts)])
 
 
 def _answers_to(

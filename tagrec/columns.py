@@ -35,7 +35,7 @@ class Recurring(Generic[Item]):
 
     def __init__(self, keys_of: Callable[[Item], Keys]) -> None:
         self._keys_of = keys_of
-        self._packed = Memo(lambda item: packed_ids(keys_of(item)))
+        self._packed = Memo[Item, bytes](lambda item: packed_ids(keys_of(item)))
 
     def column(self, items: Sequence[Item], posts: Ids) -> Column:
         ids, offsets = Terms.unpack([*map(self._packed.__getitem__, items)])

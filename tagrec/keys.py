@@ -1,6 +1,7 @@
 """The keys of nodes other than words: a post's context, its times, and pieces of words and tags."""
 
 import re
+import struct
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -34,7 +35,7 @@ class TagName(NamedTuple):
     separator: str
     id: int
     whole_id: int
-    size: tuple[int, int, int]  # its numbers of parts, grams and letters
+    size: bytes  # its numbers of parts, grams and letters, as three int32s
 
     @classmethod
     def of(cls, key: str, words: Sequence[Word]) -> "TagName":
@@ -44,7 +45,7 @@ class TagName(NamedTuple):
         grams = tuple(dict.fromkeys(chain(*map(grams_of, stems))))
         separator = next(mark for mark in SEPARATORS if mark in key)
         ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
-        size = len(parts), len(grams), sum(map(len, spellings))
+        size = struct.pack("3i", len(parts), len(grams), sum(map(len, spellings)))
         return cls(key, whole, parts, grams, separator, *ids, size)
 
     def keys(self) -> list[tuple[Kind, str]]:

@@ -43,8 +43,11 @@ def learn(
     imported: bool,
     progress: Progress,
     find_terms: Callable[[Sequence[Post], str], Mapping[Post, bytes]] | None = None,
-) -> Learnt:
-    """`find_terms` analyses the posts elsewhere, under given text settings, before any lock."""
+) -> tuple[Learnt, State]:
+    """Also gives the state that the last write began from.
+
+    `find_terms` analyses the posts elsewhere, under given text settings, before any lock.
+    """
     outcomes: Counter[str] = Counter(untagged=sum(not post.tags for post in posts))
     posts = with_ids(posts)
     if imported and all(post.time for post in posts) and len({p.id for p in posts}) == len(posts):
@@ -54,10 +57,11 @@ def learn(
         settings = store.read(lambda view: view.state.text_settings)
         known[settings] = find_terms(posts, settings)
     work = partial(_learn, imported=imported, known=known)
-    for done, counted in write_in_batches(store, posts, work):
+    state = State()
+    for done, (counted, state) in write_in_batches(store, posts, work):  # noqa: B007
         outcomes += counted
         progress(done)
-    return Learnt(**outcomes)
+    return Learnt(**outcomes), state
 
 
 def forget(store: Store, ids: Sequence[str]) -> int:
@@ -129,7 +133,7 @@ def _revise(
 
 def _learn(
     transaction: Transaction, posts: Sequence[Post], imported: bool, known: _Known
-) -> Counter[str]:
+) -> tuple[Counter[str], State]:
     is_empty = not transaction.state.posts
     stored = {} if is_empty else transaction.records([*{post.id for post in posts}])
     latest: dict[str, Record] = {}
@@ -140,7 +144,7 @@ def _learn(
         latest[post.id] = new
         outcomes["added" if not old else "unchanged" if old.post == new.post else "replaced"] += 1
     _save(transaction, ((stored.get(key), new) for key, new in latest.items()), known)
-    return outcomes
+    return outcomes, transaction.state
 
 
 def _edit(old: Record | None, post: Post) -> Record:
@@ -192,5 +196,5 @@ def _save(
 def _terms(posts: Sequence[Post], state: State, known: Mapping[Post, bytes] | None) -> list[bytes]:
     found = [*map(known.get, posts)] if known else [None] * len(posts)
     missing = [post for post, terms in zip(posts, found, strict=True) if terms is None]
-    fresh = iter(state.analyser.counted(missing).pack())
+    fresh = iter(state.analyser.counted(missing))
     return [next(fresh) if terms is None else terms for terms in found]

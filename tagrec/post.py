@@ -1,5 +1,6 @@
 """A post: one bookmark, paper, question or document, with the tags that its owner gave it."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ _LONGEST = {
     "user": limits.ID_LENGTH,
     "resource": limits.ID_LENGTH,
 }.items()
+_is_folded_word = re.compile(rf"[!-@\[-~]{{1,{limits.TAG_LENGTH}}}").fullmatch  # as most tags are
 
 
 def fold(text: str) -> str:
@@ -59,6 +61,12 @@ class Post:
         )
         object.__setattr__(post, "_is_checked", True)
         return post
+
+    def with_tags(self, tags: tuple[str, ...]) -> "Post":
+        """As `dataclasses.replace` does, in a third of the time."""
+        return Post(
+            self.id, self.title, tags, self.text, self.url, self.user, self.resource, self.time
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set, and always `tags`."""
@@ -125,7 +133,9 @@ def _tags(value: Any) -> tuple[str, ...]:
         raise InputError('A post\'s tags must be a list, like ["bread", "baking"].')
     spellings: dict[str, str] = {}
     for tag in value:
-        if spelling := " ".join(_text("tag", tag, limits.TAG_LENGTH).split()):
+        if type(tag) is str and _is_folded_word(tag):
+            spellings.setdefault(tag, tag)
+        elif spelling := " ".join(_text("tag", tag, limits.TAG_LENGTH).split()):
             spellings.setdefault(fold(spelling), spelling)
     if len(spellings) > limits.TAGS_PER_POST:
         raise LimitError(

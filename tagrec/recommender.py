@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from itertools import chain
 from threading import Lock, Thread
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from tagrec.methods.base import Method, Request
 from tagrec.post import Post, as_post, fold
 from tagrec.preprocessing import TextSettings
 from tagrec.suggestion import Suggestion
+from tagrec.threads import in_threads, one_at_a_time
 
 PostLike = Post | Mapping[str, Any]
 
@@ -35,7 +37,7 @@ class Recommender:
     def __init__(self, store: Store, *, background: bool = False) -> None:
         self.store = store
         self._background = background
-        self._method = lru_cache(maxsize=64)(methods.create)
+        self._other_method = lru_cache(maxsize=64)(methods.create)
         self._fitting = Lock()
 
     @collector_paused()
@@ -58,22 +60,26 @@ class Recommender:
             raise InputError("learn takes a list of posts. Put a single post in [brackets].")
         checked = [*map(as_post, posts)]
         with _workers_of(cluster) as workers:
-            upkeep.follow_language(self.store, checked)
+            # One post is written first, which tells the state and so saves two reads of it.
+            if is_bulk := len(checked) != 1:
+                upkeep.follow_language(self.store, self.state, checked)
             find_terms = workers.terms if workers else None
-            learnt = ledger.learn(self.store, checked, imported, progress, find_terms)
+            learnt, state = ledger.learn(self.store, checked, imported, progress, find_terms)
+            if not is_bulk:
+                upkeep.follow_language(self.store, state, checked)
             del checked  # Counting the graph needs the memory.
             if workers:
                 workers.count(self.store)
+        if fit and upkeep.is_due(self._default, self.state if is_bulk else state):
+            self._fit(self._default)
         self.store.settle()
-        if fit and upkeep.is_due(default := self._method(methods.DEFAULT), self.state):
-            self._fit(default)
         return learnt
 
     def forget(self, ids: str | Iterable[str]) -> int:
         """Remove posts and all that they taught. Returns how many there were."""
         forgotten = ledger.forget(self.store, [ids] if isinstance(ids, str) else [*ids])
         if forgotten:
-            self._method.cache_clear()  # Some methods keep words in memory.
+            self._other_method.cache_clear()  # Some keep words in memory.
         self.store.settle()
         return forgotten
 
@@ -115,7 +121,7 @@ class Recommender:
         """An answer for each post, in order. Its tags are not read, unless they are `chosen`."""
         if k is not None and not 1 <= k <= limits.SUGGESTIONS:
             raise InputError(f"k must be from 1 to {limits.SUGGESTIONS}.")
-        scorer = self._method(method or methods.DEFAULT)
+        scorer = self._method(method)
         questions = [as_post(post) if chosen else _without_tags(post) for post in posts]
 
         def answer(view: View, batch: Sequence[Post], may_fit: bool) -> list[list[Suggestion]]:
@@ -130,7 +136,7 @@ class Recommender:
                 raise _UnfittedError
             allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
             request = Request(k, explain, allows_new, frozenset(state.settings.get("never", ())))
-            found = scorer.suggest(view, batch, request)
+            found = _in_threads(scorer, view, batch, request)
             return [[_with_examples(view, s) for s in each] for each in found] if explain else found
 
         if cluster:
@@ -142,7 +148,7 @@ class Recommender:
 
         scorer.prepare(self.store)
         answers = []
-        for batch in batches(questions, _QUESTIONS_AT_ONCE):
+        for batch in batches(questions, max(_QUESTIONS_AT_ONCE, 8 * scorer.posts_per_thread)):
             try:
                 answers += self.store.read(partial(answer, batch=batch, may_fit=True))
             except _UnfittedError:
@@ -175,9 +181,9 @@ class Recommender:
             **sizes,
             "language": state.analyser.settings.language,
             "fitted": {
-                name.removeprefix("fitted:"): {"posts": fitted["posts"]}
+                name.removeprefix(methods.FITTED): {"posts": fitted["posts"]}
                 for name, fitted in sorted(state.settings.items())
-                if name.startswith("fitted:") and fitted["model"] is not None
+                if name.startswith(methods.FITTED) and fitted["model"] is not None
             },
         }
 
@@ -223,7 +229,7 @@ class Recommender:
 
     def fit(self, method: str | None = None) -> None:
         """Fit a method to the collection now. This happens by itself as the collection grows."""
-        if (scorer := self._method(method or methods.DEFAULT)).fits:
+        if (scorer := self._method(method)).fits:
             upkeep.fit(self.store, scorer)
 
     def close(self) -> None:
@@ -235,6 +241,13 @@ class Recommender:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    @cached_property
+    def _default(self) -> Method:
+        return methods.create(methods.DEFAULT)
+
+    def _method(self, name: str | None) -> Method:
+        return self._other_method(name) if name and name != methods.DEFAULT else self._default
 
     def _fit(self, method: Method) -> None:
         if not self._background:
@@ -256,6 +269,15 @@ class Recommender:
             logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
 
 
+def _in_threads(
+    method: Method, view: View, posts: Sequence[Post], request: Request
+) -> list[list[Suggestion]]:
+    if not 0 < method.posts_per_thread < len(posts):
+        return method.suggest(view, posts, request)
+    answer = partial(method.suggest, one_at_a_time(view), request=request)
+    return [*chain.from_iterable(in_threads(answer, [*batches(posts, method.posts_per_thread)]))]
+
+
 def _workers_of(cluster: str | None) -> AbstractContextManager[Any]:
     if not cluster:
         return nullcontext()
@@ -266,7 +288,7 @@ def _workers_of(cluster: str | None) -> AbstractContextManager[Any]:
 
 def _without_tags(post: PostLike) -> Post:
     if isinstance(post, Post):
-        return replace(as_post(post), tags=()) if post.tags else as_post(post)
+        return as_post(post).with_tags(()) if post.tags else as_post(post)
     return Post.from_json({**post, "tags": None} if isinstance(post, (dict, Mapping)) else post)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrec import limits
+from tagrec.bulk import batches
 from tagrec.columns import NO_POST, Column, Recurring, Terms, owners
 from tagrec.graph.kinds import EVERY_POST_KEY, Kind, as_kind, node_id
 from tagrec.keys import (
@@ -31,7 +32,9 @@ from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
+WORD_KINDS = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
 
+_POSTS_AT_ONCE = 512  # Their words then stay in the processor's cache.
 _SPELLING, _STEM, _SHAPE = map(itemgetter, range(3))
 _CONTEXT = np.array([Kind.ALL, Kind.SITE, *[Kind.OPENING] * 3, Kind.USER, Kind.RESOURCE])
 _ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)
@@ -102,6 +105,10 @@ class Analyser:
     def url_words(self, post: Post) -> list[Word]:
         return self.words(url_text(post.url), limits.URL_WORDS) if post.url else []
 
+    def fields(self, posts: Sequence[Post]) -> list[list[list[Word]]]:
+        """The words of the posts' titles, texts and addresses."""
+        return [[*map(read, posts)] for read in (self.title_words, self.text_words, self.url_words)]
+
     def tag_id(self, tag: str) -> int:
         return self.tag_names[tag].id
 
@@ -112,11 +119,14 @@ class Analyser:
             post, self.title_words(post), self.text_words(post), self.url_words(post), time
         )
 
-    def counted(self, posts: Sequence[Post]) -> Terms:
-        """What learning each post adds 1 to. An untagged post adds nothing."""
-        places = np.array([*(i for i, post in enumerate(posts) if post.tags), NO_POST])
-        columns = [Column(ids, places[tagged]) for ids, tagged, _ in self._counted(posts)]
-        return Terms.by_post(columns, len(posts)).without_repeats(_ONCE_A_POST)
+    def counted(self, posts: Sequence[Post]) -> list[bytes]:
+        """The packed ids that learning each post adds 1 to. An untagged post has none."""
+        packed = []
+        for some in batches(posts, _POSTS_AT_ONCE):
+            places = np.array([*(i for i, post in enumerate(some) if post.tags), NO_POST])
+            columns = [Column(ids, places[tagged]) for ids, tagged, _ in self._counted(some)]
+            packed += Terms.by_post(columns, len(some)).without_repeats(_ONCE_A_POST).pack()
+        return packed
 
     def counted_keys(self, posts: Sequence[Post]) -> dict[int, str]:
         """The key of each node that the posts count towards."""
@@ -150,26 +160,27 @@ class Analyser:
             shapes.append(url.shapes())
         if any(times):
             columns.append(self._times(posts, times, ASKED_STEPS))
+        return [*columns, *self.chosen(posts)], shapes
+
+    def chosen(self, posts: Sequence[Post]) -> Iterator[Column]:
+        """The tags that the posts already have, if any does."""
         if any(chosen := [post.tags for post in posts]):
             keys = [self.tag_names[tag].key for tag in chain.from_iterable(chosen)]
-            columns.append(Column.of(Kind.TAG_TAGS, keys, owners(chosen)))
-        return columns, shapes
+            yield Column.of(Kind.TAG_TAGS, keys, owners(chosen))
 
-    def spellings(self, posts: Iterable[Post]) -> Counter[tuple[int, str]]:
-        """How often the posts write each tag and title word in each way."""
+    def spellings(self, posts: Iterable[Post]) -> list[tuple[int, str, int]]:
+        """Each way in which the posts write a tag or title word, as (node, spelling, uses)."""
         tagged = [post for post in posts if post.tags]
         tags = Counter(chain.from_iterable(post.tags for post in tagged))
-        words = Counter(chain.from_iterable(map(self.title_words, tagged)))
-        spellings = Counter({(self.tag_id(tag), tag): uses for tag, uses in tags.items()})
-        for word, uses in words.items():
-            spellings[node_id(Kind.WORD, word.stem), word.spelling] += uses
-        return spellings
+        words = Counter(map(_SPELLING, chain.from_iterable(map(self.title_words, tagged))))
+        ids = [*map(self.tag_id, tags)]
+        ids += [node_id(Kind.WORD, self.splitter.stems[spelling]) for spelling in words]
+        return [*zip(ids, chain(tags, words), chain(tags.values(), words.values()), strict=True)]
 
     def _counted(self, posts: Sequence[Post]) -> Iterator[Column]:
         """The columns of the tagged posts, which are numbered among themselves."""
         posts = [post for post in posts if post.tags]
-        readers = self.title_words, self.text_words, self.url_words
-        titles, texts, urls = ([*map(read, posts)] for read in readers)
+        titles, texts, urls = self.fields(posts)
         title = Field(titles)
         yield self._context(posts)
         yield (words := title.words(Kind.WORD))
@@ -178,7 +189,7 @@ class Analyser:
         yield title.pieces(self._affixes)
         for kind, field in ((Kind.TEXT_WORD, texts), (Kind.URL_WORD, urls)):
             if any(field):
-                yield Column.of(kind, [*map(_STEM, chain.from_iterable(field))], owners(field))
+                yield stems_of(kind, field)
         if any(times := [post.time for post in posts]):
             yield self._times(posts, times, (0,))
         yield from self._tags(posts, map(add, titles, map(add, texts, urls)))
@@ -229,6 +240,10 @@ class Analyser:
 @lru_cache(maxsize=8)
 def analyser_for(stored_settings: str) -> Analyser:
     return Analyser(TextSettings.loads(stored_settings))
+
+
+def stems_of(kind: Kind, each_post: Sequence[list[Word]]) -> Column:
+    return Column.of(kind, [*map(_STEM, chain.from_iterable(each_post))], owners(each_post))
 
 
 def _mentions(names: Iterable[TagName], words: list[Word]) -> Iterator[tuple[str, ...]]:

@@ -2,23 +2,24 @@
 
 import unicodedata
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from nltk.stem.snowball import SnowballStemmer
-from nltk.tokenize import RegexpTokenizer
-
 from tagrec import limits
+from tagrec.lazy_nltk import nltk
 from tagrec.preprocessing import TextSettings
 
 # Chinese and Japanese have no spaces, so each character is a word; pairs of words do the rest.
 _UNSPACED = r"\p{Han}\p{Hiragana}"
 _LETTER = rf"[^\W_{_UNSPACED}]"  # nltk's `\w` takes in combining marks, which Hindi needs.
-_TOKENIZER = RegexpTokenizer(
+_TOKEN = (
     rf"[{_UNSPACED}]"
     rf"|(?<![\w./])\.(?=\p{{L}}{{2}}){_LETTER}+"  # .net, .htaccess
     rf"|{_LETTER}+(?:\+\+|[+#](?!\w))?"  # c++, c#, google+
 )
+# The English stemmer is slowest on the words that it leaves alone, which end in no suffix.
+_ENDS_NO_ENGLISH_SUFFIX = frozenset("abfhjkopquvwxz0123456789")
 GRAM_LENGTH = 4
 
 CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
@@ -52,39 +53,54 @@ class Splitter:
     """Splits text into lower-case words, each with its stem."""
 
     def __init__(self, settings: TextSettings) -> None:
-        stem = SnowballStemmer(settings.language).stem if settings.stem else str
-        self._stem = Memo(lambda spelling: stem(spelling) or spelling)
+        self._settings = settings
         self._keeps = settings.word_filter()
-        self._word = Memo(self._new_word)
+        self.stems = Memo(self._stem)
         # The same runs of characters between spaces recur, so each is tokenised only once.
-        self.run_words = Memo(self._tokenize)
+        self._run_words = Memo(self._tokenize)
 
     def words(self, text: str, limit: int) -> list[Word]:
         """The first `limit` words."""
-        words = [*chain.from_iterable(map(self.run_words.__getitem__, runs_of(text, limit)))]
+        words = [*chain.from_iterable(map(self._run_words.__getitem__, runs_of(text, limit)))]
         return words if len(words) <= limit else words[:limit]
+
+    @cached_property
+    def _tokens(self) -> Callable[[str], list[str]]:
+        return nltk().RegexpTokenizer(_TOKEN).tokenize
+
+    @cached_property
+    def _snowball(self) -> Callable[[str], str]:
+        return nltk().SnowballStemmer(self._settings.language).stem
+
+    def _stem(self, spelling: str) -> str:
+        is_plain = self._settings.language == "english" and spelling[-1] in _ENDS_NO_ENGLISH_SUFFIX
+        if is_plain or not self._settings.stem:
+            return spelling
+        return self._snowball(spelling) or spelling
 
     def _tokenize(self, run: str) -> tuple[Word, ...]:
         if not run.isascii():
             run = unicodedata.normalize("NFKC", run)
         bare = run.rstrip(".,:;?!)")
-        tokens = [bare] if bare.isascii() and bare.isalnum() else _TOKENIZER.tokenize(run)
-        words = [self._word[token] for token in tokens if len(token) <= limits.WORD_LENGTH]
-        if words and not run.endswith(tokens[-1]):
-            spelling, stem, shape = words[-1]
-            words[-1] = Word(spelling, stem, shape | ENDS_CLAUSE)
+        if bare.isascii() and bare.isalnum() and len(bare) <= limits.WORD_LENGTH:
+            words = [self._word(bare, ENDS_CLAUSE if len(bare) < len(run) else 0)]
+        else:
+            tokens = self._tokens(run)
+            words = [self._word(token, 0) for token in tokens if len(token) <= limits.WORD_LENGTH]
+            if words and not run.endswith(tokens[-1]):
+                words[-1] = words[-1]._replace(shape=words[-1].shape | ENDS_CLAUSE)
         keeps = self._keeps
         return tuple(words if keeps is None else (word for word in words if keeps(word.spelling)))
 
-    def _new_word(self, token: str) -> Word:
+    def _word(self, token: str, shape: int) -> Word:
         spelling = token.casefold()
-        stem = self._stem[spelling]
-        shape = min(len(spelling), 127) << LETTERS_SHIFT
+        stem, letters = self.stems[spelling], len(spelling)
+        shape |= min(letters, 127) << LETTERS_SHIFT
         if token != spelling:
             shape |= CAPITAL * token[0].isupper() | INNER_CAPITAL * (token[1:] != spelling[1:])
         if not token.isalpha() and any(map(str.isdigit, token)):
             shape |= HAS_DIGIT
-        if len(stem) < len(spelling) - 1:
+        if len(stem) < letters - 1:
             shape |= INFLECTED
         return Word(spelling, stem, shape | (SHORT if len(token) < 4 else LONG * (len(token) > 8)))
 

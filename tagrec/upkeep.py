@@ -1,6 +1,7 @@
 """Keeps the language and the fitted methods in step with a collection as it grows."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -19,7 +20,7 @@ _GROWTH = 1.25
 
 def is_due(method: Method, state: State) -> bool:
     """Whether the collection has grown or shrunk by a quarter since the method was fitted."""
-    stored = state.settings.get(f"fitted:{method.name}", {})
+    stored = state.settings.get(methods.FITTED + method.name, {})
     has_lapsed = stored.get("model") is not None and method.fitted(state.settings) is None
     fitted_on = 0 if has_lapsed else stored.get("posts", 0)
     return method.fits and not fitted_on / _GROWTH <= state.tagged <= fitted_on * _GROWTH
@@ -33,19 +34,21 @@ def fit(store: Store, method: Method) -> None:
     records = _latest_records(store, _FITTING_POSTS)[::-1]
     if all(record.post.time for record in records):
         records.sort(key=lambda record: record.counted_time or 0)
-    fitted = {"posts": state.tagged, "model": method.fit(records, state.settings)}
+    with ThreadPoolExecutor(1) as beside:
+        settled = beside.submit(store.settle)  # After a large `learn` this takes as long.
+        fitted = {"posts": state.tagged, "model": method.fit(records, state.settings)}
+    settled.result()
 
     def save(transaction: Transaction) -> None:
         for surplus in methods.surplus_fits(transaction.state.settings, method.name):
             transaction.configure(surplus, None)
-        transaction.configure(f"fitted:{method.name}", fitted)
+        transaction.configure(methods.FITTED + method.name, fitted)
 
     store.write(save)
 
 
-def follow_language(store: Store, arriving: Sequence[Post]) -> None:
+def follow_language(store: Store, state: State, arriving: Sequence[Post]) -> None:
     """Look at the language again whenever the collection doubles, unless the user has set it."""
-    state = store.read(lambda view: view.state)
     if state.settings.get(recount.JOB):
         recount.finish(store)
     arriving = [post for post in arriving if post.tags]

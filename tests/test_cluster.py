@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import tagrec
 from benchmarks import generate
 from tagrec import check, cli, cluster
+from tagrec.columns import Terms
 from tagrec.errors import ServiceError
 from tagrec.graph import partitions
 from tagrec.graph.counts import Counts
@@ -62,14 +63,14 @@ def contents(recommender):
 def test_partitions_add_up_to_the_whole(posts, shards, number):
     analyser = analyser_for("{}")
     terms = analyser.counted([*map(tagrec.Post.from_json, posts)])
-    counted = [partitions.count(terms.pack()[shard::shards], number) for shard in range(shards)]
+    counted = [partitions.count(terms[shard::shards], number) for shard in range(shards)]
     pieces = [*zip(*counted, strict=True)]
     nodes = [*map(partitions.merge_nodes, pieces)]
     targets = partitions.number_targets([*map(partitions.targets_among, nodes)])
     merged = [partitions.merge_edges(*both, targets) for both in zip(pieces, nodes, strict=True)]
     whole, joined = Counts(), partitions.join(merged)
-    whole.add(terms)
-    assert joined.ids.tolist() == sorted({*terms.ids.tolist()})
+    whole.add(Terms.unpack(terms))
+    assert joined.ids.tolist() == sorted({*Terms.unpack(terms).ids.tolist()})
     assert ranked(Counts(joined), joined.ids) == ranked(whole, joined.ids)
 
 

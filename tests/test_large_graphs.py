@@ -6,6 +6,7 @@ import pytest
 import tagrec
 from benchmarks import generate
 from tagrec.bulk import batches
+from tagrec.columns import Terms
 from tagrec.errors import LimitError
 from tagrec.graph import counts
 from tagrec.terms import analyser_for
@@ -17,7 +18,7 @@ def counted_in_steps():
     graph = counts.Counts()
     for sign, posts in ((1, POSTS[:400]), (-1, POSTS[:200]), (1, POSTS[400:])):
         for some in batches(posts, 20):
-            graph.add(analyser_for("{}").counted(some), sign)
+            graph.add(Terms.unpack(analyser_for("{}").counted(some)), sign)
     return graph
 
 

@@ -49,10 +49,8 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
 
 @contextmanager
 def open_recommender(store: str | None, demo: bool = False) -> Iterator["Recommender"]:
-    with collector_paused():
-        _import_nltk_alone()
     with store_address(store, demo) as address:
-        with collector_paused():  # Opening a store imports Numba, with its many objects.
+        with collector_paused():  # Opening a store imports NumPy and LLVM: many objects.
             recommender = tagrec.open(address)
         with recommender:
             yield recommender
@@ -83,14 +81,3 @@ def printable(text: str) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _import_nltk_alone() -> None:
-    """Where these are installed nltk imports them, which takes a second, for parts we never use."""
-    hidden = [name for name in ("scipy", "sklearn") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        import nltk  # noqa: F401
-    finally:
-        for name in hidden:
-            del sys.modules[name]

@@ -127,9 +127,9 @@ class Counts:
         intern(self._table, ids, 0, known, np.empty(len(known), np.int32))
 
     def _add_room_for_edges(self, more: int) -> None:
-        for name in ("targets", "weights"):  # One at a time, to need less memory.
-            longer = _longer(getattr(self._arrays, name)[: self._used], self._used + more)
-            self._arrays = self._arrays._replace(**{name: longer})
+        used, room = slice(self._used), self._used + more
+        self._arrays = self._arrays._replace(targets=_longer(self._arrays.targets[used], room))
+        self._arrays = self._arrays._replace(weights=_longer(self._arrays.weights[used], room))
 
 
 def _longer(array: Int32s, length: int) -> Int32s:

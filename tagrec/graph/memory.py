@@ -1,6 +1,5 @@
 """A graph of some posts that lives only in memory, for fitting on held-out posts."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -8,12 +7,16 @@ from typing import Any
 
 from tagrec.columns import Terms
 from tagrec.graph.counts import Counts
-from tagrec.graph.kinds import Ids
+from tagrec.graph.kinds import KIND_MASK, Ids, Kind, node_id
 from tagrec.graph.store import Edges, Record, Selection, State
+
+_UNLINKED = node_id(Kind.TALLY, "unlinked words")
 
 
 class MemoryGraph:
-    def __init__(self, settings: Mapping[str, Any]) -> None:
+    def __init__(self, settings: Mapping[str, Any], *, links_words: bool = True) -> None:
+        """TITLE_TO_TITLE edges are most of a graph of titles, and not every method reads them."""
+        self._links_words = links_words
         self.state = State(settings=settings)
         self._counts = Counts()
         self._records: list[Record] = []
@@ -22,9 +25,12 @@ class MemoryGraph:
     def add(self, records: Sequence[Record]) -> None:
         """Count tagged records in."""
         state, posts = self.state, [record.post for record in records]
-        self._counts.add(Terms.unpack([record.terms for record in records]))
+        terms = Terms.unpack([record.terms for record in records])
+        if not self._links_words:
+            terms.ids[terms.ids & KIND_MASK == Kind.WORD_WORDS] = _UNLINKED
+        self._counts.add(terms)
         self._records += records
-        for tag in Counter(chain.from_iterable(post.tags for post in posts)):
+        for tag in dict.fromkeys(chain.from_iterable(post.tags for post in posts)):
             self._names.setdefault(state.analyser.tag_id(tag), tag)
         times = filter(None, [state.latest, *(post.time for post in posts)])
         size, latest = len(self._records), max(times, default=None)

@@ -156,3 +156,13 @@ def _keys(records: Sequence[Record]) -> dict[int, str]:
         posts = [record.post for record in records if record.counted_with == settings]
         keys |= analyser_for(settings).counted_keys(posts)
     return keys
+
+
+def _nodes_of(sources: Ids) -> Ids:
+    return sources + _TO_NODE[sources & KIND_MASK]
+
+
+def by_edge_type(rows: Ids) -> dict[str, list[Any]]:
+    """Rows that start with a source's id, by the type of its edges."""
+    types = _TYPE_OF_KIND[rows[:, 0] & KIND_MASK]
+    return {name: rows[types == place].tolist() for place, name in enumerate(_TYPES)}

@@ -1,9 +1,10 @@
 """What both stores offer. A store counts and traverses; it knows nothing of scoring."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -200,12 +201,14 @@ def count_tagged(records: Sequence[Record]) -> int:
 
 def spelling_changes(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, str, int]]:
     """Rows of (node, spelling, change in its uses) for replacing these records."""
-    changes: Counter[tuple[int, str]] = Counter()
-    for records, apply in ((new, changes.update), (old, changes.subtract)):
+    changes = defaultdict[tuple[int, str], int](int)
+    for records, sign in ((new, 1), (old, -1)):
         for settings in {record.counted_with for record in records if record.terms}:
             posts = (record.post for record in records if record.counted_with == settings)
-            apply(analyser_for(settings).spellings(posts))
-    return [(node, spelling, uses) for (node, spelling), uses in sorted(changes.items()) if uses]
+            for node, spelling, uses in analyser_for(settings).spellings(posts):
+                changes[node, spelling] += sign * uses
+    rows = [(node, spelling, uses) for (node, spelling), uses in changes.items() if uses]
+    return sorted(rows, key=itemgetter(0))  # in index order, which writes fastest
 
 
 def check_counting(state: State) -> None:

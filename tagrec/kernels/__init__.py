@@ -20,7 +20,7 @@ from tagrec.kernels.cache import entry_point
 P = ParamSpec("P")
 
 # This refuses an array that is read-only or has gaps, and is thrice as fast as `array.ctypes`.
-_start_of = (c_char * 0).from_buffer
+_start_of: Callable[[Any], Any] = (c_char * 0).from_buffer
 
 
 class Kernel(Generic[P]):

@@ -21,7 +21,7 @@ _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_char_p)
 _CHECKSUM_BYTES = 8
 
 _loading = Lock()
-_engines = []  # Each owns the memory that its code runs from.
+_engines: list[llvm.ExecutionEngine] = []  # Each owns the memory that its code runs from.
 
 
 def entry_point(function: Any, types: tuple[Any, ...]) -> Callable[[bytes, bytes], int]:

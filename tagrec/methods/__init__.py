@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tagrec.methods.base import Method
 
 DEFAULT = "ranker"
+FITTED = "fitted:"
+"""With a method's name, the setting that holds its fit."""
 
 # name: (module.Class, summary)
 _METHODS = {
@@ -109,6 +111,6 @@ def surplus_fits(settings: Mapping[str, Any], arriving: str) -> list[str]:
 
     Those fitted on the fewest posts go first. A method's bare name always keeps its fit.
     """
-    kept = {f"fitted:{name}" for name in (*_METHODS, arriving)}
-    others = [key for key in settings if key.startswith("fitted:") and key not in kept]
+    kept = {FITTED + name for name in (*_METHODS, arriving)}
+    others = [key for key in settings if key.startswith(FITTED) and key not in kept]
     return sorted(others, key=lambda key: (-settings[key]["posts"], key))[_MOST_FITS - 1 :]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tagrec.graph.store import Record, Store, View
+from tagrec.methods import FITTED
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
@@ -28,6 +29,7 @@ class Method:
 
     name: str
     fits = False  # whether it has a `fit`
+    posts_per_thread = 0  # set where threads gain by answering so many posts each
 
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
@@ -44,4 +46,4 @@ class Method:
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:
         """What `fit` last gave for this collection, or None."""
-        return settings.get(f"fitted:{self.name}", {}).get("model")
+        return settings.get(FITTED + self.name, {}).get("model")

@@ -1,37 +1,27 @@
 """The default method's first pass, from single words alone."""
 
-from collections.abc import Callable, Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
 
 import numpy as np
 
-from tagrec import limits
-from tagrec.columns import Terms
-from tagrec.graph.kinds import EVERY_POST_KEY, Kind, node_id
+from tagrec.columns import Column, Terms
+from tagrec.graph.kinds import EVERY_POST
 from tagrec.graph.store import View
-from tagrec.keys import url_text
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
 from tagrec.methods.ranker.probes import Probes, expand
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
-from tagrec.terms import Analyser
-from tagrec.text import Memo, runs_of
+from tagrec.terms import WORD_KINDS, Analyser, stems_of
 
 _EDGES_PER_SOURCE = 12
 _REASONS = 5
-_RUN_TERMS: WeakKeyDictionary[Analyser, list[Callable[[str], bytes]]] = WeakKeyDictionary()
-
-
-def _packed(kind: Kind, keys: Sequence[str]) -> bytes:
-    return b"".join([node_id(kind, key).to_bytes(8, "little") for key in keys])
-
-
-_EVERY_POST = _packed(Kind.ALL, [EVERY_POST_KEY])
 
 
 class Quick(Method):
+    posts_per_thread = 512
+
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
@@ -40,9 +30,9 @@ class Quick(Method):
         probes = _probes(analyser, posts)
         edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        slots, scores = candidates_of(probes, edges, wanted, never)
-        found = slots >= 0
-        tags = view.names(edges.ids[slots[found]].tolist())
+        ids, scores = candidates_of(probes, edges, wanted, never)
+        found = ids >= 0
+        tags = view.names(ids[found].tolist())
         answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
         if wanted > k:
             answers = [
@@ -55,28 +45,13 @@ class Quick(Method):
 
 
 def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
-    if analyser not in _RUN_TERMS:
-        kinds = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
-        _RUN_TERMS[analyser] = [_run_terms(analyser, kind) for kind in kinds]
-    title, text, url = _RUN_TERMS[analyser]
-    packed = []
-    for post in posts:
-        terms = [_EVERY_POST, *map(title, runs_of(post.title, limits.TITLE_WORDS))]
-        if post.text:
-            terms += map(text, runs_of(post.text, limits.TEXT_WORDS))
-        if post.url:
-            terms += map(url, runs_of(url_text(post.url), limits.URL_WORDS))
-        if post.tags:
-            terms.append(_packed(Kind.TAG_TAGS, [*map(fold, post.tags)]))
-        packed.append(b"".join(terms))
-    found = Terms.unpack(packed)
-    return expand(found, np.zeros_like(found.ids))
-
-
-def _run_terms(analyser: Analyser, kind: Kind) -> Callable[[str], bytes]:
-    """From a run of characters straight to its words' ids, which is what makes this quick."""
-    words = analyser.splitter.run_words
-    return Memo(lambda run: _packed(kind, [word.stem for word in words[run]])).__getitem__
+    columns = [Column(np.full(len(posts), EVERY_POST), np.arange(len(posts)))]
+    for kind, words in zip(WORD_KINDS, analyser.fields(posts), strict=True):
+        if any(words):
+            columns.append(stems_of(kind, words))
+    columns += analyser.chosen(posts)
+    terms = Terms.by_post(columns, len(posts))
+    return expand(terms, np.zeros_like(terms.ids))
 
 
 def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) -> list[Suggestion]:

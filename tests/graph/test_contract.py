@@ -66,7 +66,7 @@ def kitchen(store):
 
 
 def learn(store, posts, imported=False):
-    return ledger.learn(store, posts, imported, lambda done: None)
+    return ledger.learn(store, posts, imported, lambda done: None)[0]
 
 
 def empty(store):

@@ -38,9 +38,9 @@ NAME_TRUST = _by_kind(
 
 
 class Candidates(NamedTuple):
-    """A row for each post, best first. A row that is not full ends in slots of -1."""
+    """A row for each post, best first. A row that is not full ends in -1."""
 
-    slots: Int32s  # into Edges.ids
+    tags: Ids
     scores: Floats
 
 
@@ -59,7 +59,7 @@ class _Reached(NamedTuple):
 def candidates_of(probes: Probes, edges: Edges, wanted: int, never: Ids) -> Candidates:
     """The `wanted` best tags of each post, but for the ids in `never`."""
     shape = len(probes.offsets) - 1, wanted
-    best = Candidates(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+    best = Candidates(np.full(shape, -1), np.zeros(shape, np.float32))
     paths = int(np.add.reduceat(edges.ends - edges.starts, probes.offsets[:-1]).max())
     table = np.full(2 << paths.bit_length(), -1, np.int32)
     reached = _Reached(table, *np.empty((3, paths), np.int32), *np.empty((3, paths), np.float32))
@@ -71,28 +71,29 @@ def candidates_of(probes: Probes, edges: Edges, wanted: int, never: Ids) -> Cand
 def _find_best(
     probes: Probes, edges: Edges, never: Ids, reached: _Reached, best: Candidates
 ) -> None:
-    for post in range(len(best.slots)):
+    for post in range(len(best.tags)):
         size = 0
         for probe in range(probes.offsets[post], probes.offsets[post + 1]):
             if edges.counts[probe]:
                 size = _follow(probes, edges, probe, reached, size)
-        slots, scores, kept = best.slots[post], best.scores[post], 0
-        for tag in range(size):
-            reached.table[reached.places[tag]] = -1
-            slot, score = reached.slots[tag], _ONE - reached.miss[tag]
-            if (kept == len(slots) and score < scores[-1]) or _has(never, edges.ids[slot]):
+        tags, scores, kept = best.tags[post], best.scores[post], 0
+        for each in range(size):
+            reached.table[reached.places[each]] = -1
+            score = _ONE - reached.miss[each]
+            if kept == len(tags) and score < scores[-1]:
                 continue
-            place = kept
+            tag, place = edges.ids[reached.slots[each]], kept
+            if _has(never, tag):
+                continue
             while place and (
-                score > scores[place - 1]
-                or (score == scores[place - 1] and edges.ids[slot] > edges.ids[slots[place - 1]])
+                score > scores[place - 1] or (score == scores[place - 1] and tag > tags[place - 1])
             ):
-                if place < len(slots):
-                    slots[place], scores[place] = slots[place - 1], scores[place - 1]
+                if place < len(tags):
+                    tags[place], scores[place] = tags[place - 1], scores[place - 1]
                 place -= 1
-            if place < len(slots):
-                slots[place], scores[place] = slot, score
-            kept = min(kept + 1, len(slots))
+            if place < len(tags):
+                tags[place], scores[place] = tag, score
+            kept = min(kept + 1, len(tags))
 
 
 def _follow(probes: Probes, edges: Edges, probe: int, reached: _Reached, size: int) -> int:

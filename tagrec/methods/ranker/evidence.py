@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ import numpy as np
 from tagrec.graph.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.graph.store import Edges, Graph, Int32s
 from tagrec.keys import SEPARATORS, phrase_tally
-from tagrec.methods.ranker import features
 from tagrec.methods.ranker.candidates import Floats, candidates_of
 from tagrec.methods.ranker.novelties import IN_TITLE, novelties_of
 from tagrec.methods.ranker.probes import ORIGIN, PAIR, PLACE, TEXT_PHRASE, Probes, probes_of
+from tagrec.methods.ranker.table import Findings, table_of
 from tagrec.terms import Analyser, Question
 
 EDGES_PER_SOURCE = 32
@@ -28,6 +29,7 @@ _CONTENT = (
 )  # fmt: skip
 _CONTENT_WORTH = np.isin(np.arange(KIND_MASK + 1), _CONTENT).astype(float)
 _CONTENT_WORTH[Kind.NAME_GRAM] = 0.34  # Four letters of some name can turn up by chance.
+_SIZE = attrgetter("size")
 _TALLY_KEYS = ["tags", "named tags", *map(phrase_tally, SEPARATORS)]
 _TALLIES = np.array([node_id(Kind.TALLY, key) for key in _TALLY_KEYS])
 
@@ -50,7 +52,7 @@ class Evidence:
     @property
     def is_open(self) -> np.ndarray:
         """Which columns hold a tag that the post does not have yet."""
-        is_filled = np.hstack([self.tags, self.novelties]) >= 0
+        is_filled = np.concatenate([self.tags, self.novelties], 1) >= 0
         chosen = [question.post.tags for question in self.questions]
         return is_filled & ~self.columns_of(chosen) if any(chosen) else is_filled
 
@@ -102,50 +104,36 @@ def gather(
     analyser = state.analyser
     probes = probes_of(analyser, questions)
     edges = graph.traverse(probes.sources, max(EDGES_PER_SOURCE, width))
-    candidates = candidates_of(probes, edges, max(KNOWN_CANDIDATES, width), never)
+    tags, firsts = candidates_of(probes, edges, max(KNOWN_CANDIDATES, width), never)
     novelties = novelties_of(probes, edges, NEW_CANDIDATES, state.tagged)
-    tags, firsts = (
-        np.where(candidates.slots >= 0, edges.ids[candidates.slots], -1),
-        candidates.scores,
-    )
     if propose:
         tags = np.hstack([tags, propose(tags)])
         firsts = np.pad(firsts, [(0, 0), (0, tags.shape[1] - firsts.shape[1])])
-    is_known = tags >= 0
 
-    distinct, places = np.unique(tags[is_known], return_inverse=True)
+    # A column with no tag takes place 0, which holds -1: a node that no graph has.
+    distinct, places = np.unique(np.append(tags, -1), return_inverse=True)
+    distinct, places = distinct[1:], places[:-1].reshape(tags.shape)
     leading = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
     sources = [leading, distinct, as_kind(distinct, Kind.NAMED), _TALLIES]
     second = graph.traverse(np.concatenate(sources), EDGES_PER_SOURCE)
     leaders = second._replace(counts=second.counts[: len(leading)])
-    counts, (uses, named, *phrases) = np.split(second.counts[len(leading) :], [-len(_TALLIES)])
-    spellings = graph.names(distinct.tolist())
-    names = np.empty(tags.shape, object)
-    names[is_known] = np.array(spellings, object)[places]
-    sizes = np.array([analyser.tag_names[tag].size for tag in spellings]).reshape(-1, 3)
-    facts = np.zeros((*tags.shape, 5), np.float32)
-    facts[is_known] = np.column_stack([counts.reshape(2, -1).T, sizes])[places]
+    names = graph.names(distinct.tolist())
+    facts = np.zeros((len(distinct) + 1, 5), np.int32)
+    facts[1:, :2] = second.counts[len(leading) : -len(_TALLIES)].reshape(2, -1).T
+    sizes = b"".join(map(_SIZE, map(analyser.tag_names.__getitem__, names)))
+    facts[1:, 2:] = np.frombuffer(sizes, np.int32).reshape(-1, 3)
 
-    table = features.features_of(
-        probes, edges, tags, firsts, novelties, facts, leaders, state.tagged
-    )
-    given = table[:, features.GIVEN :]
-    distinct_tags = edges.degrees[0]  # every question starts at the node of all posts
-    collection = [
-        state.tagged,
-        distinct_tags,
-        uses / state.tagged,
-        named / uses,
-        max(phrases) / uses,
-    ]
-    given[:, :5] = np.array(collection)[:, None]
-    given[:, 5:] = np.array([*map(_circumstances, questions)])[..., None]
-    table += features.FLOORS[:, None]
-    np.log(table, out=table)
-    separator = SEPARATORS[np.argmax(phrases)]
+    uses, named, *phrases = second.counts[-len(_TALLIES) :].tolist()
+    all_tags = edges.degrees[0]  # every question starts at the node of all posts
+    collection = [state.tagged, all_tags, uses / state.tagged, named / uses, max(phrases) / uses]
+    found = Findings(
+        probes, edges, leaders, tags, firsts, facts[places], novelties,
+        np.array([*map(_circumstances, questions)], np.float32), np.array(collection, np.float32),
+    )  # fmt: skip
     return Evidence(
-        analyser, questions, probes, edges, leaders, tags, names, novelties, separator, table
-    )
+        analyser, questions, probes, edges, leaders, tags, np.array([None, *names], object)[places],
+        novelties, SEPARATORS[phrases.index(max(phrases))], table_of(found),
+    )  # fmt: skip
 
 
 def _circumstances(question: Question) -> tuple[float, int]:

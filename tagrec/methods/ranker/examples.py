@@ -1,7 +1,6 @@
 """Examples to fit the ranker on: posts answered by a graph of only the posts before them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,9 +12,11 @@ from tagrec.graph.store import Graph, Record
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
+from tagrec.threads import in_threads
 
 _CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
 _BLOCKS = 4
+_POSTS_PER_THREAD = 128
 _NO_TAGS = np.zeros(0, np.int64)
 
 Block = tuple[int, Sequence[int]]
@@ -60,12 +61,16 @@ def replay(
     blocks: Iterable[Block],
     gather: Gather,
 ) -> Examples:
-    graph, parts, random = MemoryGraph(settings), [], np.random.default_rng(0)
+    graph, parts = MemoryGraph(settings, links_words=False), list[Examples]()
+
+    def examples_of(batch: Sequence[int]) -> Examples:
+        known = graph.state.posts
+        posts = [records[i].post if i >= known else _recalled(records[i].post) for i in batch]
+        return _examples(graph, posts, np.random.default_rng([known, batch[0]]), gather)
+
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])
-        for batch in batches(asked, 256):
-            posts = [records[i].post if i >= known else _recalled(records[i].post) for i in batch]
-            parts.append(_examples(graph, posts, random, gather))
+        parts += in_threads(examples_of, [*batches(asked, _POSTS_PER_THREAD)])
     return Examples.join(parts)
 
 
@@ -87,7 +92,7 @@ def _examples(
         for post, (draw, which) in zip(posts, draws, strict=True)
     ]
     questions = [
-        analyser.question(replace(post, tags=tags), state.latest)
+        analyser.question(post.with_tags(tags), state.latest)
         for post, tags in zip(posts, chosen, strict=True)
     ]
     evidence = gather(graph, questions, _NO_TAGS, 0)

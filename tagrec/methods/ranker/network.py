@@ -64,10 +64,13 @@ class Network(NamedTuple):
         ends = np.cumsum([layer.size for layer in self.layers])[:-1]
         layers = [*map(np.reshape, np.split(values, ends), (layer.shape for layer in self.layers))]
         momentum, energy = np.zeros_like(values), np.zeros_like(values)
-        order = random.permutation(len(rows))
-        for step in range(1, steps + 1):
-            some = order.take(range(step * batch, (step + 1) * batch), mode="wrap")
-            outputs = _forward(layers, (rows[some].T - self.centre) / self.spread)
+        order = np.resize(random.permutation(len(rows)), (steps, batch))
+        centre, scale = self.centre.T, 1 / self.spread.T
+        for step, some in enumerate(order, 1):
+            inputs = rows[some]
+            inputs -= centre
+            inputs *= scale
+            outputs = _forward(layers, inputs.T)
             error = (probability(outputs.pop()) - truth[some]) * importance[some] / batch
             slopes: list[np.ndarray] = []
             for weights in layers[-2::-2]:

@@ -36,7 +36,7 @@ def explained(
     lacking = gather([_without(question, clue) for clue in clues] or [question])
     chances = probability(network.logits(lacking.table))
     alone = whole.table.copy()
-    rows = slice(features.LEADERS, features.LEADERS + 8)
+    rows = slice(features.LEADERS, features.LEADERS + features.SET_ROWS)
     alone[:, rows] = np.log(features.FLOORS[rows, None])
     chances_alone = probability(network.logits(alone))
 

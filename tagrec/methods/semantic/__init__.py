@@ -14,6 +14,7 @@ from tagrec.terms import Question
 
 
 class Semantic(Ranker):
+    posts_per_thread = 0  # The encoder has threads of its own.
     shipped_prior = Path(__file__).with_name("prior.json")
     prior_variable = "TAGREC_SEMANTIC_PRIOR"
 
