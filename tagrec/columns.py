@@ -26,8 +26,12 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, kinds: Kind | Ids, keys: Sequence[str], posts: Ids) -> "Column":
-        hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
-        return cls(hashes.view(np.int64) & KEY_MASK | kinds, posts, keys)
+        return cls.of_encoded(kinds, [*map(str.encode, keys)], posts)
+
+    @classmethod
+    def of_encoded(cls, kinds: Kind | Ids, keys: Sequence[bytes], posts: Ids) -> "Column":
+        hashes = np.fromiter(map(xxh3_64_intdigest, keys), np.uint64, len(keys)).view(np.int64)
+        return cls(hashes & KEY_MASK | np.int64(kinds), posts, map(bytes.decode, keys))
 
 
 class Recurring(Generic[Item]):
@@ -60,8 +64,7 @@ class Terms(NamedTuple):
     @classmethod
     def unpack(cls, packed: Sequence[bytes]) -> "Terms":
         ids = np.frombuffer(bytearray().join(packed), "<i8")
-        sizes = np.fromiter(chain([0], map(len, packed)), np.int64, len(packed) + 1)
-        return cls(ids, sizes.cumsum() // ids.itemsize)
+        return cls(ids, ends_of(packed) // ids.itemsize)
 
     def pack(self) -> list[bytes]:
         """Each post's ids as bytes, the form in which they are stored."""
@@ -88,6 +91,11 @@ def packed_ids(keys: Keys) -> bytes:
             for kind, key in keys
         ]
     )
+
+
+def ends_of(pieces: Sequence[bytes]) -> Ids:
+    """0, then where each piece ends once they are joined."""
+    return np.fromiter(chain([0], map(len, pieces)), np.int64, len(pieces) + 1).cumsum()
 
 
 def owners(each_post: Sequence[Collection[object]]) -> Ids:

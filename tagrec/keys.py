@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from tagrec.columns import packed_ids
 from tagrec.graph.kinds import Kind, node_id
 from tagrec.post import Post
 from tagrec.text import GRAM_LENGTH, Word
@@ -35,6 +36,7 @@ class TagName(NamedTuple):
     separator: str
     id: int
     whole_id: int
+    stem_keys: tuple[bytes, ...]  # of the whole and then of each part, as packed NAME ids
     size: bytes  # its numbers of parts, grams and letters, as three int32s
 
     @classmethod
@@ -46,7 +48,8 @@ class TagName(NamedTuple):
         separator = next(mark for mark in SEPARATORS if mark in key)
         ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
         size = struct.pack("3i", len(parts), len(grams), sum(map(len, spellings)))
-        return cls(key, whole, parts, grams, separator, *ids, size)
+        stem_keys = tuple([packed_ids([(Kind.NAME, stem)]) for stem in (whole, *parts)])
+        return cls(key, whole, parts, grams, separator, *ids, stem_keys, size)
 
     def keys(self) -> list[tuple[Kind, str]]:
         return [
@@ -102,7 +105,7 @@ def grams_of(word: str) -> list[str]:
     return [word[end - GRAM_LENGTH : end] for end in range(GRAM_LENGTH, len(word) + 1)]
 
 
-def ends_of(run: str) -> tuple[str, str, str]:
+def opening_patterns(run: str) -> tuple[str, str, str]:
     """Titles of one sort tend to start and end alike: `lib…dev`, `lib…0`, `how… wor…rk?`."""
     run = _DIGITS.sub("0", run.lower()).rstrip(":,")
     return run[:3], f"{run[:3]}…{run[-3:]}", f"{run[:3]}…{run[-1:]}"

@@ -1,11 +1,10 @@
 """A post's terms: the nodes that it counts towards, or that a question starts from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain
-from operator import add, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +12,13 @@ import numpy as np
 from tagrec import limits
 from tagrec.bulk import batches
 from tagrec.columns import NO_POST, Column, Recurring, Terms, owners
+from tagrec.field import Field, packed
 from tagrec.graph.kinds import EVERY_POST_KEY, Kind, as_kind, node_id
 from tagrec.keys import (
     TagName,
     affixes_of,
-    ends_of,
     grams_of,
+    opening_patterns,
     period_key,
     periods_of,
     phrase_tally,
@@ -28,53 +28,36 @@ from tagrec.keys import (
 )
 from tagrec.post import Post, fold
 from tagrec.preprocessing import TextSettings
-from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word
+from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word, runs_of
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
 WORD_KINDS = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
 
 _POSTS_AT_ONCE = 512  # Their words then stay in the processor's cache.
-_SPELLING, _STEM, _SHAPE = map(itemgetter, range(3))
+_WORD_LIMITS = limits.TITLE_WORDS, limits.TEXT_WORDS, limits.URL_WORDS
 _CONTEXT = np.array([Kind.ALL, Kind.SITE, *[Kind.OPENING] * 3, Kind.USER, Kind.RESOURCE])
 _ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)
 _NOT_NAMED, _NAMED = ("tags",), ("tags", "named tags")
+
+
+class Words(NamedTuple):
+    title: list[Word]
+    text: list[Word]
+    url: list[Word]
 
 
 class Question(NamedTuple):
     """A post to suggest tags for. Its own tags are those already chosen."""
 
     post: Post
-    title: list[Word]
-    text: list[Word]
-    url: list[Word]
     time: datetime | None
+    edited: Words | None = None  # words to ask with in place of the post's own
 
-
-class Field:
-    """The titles, texts or addresses of many posts, with their words end to end."""
-
-    def __init__(self, each_post: Sequence[list[Word]]) -> None:
-        self._words = [*chain.from_iterable(each_post)]
-        self.posts = owners(each_post)
-        self.spellings, self.stems = [*map(_SPELLING, self._words)], [*map(_STEM, self._words)]
-
-    def words(self, kind: Kind) -> Column:
-        return Column.of(kind, self.stems, self.posts)
-
-    def phrases(self, kind: Kind, length: int = 2) -> Column:
-        """Words joined to the next one's stem: `google maps` and `googlemaps` give one key."""
-        keys = self.stems
-        for _ in range(length - 1):
-            keys = [*map(add, self.spellings, keys[1:])]
-        firsts, lasts = self.posts[: len(keys)], self.posts[length - 1 :]
-        return Column.of(kind, keys, np.where(firsts == lasts, firsts, NO_POST))
-
-    def pieces(self, pieces: Recurring[str]) -> Column:
-        return pieces.column(self.spellings, self.posts)
-
-    def shapes(self) -> Column:
-        return Column(np.fromiter(map(_SHAPE, self._words), np.int64, len(self._words)), self.posts)
+    @classmethod
+    def about(cls, post: Post, latest: datetime | None) -> "Question":
+        """A post from after the latest one is asked as of that one, the last that is known."""
+        return cls(post, latest and min(post.time or latest, latest))
 
 
 class Analyser:
@@ -89,10 +72,11 @@ class Analyser:
             Splitter(settings.unfiltered()).words if settings.word_filter() else self.words
         )
         self.tag_names = Memo(self._tag_name)
-        self._ends = Memo(ends_of)
+        self._packed_runs = Memo[str, bytes](lambda run: packed(self.splitter.tokenize(run)))
+        self._openings = Memo(opening_patterns)
         self._names = Recurring[str](lambda tag: self.tag_names[tag].keys())
-        self._affixes = Recurring[str](lambda word: [(Kind.AFFIX, a) for a in affixes_of(word)])
-        self._grams = Recurring[str](lambda word: [(Kind.NAME_GRAM, g) for g in grams_of(word)])
+        self._affixes = _pieces(Kind.AFFIX, affixes_of)
+        self._grams = _pieces(Kind.NAME_GRAM, grams_of)
         self._periods = Recurring[tuple[str, Kind, int]](lambda key: [(key[1], period_key(*key))])
         self._tallies = Recurring[tuple[str, ...]](lambda keys: [(Kind.TALLY, k) for k in keys])
 
@@ -105,19 +89,20 @@ class Analyser:
     def url_words(self, post: Post) -> list[Word]:
         return self.words(url_text(post.url), limits.URL_WORDS) if post.url else []
 
-    def fields(self, posts: Sequence[Post]) -> list[list[list[Word]]]:
-        """The words of the posts' titles, texts and addresses."""
-        return [[*map(read, posts)] for read in (self.title_words, self.text_words, self.url_words)]
+    def words_of(self, question: Question) -> Words:
+        post = question.post
+        return question.edited or Words(
+            self.title_words(post), self.text_words(post), self.url_words(post)
+        )
 
     def tag_id(self, tag: str) -> int:
         return self.tag_names[tag].id
 
-    def question(self, post: Post, latest: datetime | None) -> Question:
-        """A post from after the latest one is asked as of that one, the last that is known."""
-        time = latest and min(post.time or latest, latest)
-        return Question(
-            post, self.title_words(post), self.text_words(post), self.url_words(post), time
-        )
+    def fields(self, posts: Sequence[Post]) -> list[Field]:
+        """The posts' titles, texts and addresses."""
+        titles, texts = [post.title for post in posts], [post.text for post in posts]
+        urls = [post.url and url_text(post.url) for post in posts]
+        return [*map(self._field, (titles, texts, urls), _WORD_LIMITS)]
 
     def counted(self, posts: Sequence[Post]) -> list[bytes]:
         """The packed ids that learning each post adds 1 to. An untagged post has none."""
@@ -138,8 +123,14 @@ class Analyser:
 
     def asked(self, questions: Sequence[Question]) -> tuple[list[Column], list[Column]]:
         """Where questions start from, words in order and with repeats; and each word's shape."""
-        posts, titles, texts, urls, times = zip(*questions, strict=True)
-        title = Field(titles)
+        posts, times, edits = zip(*questions, strict=True)
+        if any(edits):
+            each = (
+                [*map(packed, field)] for field in zip(*map(self.words_of, questions), strict=True)
+            )
+            title, text, url = map(Field, each, _WORD_LIMITS)
+        else:
+            title, text, url = self.fields(posts)
         columns = [
             self._context(posts),
             title.words(Kind.WORD),
@@ -149,12 +140,10 @@ class Analyser:
             title.pieces(self._grams),
         ]
         shapes = [title.shapes()]
-        if any(texts):
-            text = Field(texts)
+        if text:
             columns += text.words(Kind.TEXT_WORD), text.phrases(Kind.TEXT_PHRASE)
             shapes.append(text.shapes())
-        if any(urls):
-            url = Field(urls)
+        if url:
             columns += url.words(Kind.URL_WORD), url.phrases(Kind.URL_PHRASE)
             columns.append(url.pieces(self._grams))
             shapes.append(url.shapes())
@@ -172,7 +161,10 @@ class Analyser:
         """Each way in which the posts write a tag or title word, as (node, spelling, uses)."""
         tagged = [post for post in posts if post.tags]
         tags = Counter(chain.from_iterable(post.tags for post in tagged))
-        words = Counter(map(_SPELLING, chain.from_iterable(map(self.title_words, tagged))))
+        written = Counter[bytes]()
+        for some in batches(tagged, _POSTS_AT_ONCE):
+            written.update(self._field([post.title for post in some], limits.TITLE_WORDS).spellings)
+        words = {spelling.decode(): uses for spelling, uses in written.items()}
         ids = [*map(self.tag_id, tags)]
         ids += [node_id(Kind.WORD, self.splitter.stems[spelling]) for spelling in words]
         return [*zip(ids, chain(tags, words), chain(tags.values(), words.values()), strict=True)]
@@ -180,22 +172,26 @@ class Analyser:
     def _counted(self, posts: Sequence[Post]) -> Iterator[Column]:
         """The columns of the tagged posts, which are numbered among themselves."""
         posts = [post for post in posts if post.tags]
-        titles, texts, urls = self.fields(posts)
-        title = Field(titles)
+        fields = title, text, url = self.fields(posts)
         yield self._context(posts)
         yield (words := title.words(Kind.WORD))
         yield words._replace(ids=as_kind(words.ids, Kind.WORD_WORDS))
         yield title.phrases(Kind.PAIR)
         yield title.pieces(self._affixes)
-        for kind, field in ((Kind.TEXT_WORD, texts), (Kind.URL_WORD, urls)):
-            if any(field):
-                yield stems_of(kind, field)
+        yield text.words(Kind.TEXT_WORD)
+        yield url.words(Kind.URL_WORD)
         if any(times := [post.time for post in posts]):
             yield self._times(posts, times, (0,))
-        yield from self._tags(posts, map(add, titles, map(add, texts, urls)))
+        yield from self._tags(posts, fields)
+
+    def _field(self, texts: Sequence[str], limit: int) -> Field:
+        of_run = self._packed_runs.__getitem__
+        return Field(
+            [b"".join(map(of_run, runs_of(text, limit))) if text else b"" for text in texts], limit
+        )
 
     def _context(self, posts: Sequence[Post]) -> Column:
-        keys, ends = list[str | None](), self._ends
+        keys, ends = list[str | None](), self._openings
         for post in posts:
             keys += EVERY_POST_KEY, (post.url and split_url(post.url)[0]) or None
             if post.title:
@@ -218,14 +214,16 @@ class Analyser:
         ]
         return self._periods.column([*chain.from_iterable(periods)], owners(periods))
 
-    def _tags(self, posts: Sequence[Post], words: Iterable[list[Word]]) -> Iterator[Column]:
+    def _tags(self, posts: Sequence[Post], fields: Sequence[Field]) -> Iterator[Column]:
         """Each tag with its names, and whether the post mentions it."""
         names = [
             {name.key: name for name in map(self.tag_names.__getitem__, p.tags)} for p in posts
         ]
         tallies: list[tuple[str, ...]] = []
-        for each, written in zip(names, words, strict=True):
-            tallies += _mentions(each.values(), written)
+        stems = Terms.by_post([field.words(Kind.NAME) for field in fields], len(posts)).pack()
+        unspaced = map(b"".join, zip(*(field.unspaced() for field in fields), strict=True))
+        for each, said, written in zip(names, stems, unspaced, strict=True):
+            tallies += [_tallies_of(name, said, written) for name in each.values()]
         keys, numbers = [*chain.from_iterable(names)], owners(names)
         named = [place for place, each in enumerate(tallies) if each is not _NOT_NAMED]
         yield self._names.column(keys, numbers)
@@ -242,19 +240,17 @@ def analyser_for(stored_settings: str) -> Analyser:
     return Analyser(TextSettings.loads(stored_settings))
 
 
-def stems_of(kind: Kind, each_post: Sequence[list[Word]]) -> Column:
-    return Column.of(kind, [*map(_STEM, chain.from_iterable(each_post))], owners(each_post))
+def _pieces(kind: Kind, cut: Callable[[str], Iterable[str]]) -> Recurring[bytes]:
+    return Recurring(lambda spelling: [(kind, piece) for piece in cut(spelling.decode())])
 
 
-def _mentions(names: Iterable[TagName], words: list[Word]) -> Iterator[tuple[str, ...]]:
-    """For each tag, the tallies that it adds to."""
-    said, unspaced = {*map(_STEM, words)}, ""
-    for name in names:
-        is_phrase = bool(name.parts)
-        if name.whole not in said and not (is_phrase and said.issuperset(name.parts)):
-            unspaced = unspaced or "".join(map(_SPELLING, words))
-            if len(name.whole) <= GRAM_LENGTH or name.whole not in unspaced:
-                yield _NOT_NAMED
-                continue
-            is_phrase = True
-        yield (*_NAMED, phrase_tally(name.separator)) if is_phrase else _NAMED
+def _tallies_of(name: TagName, stems: bytes, unspaced: bytes) -> tuple[str, ...]:
+    """What a tag adds to, which depends on whether and how the post mentions it."""
+    if name.stem_keys[0] in stems and not name.parts:
+        return _NAMED
+    is_named = (
+        name.stem_keys[0] in stems
+        or (name.parts and all(map(stems.__contains__, name.stem_keys[1:])))
+        or (len(name.whole) > GRAM_LENGTH and name.whole.encode() in unspaced)
+    )
+    return (*_NAMED, phrase_tally(name.separator)) if is_named else _NOT_NAMED

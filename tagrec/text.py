@@ -57,7 +57,7 @@ class Splitter:
         self._keeps = settings.word_filter()
         self.stems = Memo(self._stem)
         # The same runs of characters between spaces recur, so each is tokenised only once.
-        self._run_words = Memo(self._tokenize)
+        self._run_words = Memo(self.tokenize)
 
     def words(self, text: str, limit: int) -> list[Word]:
         """The first `limit` words."""
@@ -78,7 +78,8 @@ class Splitter:
             return spelling
         return self._snowball(spelling) or spelling
 
-    def _tokenize(self, run: str) -> tuple[Word, ...]:
+    def tokenize(self, run: str) -> tuple[Word, ...]:
+        """The words of one run of characters between spaces."""
         if not run.isascii():
             run = unicodedata.normalize("NFKC", run)
         bare = run.rstrip(".,:;?!)")

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec import limits
+from tagrec.lazy_nltk import nltk
 from tagrec.keys import resource_of, split_url
 from tagrec.language import detect_language
 from tagrec.post import Post
@@ -71,3 +72,8 @@ def test_a_site_has_no_password_scheme_or_www():
         "/Rye?x=1",
     )
     assert resource_of(Post(url="http://bakery.example/rye/")) == "bakery.example/rye"
+
+
+@given(st.from_regex(r"[a-z]{0,6}(ing|ed|s|ly|y|ies|al)?[a-z0-9]", fullmatch=True))
+def test_the_shortcut_past_the_stemmer_changes_no_stem(word):
+    assert ENGLISH.stems[word] == nltk().SnowballStemmer("english").stem(word)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagrec.columns import Column, Terms
+from tagrec.field import Field
 from tagrec.graph.kinds import EVERY_POST
 from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
@@ -13,7 +14,7 @@ from tagrec.methods.ranker.choice import grouped
 from tagrec.methods.ranker.probes import Probes, expand
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
-from tagrec.terms import WORD_KINDS, Analyser, stems_of
+from tagrec.terms import WORD_KINDS, Analyser, Question
 
 _EDGES_PER_SOURCE = 12
 _REASONS = 5
@@ -46,9 +47,7 @@ class Quick(Method):
 
 def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
     columns = [Column(np.full(len(posts), EVERY_POST), np.arange(len(posts)))]
-    for kind, words in zip(WORD_KINDS, analyser.fields(posts), strict=True):
-        if any(words):
-            columns.append(stems_of(kind, words))
+    columns += map(Field.words, analyser.fields(posts), WORD_KINDS)
     columns += analyser.chosen(posts)
     terms = Terms.by_post(columns, len(posts))
     return expand(terms, np.zeros_like(terms.ids))
@@ -58,15 +57,17 @@ def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) ->
     from tagrec.methods.ranker.paths import paths_to, worded
 
     analyser = view.state.analyser
-    question, probes = analyser.question(post, None), _probes(analyser, [post])
+    question, probes = Question(post, None), _probes(analyser, [post])
     edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
     paths = paths_to([each.tag for each in answer], analyser, question, probes, edges)
+
+    title = analyser.title_words(post)
 
     def explain(suggestion: Suggestion) -> Suggestion:
         leading = [each for (_, tag), each in paths.items() if tag == suggestion.tag]
         total = sum(each[0].pull for each in leading)
         leading.sort(key=lambda each: -each[0].pull)
         shares = ((each, suggestion.score * each[0].pull / total) for each in leading[:_REASONS])
-        return suggestion._replace(reasons=tuple(worded(*share, question) for share in shares))
+        return suggestion._replace(reasons=tuple(worded(*share, title) for share in shares))
 
     return [*map(explain, answer)]

@@ -14,7 +14,7 @@ from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request
 from tagrec.methods.parts.scores import Floats, Hop, Scores, Trail
 from tagrec.post import Post
 from tagrec.preprocessing import stop_words
-from tagrec.terms import ASKED_STEPS, Analyser
+from tagrec.terms import ASKED_STEPS, Analyser, Question
 from tagrec.text import Word
 
 # A node's weaker edges barely move a score, and following them all would cost its degree.
@@ -82,7 +82,7 @@ class Questions:
 
     def periods(self, post: Post) -> dict[int, str]:
         """The user's hour, day, week, season and year of the post, and the ones before, by id."""
-        time = self.analyser.question(Post(time=post.time), self.view.state.latest).time
+        time = Question.about(post, self.view.state.latest).time
         periods = periods_of(post.user, time, ASKED_STEPS) if time else []
         return {node_id(period[1], key := period_key(*period)): key for period in periods}
 

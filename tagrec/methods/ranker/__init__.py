@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import orjson
-from threadpoolctl import threadpool_limits
 from xxhash import xxh3_64_hexdigest
 
 from tagrec.graph.store import Record, View
@@ -47,7 +46,7 @@ class Ranker(Method):
     ) -> list[list[Suggestion]]:
         state = view.state
         analyser, network = state.analyser, self._network(state.settings)
-        questions = [analyser.question(post, state.latest) for post in posts]
+        questions = [Question.about(post, state.latest) for post in posts]
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         width = (request.k or 0) + max(len(post.tags) for post in posts)
 
@@ -69,6 +68,8 @@ class Ranker(Method):
         """Go on training the built-in ranker, on the latest posts."""
         if len(records) < _FEWEST_POSTS_TO_FIT:
             return None
+        from threadpoolctl import threadpool_limits
+
         # The more tags a post has, the more there is to learn of how they go together.
         tags_per_post = fmean(len(record.post.tags) for record in records[-1_000:])
         held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
@@ -80,9 +81,9 @@ class Ranker(Method):
         # On matrices this small, BLAS's threads mostly wait for each other.
         with threadpool_limits(1, "blas"):
             network = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
-        # Habits change, so the latest posts alone decide how sure the ranker is.
-        latest = len(examples.rows) // _LATEST
-        network = network.calibrated(*(column[-latest:] for column in examples))
+            # Habits change, so the latest posts alone decide how sure the ranker is.
+            latest = len(examples.rows) // _LATEST
+            network = network.calibrated(*(column[-latest:] for column in examples))
         return {"prior": fingerprint, "network": network.to_json()}
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:

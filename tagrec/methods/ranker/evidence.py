@@ -83,7 +83,8 @@ class Evidence:
     def new_tag(self, post: int, column: int) -> str:
         facts = self.probes.facts[self.novelties[post, column - self.tags.shape[1]]]
         question, origin, place = self.questions[post], facts.item(ORIGIN), facts.item(PLACE)
-        words = question.title if 1 << origin & IN_TITLE else question.text
+        title, text, _ = self.analyser.words_of(question)
+        words = title if 1 << origin & IN_TITLE else text
         if origin in (PAIR, TEXT_PHRASE):
             return words[place].spelling + self.separator + words[place + 1].spelling
         return words[place].spelling

@@ -12,6 +12,7 @@ from tagrec.graph.store import Graph, Record
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
+from tagrec.terms import Question
 from tagrec.threads import in_threads
 
 _CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
@@ -83,7 +84,6 @@ def _examples(
     graph: Graph, posts: Sequence[Post], random: np.random.Generator, gather: Gather
 ) -> Examples:
     state = graph.state
-    analyser = state.analyser
     draws = random.integers(0, 1 << 30, (len(posts), 2)).tolist()
     chosen = [
         (post.tags[which % len(post.tags)],)
@@ -92,7 +92,7 @@ def _examples(
         for post, (draw, which) in zip(posts, draws, strict=True)
     ]
     questions = [
-        analyser.question(post.with_tags(tags), state.latest)
+        Question.about(post.with_tags(tags), state.latest)
         for post, tags in zip(posts, chosen, strict=True)
     ]
     evidence = gather(graph, questions, _NO_TAGS, 0)

@@ -12,6 +12,7 @@ from tagrec.keys import affixes_of, grams_of, resource_of, split_url
 from tagrec.methods.ranker.probes import ORIGIN, Probes
 from tagrec.suggestion import Reason, Step
 from tagrec.terms import Analyser, Question
+from tagrec.text import Word
 
 
 class Clue(NamedTuple):
@@ -110,7 +111,8 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
     """For each term, the clues that it would vanish with, and how the user wrote it."""
     post, owners = question.post, defaultdict[int, dict[tuple[Clue, str], None]](dict)
     spans = {Kind.PAIR: 2, Kind.TITLE_PHRASE: 3, Kind.TEXT_PHRASE: 2, Kind.URL_PHRASE: 2}
-    fields = {"title": question.title, "text": question.text, "URL": question.url}
+    title, text, url = analyser.words_of(question)
+    fields = {"title": title, "text": text, "URL": url}
     which = "same" if post.time == question.time else "latest"
     others = {
         Kind.SITE: (Clue("site"), split_url(post.url)[0]),
@@ -126,12 +128,12 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
             if kind in others:
                 found = [others[kind]]
             elif kind == Kind.OPENING:
-                found = [(Clue("word", word.stem), word.spelling) for word in question.title[:1]]
+                found = [(Clue("word", word.stem), word.spelling) for word in title[:1]]
             elif kind == Kind.TAG_TAGS:
                 found = [(Clue("tag", post.tags[place]), post.tags[place])]
             elif kind in (Kind.AFFIX, Kind.NAME_GRAM):
                 pieces = affixes_of if kind == Kind.AFFIX else grams_of
-                words = question.title + (question.url if kind == Kind.NAME_GRAM else [])
+                words = title + (url if kind == Kind.NAME_GRAM else [])
                 found = [
                     (Clue("word", w.stem), w.spelling) for w in words if key in pieces(w.spelling)
                 ]
@@ -143,12 +145,12 @@ def _owners(analyser: Analyser, question: Question) -> dict[int, dict[tuple[Clue
     return owners
 
 
-def worded(direct: Sequence[Path], strength: float, question: Question) -> Reason:
+def worded(direct: Sequence[Path], strength: float, title: Sequence[Word]) -> Reason:
     """One clue's paths to a tag, as a reason."""
     best = direct[0]
     if best.kind not in _NAMES:
         return Reason(share(best.step, best.kind), strength, (best.step,), best.term)
-    text = _NAMES[best.kind].format(_field(best, question), best.step.source)
+    text = _NAMES[best.kind].format(_field(best, title), best.step.source)
     clues = [path for path in direct if path.kind not in _NAMES]
     counted = max(clues, key=lambda path: path.step.source == best.step.source, default=None)
     if not counted:
@@ -158,8 +160,8 @@ def worded(direct: Sequence[Path], strength: float, question: Question) -> Reaso
     )
 
 
-def _field(path: Path, question: Question) -> str:
-    in_title = any(word.spelling == path.step.source for word in question.title)
+def _field(path: Path, title: Sequence[Word]) -> str:
+    in_title = any(word.spelling == path.step.source for word in title)
     return (
         "URL" if path.kind == Kind.NAME_GRAM and not in_title else _FIELDS.get(path.origin, "title")
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tagrec.methods.ranker.evidence import LEADERS, Evidence
 from tagrec.methods.ranker.network import Network, probability
 from tagrec.methods.ranker.paths import Clue, Paths, paths_to, share, worded
 from tagrec.suggestion import Reason, Step, Suggestion
-from tagrec.terms import Question
+from tagrec.terms import Question, Words
 
 _MOST_CLUES_TRIED = 40
 _MOST_REASONS = 5
@@ -32,8 +33,9 @@ def explained(
     tags = [suggestion.tag for suggestion in answer]
     leaders = [name for name in whole.names[0, :LEADERS] if name]
     paths = paths_to([*tags, *leaders], whole.analyser, question, whole.probes, whole.edges)
-    clues = _worth_trying(question, paths, answer)
-    lacking = gather([_without(question, clue) for clue in clues] or [question])
+    words = whole.analyser.words_of(question)
+    clues = _worth_trying(words, paths, answer)
+    lacking = gather([_without(question, words, clue) for clue in clues] or [question])
     chances = probability(network.logits(lacking.table))
     alone = whole.table.copy()
     rows = slice(features.LEADERS, features.LEADERS + features.SET_ROWS)
@@ -48,7 +50,7 @@ def explained(
         reasons: list[Reason] = []
         for loss, clue in sorted(zip(losses.tolist(), clues, strict=False), reverse=True):
             if loss > (least if reasons else 0):
-                reason = _reason(clue, loss, suggestion, question, paths, companions)
+                reason = _reason(clue, loss, suggestion, words, paths, companions)
                 # A clue that helps with no path to show for it is named only if it helps most.
                 if not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
                     reasons.append(reason)
@@ -67,29 +69,26 @@ def explained(
     return [*map(explain, answer)]
 
 
-def _worth_trying(question: Question, paths: Paths, answer: Sequence[Suggestion]) -> list[Clue]:
+def _worth_trying(words: Words, paths: Paths, answer: Sequence[Suggestion]) -> list[Clue]:
     """Every title word, and then the clues with the strongest paths."""
     worth = defaultdict[Clue, float](float)
     for (clue, _), each in paths.items():
         worth[clue] = max(worth[clue], each[0].pull)
     new = [suggestion.tag for suggestion in answer if suggestion.new]
-    for word in question.title + [
-        w for w in question.text if any(w.spelling in tag for tag in new)
-    ]:
+    for word in words.title + [w for w in words.text if any(w.spelling in tag for tag in new)]:
         worth[Clue("word", word.stem)] += 1
     worth.pop(Clue("collection"), None)
     return sorted(worth, key=lambda clue: (-worth[clue], clue))[:_MOST_CLUES_TRIED]
 
 
-def _without(question: Question, clue: Clue) -> Question:
+def _without(question: Question, words: Words, clue: Clue) -> Question:
     post = question.post
     match clue.role:
         case "word":
-            fields = (question.title, question.text, question.url)
-            title, text, url = ([w for w in words if w.stem != clue.key] for words in fields)
-            if title[:1] != question.title[:1]:  # The title then opens with another word.
-                post = replace(post, title=" ".join(word.spelling for word in title))
-            return question._replace(post=post, title=title, text=text, url=url)
+            rest = Words(*([w for w in field if w.stem != clue.key] for field in words))
+            if rest.title[:1] != words.title[:1]:  # The title then opens with another word.
+                post = replace(post, title=" ".join(word.spelling for word in rest.title))
+            words = rest
         case "time":
             return question._replace(time=None)
         case "tag":
@@ -100,7 +99,7 @@ def _without(question: Question, clue: Clue) -> Question:
             post = replace(post, user="")
         case _:
             post = replace(post, resource="")
-    return question._replace(post=post)
+    return question._replace(post=post, edited=words)
 
 
 def _companions(evidence: Evidence, tag: str) -> list[Step]:
@@ -118,20 +117,18 @@ def _reason(
     clue: Clue,
     loss: float,
     suggestion: Suggestion,
-    question: Question,
+    words: Words,
     paths: Paths,
     companions: Sequence[Step],
 ) -> Reason:
     if direct := paths[clue, suggestion.tag]:
-        return worded(direct, loss, question)
+        return worded(direct, loss, words.title)
     for first, second in _detours(clue, paths, companions):
         text = f"“{first.source}” points to “{first.target}”, and {share(second, Kind.TAG_TAGS)}"
         return Reason(text, loss, (first, second))
-    words = [
-        w.spelling for w in question.title + question.text + question.url if w.stem == clue.key
-    ]
-    label = words[0] if words else clue.key or f"the {clue.role}"
-    if suggestion.new and words and label in suggestion.tag:
+    spelt = next((word.spelling for word in chain(*words) if word.stem == clue.key), "")
+    label = spelt or clue.key or f"the {clue.role}"
+    if suggestion.new and spelt and spelt in suggestion.tag:
         text = f"“{label}” stands out in this post, and no tag of yours covers it"
         return Reason(text, loss)
     return Reason(f"“{label}” suits this tag better than its rivals", loss)

@@ -41,7 +41,7 @@ class MeaningIndex:
         if names:
             self._names = np.vstack([self._names, self._vectors.of(names)])
             self._sums = np.pad(self._sums, [(0, len(names)), (0, 0)])
-        vectors = self._vectors.of([text_of(analyser.question(post, None)) for post in posts])
+        vectors = self._vectors.of([text_of(Question(post, None), analyser) for post in posts])
         self._posts = np.vstack([self._posts, vectors])
         self._post_lengths = np.append(self._post_lengths, _lengths(vectors))
         for post, vector in zip(posts, vectors, strict=True):
@@ -51,7 +51,9 @@ class MeaningIndex:
     def gather(
         self, graph: Graph, questions: Sequence[Question], never: Ids, width: int
     ) -> Evidence:
-        asked = self._vectors.of([*map(text_of, questions)], remember=False)
+        asked = self._vectors.of(
+            [text_of(question, self._analyser) for question in questions], remember=False
+        )
         lengths = _lengths(asked)[:, None]
         by_name = asked @ self._names.T / lengths / _lengths(self._names)
         by_centre = asked @ self._sums.T / lengths / _lengths(self._sums)

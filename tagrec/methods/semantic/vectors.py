@@ -20,10 +20,10 @@ from tagrec.terms import Analyser, Question
 _TOPIC = "vectors"
 
 
-def text_of(question: Question) -> str:
+def text_of(question: Question, analyser: Analyser) -> str:
     """Built from the words, so that taking one out of a question also changes its meaning."""
-    address = [word for word in question.url if word.spelling.isalpha()]
-    fields = (question.title, question.text, address)
+    title, text, url = analyser.words_of(question)
+    fields = (title, text, [word for word in url if word.spelling.isalpha()])
     return ". ".join(" ".join(word.spelling for word in words) for words in fields if words)
 
 
@@ -69,7 +69,7 @@ class Vectors:
         for record in records:
             post, noted = record.post, record.notes.get(_TOPIC, {})
             texts = [
-                text_of(analyser.question(post, None)),
+                text_of(Question(post, None), analyser),
                 *(name_of(t, analyser) for t in post.tags),
             ]
             needed = {self._key(text): text for text in texts}
