@@ -9,7 +9,7 @@ from tagrec.apply.target import Target
 from tagrec.errors import NotFoundError
 from tagrec.ledger import Progress
 from tagrec.post import Post, fold
-from tagrec.suggestion import Suggestion
+from tagrec.suggestion import TRUSTED_SCORE, Suggestion
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -41,7 +41,7 @@ def propose(
     recommender: "Recommender",
     target: Target,
     *,
-    confidence: float = 0.5,
+    confidence: float = TRUSTED_SCORE,
     k: int = 5,
     new_tags: bool = False,
     method: str | None = None,

@@ -17,6 +17,7 @@ from tagrec.cli._shared import (
 )
 from tagrec.formats import ReadOptions
 from tagrec.post import Post
+from tagrec.suggestion import TRUSTED_SCORE
 
 if TYPE_CHECKING:
     from tagrec.apply import Outcome, Plan, Target
@@ -36,9 +37,9 @@ _DONE = {"write": "Tagged", "undo": "Took the tags back from", "confirm": "Learn
 @click.option(
     "--confidence",
     type=click.FloatRange(0, 1),
-    default=0.5,
+    default=TRUSTED_SCORE,
     show_default=True,
-    help="The least score that a tag needs.",
+    help="The least score that a tag needs. `tagrec evaluate` advises one for your collection.",
 )
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Most tags an item.")
 @click.option("--new-tags", is_flag=True, help="Allow tags that the collection or server lacks.")
@@ -58,10 +59,10 @@ def command(
     store: str | None,
     **choices: Any,
 ) -> None:
-    """Tag the untagged items of a file, a folder of notes, linkding or paperless.
+    """Tag the untagged items of a file, a folder of notes or a service.
 
     This shows a preview until --write is given. Tags are only added, and are not learnt as your
-    own until you --confirm them. A service is named and reached as in `tagrec sync`.
+    own until you --confirm them. SERVICE is linkding or paperless, as in `tagrec sync`.
 
     \b
     Example:
@@ -148,11 +149,14 @@ def _show_remarks(plan: "Plan", action: str) -> None:
             "--undo lets them be tagged again."
         )
     if action == "preview":
-        advice = "Add --write to write them." if plan.proposals else "Try a lower --confidence."
         remarks.append(
             f"Tags for {len(plan.proposals):,} of {plural(plan.untagged, 'untagged item')}. "
-            f"Nothing was changed. {advice if plan.untagged > plan.rejected else ''}".rstrip()
+            f"Nothing was changed.{' Add --write to write them.' if plan.proposals else ''}"
         )
+        if len(plan.proposals) < plan.untagged - plan.rejected:
+            remarks.append(
+                "A lower --confidence tags more. `tagrec evaluate` shows how often each is right."
+            )
     for remark in remarks:
         click.echo(printable(remark), err=True)
 
