@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagrec.bulk import collector_paused
 from tagrec.graph.kinds import Kind, as_kind
 from tagrec.graph.store import Node, Store, View
 from tagrec.post import fold
@@ -35,6 +36,7 @@ class Pair(NamedTuple):
     likeness: float  # 0 to 1: how much the two go with the same other tags
 
 
+@collector_paused()
 def near_duplicates(store: Store) -> list[Pair]:
     """The pairs whose merging would change most posts come first."""
     tags, analyser = store.read(lambda view: (view.nodes(Kind.TAG), view.state.analyser))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrec.browse import look_up
+from tagrec.bulk import collector_paused
 from tagrec.graph.kinds import KIND_MASK, Kind
 from tagrec.graph.store import Node, Selection, State, Store, View, count_tagged
 from tagrec.post import fold
@@ -86,6 +87,7 @@ class Vocabulary:
         position = new[-1].position if new else names.position
         return _Names(state, position, names.read, changed, _Index(changed.values()))
 
+    @collector_paused()
     def _read_anew(self, view: View) -> _Names:
         last = view.select(Selection(newest_first=True, limit=1))
         position = last[0].position if last else None

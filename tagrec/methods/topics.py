@@ -9,6 +9,7 @@ from threading import Lock
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tagrec import limits
 from tagrec.errors import InputError
@@ -46,7 +47,8 @@ def train_lsi(bags: list[Bag], terms: int, number: int) -> Topics:
     from gensim.models import LsiModel
 
     names = dict.fromkeys(range(terms), "")
-    model = LsiModel(bags, number, names, onepass=False, random_seed=0)
+    with threadpool_limits(1, "blas"):  # On so narrow a matrix, threads mostly wait.
+        model = LsiModel(bags, number, names, onepass=False, random_seed=0)
     weights = model.get_topics()
 
     def infer(bag: Bag) -> Floats:

@@ -10,6 +10,7 @@ from tagrec.graph.kinds import Kind, node_id
 from tagrec.graph.store import Record
 from tagrec.methods.parts import mergers, rescorers
 from tagrec.methods.parts.held_out import HeldOut
+from tagrec.methods.parts.mirror import Mirror
 from tagrec.methods.parts.scores import Scores
 from tagrec.methods.parts.tuning import Learner
 from tagrec.post import Post
@@ -116,3 +117,22 @@ def test_the_merge_coefficient_with_the_best_recall_is_learnt():
     learner.merge("one", right, wrong)
     learner.merge("other", wrong, right)
     assert learner.learnt == {"one": 0.72, "other": 0.28}
+
+
+def test_a_mirror_is_made_anew_only_once_a_tagged_post_has_gone(embedded):
+    class Titles(list):
+        def add(self, posts):
+            self += [post.title for post in posts]
+
+    def mirrored(view):
+        with mirror.of(view) as titles:
+            return titles
+
+    mirror = Mirror(lambda analyser: Titles())
+    embedded.learn([{"id": "a", "title": "Rye", "tags": ["bread"]}, {"id": "b", "title": "Spelt"}])
+    first = embedded.store.read(mirrored)
+    embedded.learn([{"id": "b", "title": "Spelt", "tags": ["bread"]}])
+    assert embedded.store.read(mirrored) is first
+    assert first == ["Rye", "Spelt"]
+    embedded.learn([{"id": "a", "title": "Wheat", "tags": ["bread"]}])
+    assert embedded.store.read(mirrored) == ["Spelt", "Wheat"]

@@ -26,25 +26,25 @@ class _Copy(Generic[IndexT]):
     index: IndexT
     text_settings: str
     version: int | None = None
-    posts: int = 0
+    tagged: int = 0
     position: int | None = None
 
     def catch_up(self, view: View) -> bool:
-        """Add the posts learnt since. False if any that was added before has gone."""
+        """Add the tagged posts learnt since. False if any that was added before has gone."""
         state = view.state
         if self.version == state.version:
             return True
         while page := view.select(Selection(after=self.position)):
-            self.index.add([record.post for record in page if record.terms])
-            self.posts, self.position = self.posts + len(page), page[-1].position
+            self.index.add(posts := [record.post for record in page if record.terms])
+            self.tagged, self.position = self.tagged + len(posts), page[-1].position
         # A replaced post takes a new position, so it too is counted once more than it is stored.
-        is_whole = self.posts == state.posts and self.text_settings == state.text_settings
+        is_whole = self.tagged == state.tagged and self.text_settings == state.text_settings
         self.version = state.version if is_whole else None
         return is_whole
 
 
 class Mirror(Generic[IndexT]):
-    """The index holds words, so it is never stored, and is made anew once a post is removed."""
+    """The index holds words, so it is never stored. It is made anew once a tagged post has gone."""
 
     def __init__(self, new_index: Callable[[Analyser], IndexT]) -> None:
         self._new_index = new_index
