@@ -131,6 +131,9 @@ def test_the_verb(embedded):
         return CliRunner().invoke(cli, ["tags", *arguments, "--store", embedded.store.address])
 
     assert "-> Web-Design (2): spelling" in run("duplicates").output
-    merge_id = run("merge", "css", "art", "--into", "looks").output.split()[-1]
+    assert run("history").stderr == "There is no merge to undo.\n"
+    merged = run("merge", "CSS", "art", "arty", "--into", "looks")
+    assert merged.stderr == "No post has the tag 'arty'.\n"
+    merge_id = merged.stdout.split()[-1]
     assert "art, css -> looks (2 posts)" in run("history").output
     assert run("undo", merge_id).output == "Restored 2 posts.\n"

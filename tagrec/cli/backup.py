@@ -7,7 +7,7 @@ from tagrec.cli._shared import open_recommender, plural, progress_bar, store_opt
 @click.argument("file")
 @store_option
 def command(file: str, store: str | None) -> None:
-    """Save the whole collection in a new file, even while it is in use.
+    """Save the collection in a new file, even while it is in use.
 
     The file is itself a store. To restore it, give it as --store, or run `tagrec copy FILE STORE`.
 

@@ -33,9 +33,10 @@ _BY_ENDING = {".csv": "csv", ".html": "netscape", ".htm": "netscape", ".graphml"
 @demo_option
 @store_option
 def command(name: str | None, output: Path, demo: bool, store: str | None) -> None:
-    """Write every post as JSON Lines, CSV or bookmark HTML, or the graph as GraphML.
+    """Write every post, or the graph, to a file.
 
-    JSON Lines and CSV hold everything about a post, and `tagrec learn` reads them back.
+    JSON Lines and CSV hold everything about a post, and `tagrec learn` reads them back. Bookmark
+    HTML is for browsers and services, and GraphML holds the graph.
 
     \b
     Examples:

@@ -130,7 +130,7 @@ _STUDIES = {
 )
 @_reports.report_options
 def command(name: str, files: tuple[str, ...], options: formats.ReadOptions, **given: Any) -> None:
-    """Repeat a study of Harenslak's thesis on the store's posts, or those of FILE.
+    """Repeat a study of Harenslak's thesis on your posts, or FILE's.
 
     \b
     STUDY is one of these, or all:

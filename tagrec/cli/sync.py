@@ -15,10 +15,11 @@ from tagrec.cli._shared import echo_json, json_option, open_recommender, progres
 def command(
     name: str | None, address: str, user: str, force: bool, as_json: bool, store: str | None
 ) -> None:
-    """Learn from a linkding or paperless server, and forget what was deleted there.
+    """Learn from a linkding or paperless server.
 
-    The token is read from LINKDING_TOKEN or PAPERLESS_TOKEN, and the address, if none is given,
-    from LINKDING_URL or PAPERLESS_URL. With no SERVICE, each one whose address is set is synced.
+    What was deleted there is forgotten. The token is read from LINKDING_TOKEN or PAPERLESS_TOKEN,
+    and the address, if none is given, from LINKDING_URL or PAPERLESS_URL. With no SERVICE, each one
+    whose address is set is synced.
 
     \b
     Example:

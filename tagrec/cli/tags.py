@@ -1,6 +1,7 @@
 import click
 
 from tagrec.cli._shared import open_recommender, plural, printable, progress_bar, store_option
+from tagrec.post import fold
 
 
 @click.group()
@@ -48,6 +49,10 @@ def merge(tags: tuple[str, ...], into: str, store: str | None) -> None:
 
     with open_recommender(store) as recommender, progress_bar("Merging"):
         done = tidy.merge(recommender, tags, into)
+    merged = {*map(fold, [into, *done.tags])}
+    for tag in tags:
+        if fold(tag) not in merged:
+            click.echo(printable(f"No post has the tag {tag!r}."), err=True)
     click.echo(f"Changed {plural(done.posts, 'post')}. To go back: tagrec tags undo {done.id}")
 
 
@@ -63,9 +68,12 @@ def history(store: str | None) -> None:
     from tagrec import tidy
 
     with open_recommender(store) as recommender:
-        for done in tidy.history(recommender):
-            change = f"{', '.join(done.tags)} -> {done.into} ({plural(done.posts, 'post')})"
-            click.echo(printable(f"{done.id}  {done.time[:10]}  {change}"))
+        merges = tidy.history(recommender)
+    for done in merges:
+        change = f"{', '.join(done.tags)} -> {done.into} ({plural(done.posts, 'post')})"
+        click.echo(printable(f"{done.id}  {done.time[:10]}  {change}"))
+    if not merges:
+        click.echo("There is no merge to undo.", err=True)
 
 
 @command.command()

@@ -5,7 +5,7 @@ import { query, redraw } from "./route.js";
 const TOKEN = "tagrec-token";
 const UNREACHABLE = "tagrec does not answer. Check that `tagrec serve` is still running.";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;

@@ -123,6 +123,11 @@ def test_an_empty_store_takes_a_dropped_export(visit, recommender):
     page = tab.go()
     expect(page.get_by_role("heading", name="Teach tagrec your tags")).to_be_visible()
     tab.check()
+    doubtful = {"name": "a.csv", "mimeType": "", "buffer": b"title,tags\nRye,rye bread"}
+    page.set_input_files("[type=file]", doubtful)
+    expect(page.locator(".report")).to_contain_text("could be one tag or several")
+    expect(page.get_by_label("Tag separator")).to_be_visible()
+    tab.forgive(400)
     export = "\n".join(json.dumps({"title": f"Rye {n}", "tags": ["bread"]}) for n in range(30))
     files = page.evaluate_handle(
         """text => {
@@ -133,7 +138,8 @@ def test_an_empty_store_takes_a_dropped_export(visit, recommender):
         export,
     )
     page.dispatch_event("h1", "drop", {"dataTransfer": files})
-    expect(page.locator(".report")).to_contain_text("Learnt 30 posts from a.jsonl")
+    expect(page.locator(".report").last).to_contain_text("Learnt 30 posts from a.jsonl")
+    expect(page.get_by_text("No export?")).to_be_hidden()
     page.get_by_role("link", name="See the collection").click()
     expect(page.locator(".cloud")).to_have_text("bread")
     expect(page.locator(".sizes dd").first).to_have_text("30")

@@ -1,7 +1,7 @@
 // Learns the files that are dropped on the page or chosen, with progress.
 
 import { importFile } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, prose } from "../dom.js";
 import { takeDrops } from "../parts/drops.js";
 import { icon } from "../parts/icons.js";
 import { refreshStatus } from "../status.js";
@@ -53,7 +53,9 @@ export function dropZone(onLearnt, signal) {
       const status = await refreshStatus();
       if (status.posts) onLearnt(status);
     } catch (error) {
-      fill(report, h("p.error", error.message));
+      fill(report, h("p.error", prose(error.message)));
+      // The advice names an option of the command line, and the same ones are in there.
+      options.element.open ||= error.message.includes(" --");
     }
   }
 

@@ -11,6 +11,14 @@ export function welcome({ signal }) {
     h("a.button", { href: link("collection") }, "See the collection"),
   );
   next.hidden = true;
+  const otherWays = h(
+    "p.muted",
+    "No export? ",
+    h("a", { href: link("suggest") }, "Tag a first post"),
+    ", or run ",
+    h("code", "tagrec serve --demo"),
+    ".",
+  );
   return h(
     "div.welcome.stack",
     h("img", { src: "static/icon.svg", alt: "", width: 64, height: 64 }),
@@ -21,16 +29,9 @@ export function welcome({ signal }) {
     ),
     h(
       "div.card.stack",
-      dropZone(() => (next.hidden = false), signal),
+      dropZone(() => ([next.hidden, otherWays.hidden] = [false, true]), signal),
       next,
     ),
-    h(
-      "p.muted",
-      "No export? ",
-      h("a", { href: link("suggest") }, "Tag a first post"),
-      ", or run ",
-      h("code", "tagrec serve --demo"),
-      ".",
-    ),
+    otherWays,
   );
 }

@@ -36,7 +36,7 @@ export function offerList(offers, { cursor, accepted }, { accept, reject }) {
       h(
         "div.grow",
         h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")),
-        h("p.muted.small.clip", reasons?.[0].text),
+        h("p.muted.small.clip", { title: reasons?.[0].text }, reasons?.[0].text),
       ),
       meter(score),
       h("span.score", percent(score)),
