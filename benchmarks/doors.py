@@ -159,8 +159,10 @@ def http(bench: Bench) -> Iterator[Action]:
         for path in ("tags?q=ba", "search?q=ba"):
             ask = partial(server.call, "GET", f"api/{path}")
             yield Action(f"learn one, then GET {path}", KEYSTROKE, partial(_in_turn, learn, ask))
-        forget = partial(_forget_next, lambda key: server.call("DELETE", f"api/posts/{key}"))
-        yield Action("forget one", KEYSTROKE, partial(forget, count(40)))
+        delete = partial(server.call, "DELETE")
+        forget = partial(_forget_next, lambda key: delete(f"api/posts/{key}"), count(40))
+        yield Action("forget one", KEYSTROKE, forget)
+        yield Action(f"forget one, then GET {path}", KEYSTROKE, partial(_in_turn, forget, ask))
         yield Action(f"import {_BATCH}", JOB, imported, once=True)
         yield Action("check-up", JOB, partial(server.call, "POST", "api/check-up"), once=True)
         yield Action("rename a tag and undo", JOB, rename_and_undo, once=True)
@@ -181,6 +183,11 @@ def page(bench: Bench) -> Iterator[Action]:
             tab.goto(f"{server.url}#/{view}")
             tab.locator(content).first.wait_for(state="attached")
 
+        def visit_nothing() -> None:
+            """What Chromium itself spends on a new page, as it does in each row that opens one."""
+            tab.goto("about:blank")
+            tab.goto(f"{server.url}static/icon.svg")
+
         def type_title() -> None:
             with tab.expect_response("**/api/network"):
                 tab.get_by_label("Title", exact=True).fill(bench.question()["title"])
@@ -200,6 +207,7 @@ def page(bench: Bench) -> Iterator[Action]:
             "review": ".about h2",
             "suggest": ".examples button",
         }
+        yield Action("open a lone icon", COMMAND, visit_nothing)
         for view, content in views.items():
             yield Action(f"open {view}", COMMAND, partial(visit, view, content))
         yield Action("type a title", COMMAND, type_title)
