@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -19,13 +20,16 @@ from benchmarks import generate, scratch_neo4j
 from benchmarks.processes import compile_kernels, run_tagrec
 from benchmarks.report import number, table
 from benchmarks.timing import timed
+from tagrec.graph import neo4j_rows
 from tagrec.graph.kinds import EDGE_TYPES, Kind
+from tagrec.graph.neo4j_queries import Reads
 from tagrec.recommender import Recommender
 
 Column = dict[str, str]
 
 _SIZES = (10_000, 122_000, 1_000_000)
 _QUESTIONS, _ROUND = 1_000, 100
+_LIMIT = 32  # the edges that a suggestion follows from one node
 _NODE_BYTES, _EDGE_BYTES = 16, 8  # in a snapshot, which is also the index
 
 
@@ -89,6 +93,28 @@ def _embedded(sizes: Sequence[int], folder: Path) -> list[Column]:
     return columns
 
 
+def _hits_by_degree(recommender: Recommender) -> str:
+    """PROFILE for titles of one word, from the word with the most tags down to one with few."""
+    words = recommender.store.read(lambda view: view.nodes(Kind.WORD))
+    ids = np.array([word.id for word in words])
+    degrees = recommender.store.read(lambda view: view.traverse(ids, 0).degrees)
+    rows, degree = [], degrees.max()
+    with scratch_neo4j.connect(recommender.store.address) as driver:
+
+        def hits(sources: Any, limit: int) -> int:
+            starts = neo4j_rows.starts(np.unique(sources))
+            return scratch_neo4j.db_hits(driver, "traverse", limit=limit, **starts)
+
+        while degree >= _LIMIT:
+            place = np.abs(degrees - degree).argmin()
+            with patch.object(Reads, "traverse", autospec=True, side_effect=Reads.traverse) as spy:
+                recommender.suggest(words[place].name, k=5)
+            whole = sum(hits(*call.args[1:]) for call in spy.call_args_list)
+            rows.append([f"{n:,}" for n in (degrees[place], hits(ids[place], _LIMIT), whole)])
+            degree //= 8
+    return table(["The word's tags", "Hits for the word", "Hits for the suggestion"], rows)
+
+
 def _on_neo4j(sizes: Sequence[int], uri: str) -> list[Column]:
     """One database grows through the sizes, and each is printed as it is reached."""
     scratch_neo4j.require_empty(uri)
@@ -106,6 +132,7 @@ def _on_neo4j(sizes: Sequence[int], uri: str) -> list[Column]:
             }
             click.echo(f"{size:,} posts: {column}", err=True)
             columns.append(column)
+        click.echo(f"{_hits_by_degree(recommender)}\n")
     return columns
 
 

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import click
+
+from tagrec.graph.cypher import query
 
 
 def connect(uri: str) -> Any:
@@ -14,6 +16,16 @@ def connect(uri: str) -> Any:
 
     account = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
     return neo4j.GraphDatabase.driver(uri, auth=account)
+
+
+def db_hits(driver: Any, file: str, /, **given: Any) -> int:
+    """Run a file of cypher/store under PROFILE, and roll it back."""
+
+    def total(plan: dict[str, Any]) -> int:
+        return int(plan.get("dbHits", 0) + sum(map(total, plan.get("children", ()))))
+
+    with driver.session() as session, closing(session.begin_transaction()) as transaction:
+        return total(transaction.run(f"PROFILE\n{query(file)}", given=given).consume().profile)
 
 
 def require_empty(uri: str) -> None:

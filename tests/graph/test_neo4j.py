@@ -4,12 +4,13 @@ import re
 import socket
 import threading
 from contextlib import closing, suppress
+from functools import partial
 
-import neo4j
 import numpy as np
 import pytest
 
 import tagrec
+from benchmarks import scratch_neo4j
 from tagrec.demo import demo_posts
 from tagrec.errors import StoreError
 from tagrec.graph import neo4j_queries, neo4j_rows
@@ -17,7 +18,7 @@ from tagrec.graph.batches import write_in_batches
 from tagrec.graph.cypher import query, shipped
 from tagrec.graph.kinds import Kind, as_kind, node_id
 from tagrec.graph.neo4j_queries import Writes
-from tagrec.local_neo4j import HOST, USERNAME
+from tagrec.local_neo4j import HOST
 
 BREAD = {"id": "bread", "title": "Rye bread", "tags": ["bread", "baking"]}
 SOUP = {"id": "soup", "title": "Bread soup", "tags": ["bread", "soup"]}
@@ -82,20 +83,9 @@ def collection(neo4j_address):
 
 
 @pytest.fixture
-def db_hits(neo4j_server, cypher):
-    """Runs a file of cypher/store under PROFILE, and rolls it back."""
-
-    def total(plan):
-        return plan.get("dbHits", 0) + sum(map(total, plan.get("children", ())))
-
-    auth = USERNAME, neo4j_server.password
-    with neo4j.GraphDatabase.driver(neo4j_server.uri, auth=auth) as driver:
-
-        def profile(file, **given):
-            with driver.session() as session, closing(session.begin_transaction()) as tx:
-                return total(tx.run(f"PROFILE\n{query(file)}", given=given).consume().profile)
-
-        yield profile
+def db_hits(neo4j_address):
+    with scratch_neo4j.connect(neo4j_address) as driver:
+        yield partial(scratch_neo4j.db_hits, driver)
 
 
 def tag_counts(recommender):
