@@ -43,9 +43,9 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
+        reason = (error.strerror or str(error)).partition(" (while")[0]
         raise InputError(
-            f"Cannot listen on {host} port {port}: {os.strerror(max(error.errno or 0, 0))}."
-            " Give another --port or --host."
+            f"Cannot listen on {host} port {port}: {reason}. Give another --port or --host."
         ) from error
 
 

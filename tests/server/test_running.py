@@ -16,7 +16,9 @@ import requests
 from click.testing import CliRunner
 
 from tagrec.cli import tagrec as cli
+from tagrec.errors import InputError
 from tagrec.graph.kinds import Kind, node_id
+from tagrec.server import running
 
 WITHOUT_GUNICORN = "import sys; sys.modules['gunicorn'] = None; import tagrec.__main__"
 
@@ -99,3 +101,12 @@ def test_a_port_in_use_is_one_line():
         result = CliRunner().invoke(cli, ["serve", "--port", str(taken.getsockname()[1])])
     assert result.exit_code == 1
     assert re.fullmatch(r"Error: Cannot listen .* in use. Give another --port.*\n", result.output)
+
+
+def test_a_host_name_that_is_unknown_is_given_as_the_cause(monkeypatch):
+    def bind(self, address):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr(socket.socket, "bind", bind)
+    with pytest.raises(InputError, match=r"port 0: Name or service not known\. Give"):
+        running.listen("localhost", 0, None)
