@@ -7,11 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 import click
@@ -19,7 +16,7 @@ import psutil
 import urllib3
 
 from benchmarks import annif_project, corpora, scratch_neo4j
-from benchmarks.processes import free_port
+from benchmarks.processes import free_port, run_tagrec, serving
 from benchmarks.report import number, table
 
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
@@ -158,31 +155,24 @@ def _annif(load: Load, folder: Path, corpus: str, python: str, workers: int) -> 
     command = [python, "-m", "gunicorn", "annif:create_app()", f"--bind=127.0.0.1:{port}"]
     command += [f"--workers={workers}", "--worker-class=uvicorn.workers.UvicornWorker"]
     command += ["--preload", "--no-control-socket", "--log-level=warning"]
-    with _running(command, annif_project.environment(project)) as server:
-        url = f"http://127.0.0.1:{port}/v1/projects/{annif_project.ENSEMBLE}/suggest"
-        return load.measure(server, url, _FORM)
+    url = f"http://127.0.0.1:{port}/v1/projects/{annif_project.ENSEMBLE}/suggest"
+    variables = os.environ | annif_project.environment(project)
+    with psutil.Popen(command, env=variables, stdout=sys.stderr) as server:
+        try:
+            return load.measure(server, url, _FORM)
+        finally:
+            server.terminate()
 
 
 def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dict[str, Figures]:
     click.echo(f"Training {name}", err=True)
-    tagrec, port = [sys.executable, "-m", "tagrec"], free_port()
-    subprocess.run([*tagrec, "learn", train, "--store", store], check=True, stdout=sys.stderr)
-    command = [*tagrec, "serve", "--store", store, f"--port={port}", f"--workers={workers}"]
-    base = f"http://127.0.0.1:{port}"
-    with _running(command, {"TAGREC_TOKEN": ""}) as server:
+    run_tagrec("learn", train, "--store", store)
+    paths = {"/v1": ("v1/projects/tagrec/suggest", _FORM), "/api": ("api/suggest", _JSON)}
+    with serving(store, workers) as server:
         return {
-            f"{name}, /v1": load.measure(server, f"{base}/v1/projects/tagrec/suggest", _FORM),
-            f"{name}, /api": load.measure(server, f"{base}/api/suggest", _JSON),
+            f"{name}, {api}": load.measure(server.process, server.url + path, content_type)
+            for api, (path, content_type) in paths.items()
         }
-
-
-@contextmanager
-def _running(command: list[str], variables: dict[str, str]) -> Iterator[Any]:
-    with psutil.Popen(command, env=os.environ | variables, stdout=sys.stderr) as server:
-        try:
-            yield server
-        finally:
-            server.terminate()
 
 
 def _cpu_seconds(processes: list[psutil.Process]) -> float:
