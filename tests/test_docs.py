@@ -17,31 +17,58 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-def test_the_readmes_commands_run(tmp_path, monkeypatch):
+def commands_in(page):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tagrec ")]
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture
+def _bookmarks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Path("bookmarks.html").open("w", encoding="utf-8") as file:
         formats.write(demo_posts(), file, "netscape")
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
-    commands = [
-        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tagrec ")
-    ]
+
+
+def test_the_readmes_commands_run(_bookmarks):
+    commands = commands_in("README.md")
     results = {words[0]: CliRunner().invoke(tagrec, words) for words in commands}
     assert [result.exit_code for result in results.values()] == [0] * 4
     assert results["suggest"].stdout.startswith("jquery")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
-def test_the_python_example_runs(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize(
+    ("page", "start"),
+    [
+        ("README.md", "bread"),
+        ("docs/usage.md", "bread"),
+        ("docs/formats.md", "netscape 320"),
+        ("docs/evaluation.md", "ranker Estimate"),
+    ],
+)
+def test_the_python_example_runs(page, start, _bookmarks, capsys):
     (example,) = blocks(page, "python")
     exec(example, {})
-    assert capsys.readouterr().out.startswith("bread")
+    assert capsys.readouterr().out.startswith(start)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_name_real_verbs_and_options(page):
+    for words in commands_in(page):
+        result = CliRunner().invoke(tagrec, [*words, "--help"])
+        assert result.exit_code == 0, (words, result.output)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
 
 
 def test_every_verb_is_in_the_manual():

@@ -24,7 +24,7 @@ def doi_of(post: Post) -> str:
 
 
 def is_paper(post: Post) -> bool:
-    return post.id.startswith(("bibtex:", "ris:", "zotero:")) or bool(doi_of(post))
+    return post.id.startswith(("bibtex:", "zotero:")) or bool(doi_of(post))
 
 
 class Library:
