@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec import limits
-from tagrec.lazy_nltk import nltk
 from tagrec.keys import resource_of, split_url
 from tagrec.language import detect_language
+from tagrec.lazy_nltk import nltk
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
 from tagrec.text import Splitter

@@ -29,8 +29,9 @@ _PROBLEMS_SHOWN = 20
 def command(
     files: tuple[str, ...], options: formats.ReadOptions, cluster: str | None, store: str | None
 ) -> None:
-    """Learn from tagged posts: files, folders, .gz, or - for standard input.
+    """Learn from files of tagged posts.
 
+    FILE may also be a folder, a .gz, a ZIP, or - for standard input.
     Learning a file again replaces its posts and never doubles them. Untagged posts are kept as
     the backlog. If a file cannot be read, nothing changes.
 

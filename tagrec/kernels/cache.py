@@ -19,6 +19,7 @@ from xxhash import xxh3_64, xxh3_64_digest
 ENTRY = "kernel"
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_char_p)
 _CHECKSUM_BYTES = 8
+_COMPILED_IN = FunctionType | EnumType | int | float | tuple | np.generic | np.ndarray
 
 _loading = Lock()
 _engines: list[llvm.ExecutionEngine] = []  # Each owns the memory that its code runs from.
@@ -49,12 +50,13 @@ def this_machine() -> llvm.TargetMachine:
 def reached_from(function: FunctionType) -> dict[str, Any]:
     """The function, and the functions and constants that it uses, at any depth."""
     reached: dict[str, Any] = {f"{function.__module__}.{function.__name__}": function}
-    for name in function.__code__.co_names:
-        value = function.__globals__.get(name)
-        if isinstance(value, FunctionType):
-            reached |= reached_from(value)
-        elif isinstance(value, int | float | tuple | np.generic | np.ndarray | EnumType):
-            reached[f"{function.__module__}.{name}"] = value
+    for caller in (callers := [function]):
+        for name in caller.__code__.co_names:
+            value, key = caller.__globals__.get(name), f"{caller.__module__}.{name}"
+            if key not in reached and isinstance(value, _COMPILED_IN):
+                reached[key] = value
+                if isinstance(value, FunctionType):
+                    callers.append(value)
     return reached
 
 
