@@ -196,5 +196,5 @@ def _save(
 def _terms(posts: Sequence[Post], state: State, known: Mapping[Post, bytes] | None) -> list[bytes]:
     found = [*map(known.get, posts)] if known else [None] * len(posts)
     missing = [post for post, terms in zip(posts, found, strict=True) if terms is None]
-    fresh = iter(state.analyser.counted(missing))
+    fresh = iter(state.analyser.counted(missing) if missing else ())
     return [next(fresh) if terms is None else terms for terms in found]

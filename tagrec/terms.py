@@ -13,7 +13,7 @@ from tagrec import limits
 from tagrec.bulk import batches
 from tagrec.columns import NO_POST, Column, Recurring, Terms, owners
 from tagrec.field import Field, packed
-from tagrec.graph.kinds import EVERY_POST_KEY, Kind, as_kind, node_id
+from tagrec.graph.kinds import EVERY_POST_KEY, Kind, node_id
 from tagrec.keys import (
     TagName,
     affixes_of,
@@ -174,8 +174,8 @@ class Analyser:
         posts = [post for post in posts if post.tags]
         fields = title, text, url = self.fields(posts)
         yield self._context(posts)
-        yield (words := title.words(Kind.WORD))
-        yield words._replace(ids=as_kind(words.ids, Kind.WORD_WORDS))
+        yield title.words(Kind.WORD)
+        yield title.words(Kind.WORD_WORDS)
         yield title.phrases(Kind.PAIR)
         yield title.pieces(self._affixes)
         yield text.words(Kind.TEXT_WORD)

@@ -72,7 +72,7 @@ def test_a_new_way_of_counting_recounts_and_shuts_out_the_old(address, posts, mo
         older.learn(posts[:4], imported=True)
         older.annotate({posts[0].id: {"topic": 1}})
         with monkeypatch.context() as upgrade:
-            upgrade.setattr(terms, "_pairs", lambda spellings, stems: [])
+            upgrade.setattr(terms.Field, "phrases", terms.Field.words)
             assert check.faults(older.store)["post"] == 4
             upgrade.setattr(store, "COUNTING_VERSION", store.COUNTING_VERSION + 1)
             upgrade.setattr(recount, "COUNTING_VERSION", store.COUNTING_VERSION)

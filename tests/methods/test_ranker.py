@@ -158,3 +158,9 @@ def test_semantic_finds_a_tag_by_meaning_and_keeps_its_vectors(demo, monkeypatch
     with tagrec.open(demo.store.address) as reopened:
         assert reopened.suggest(question, k=3, method="semantic") == found
     assert {*encoded} <= {"", "baguettes brioche ciabatta"}
+
+
+@pytest.mark.parametrize("method", ["ranker", "quick"])
+def test_threads_change_no_answer(demo, method):
+    singly = [demo.suggest_many([post], k=5, method=method)[0] for post in TAGGED]
+    assert demo.suggest_many(TAGGED * 4, k=5, method=method) == singly * 4
