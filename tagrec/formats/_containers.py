@@ -89,7 +89,7 @@ def _open_in(folder: Path, name: str) -> IO[bytes] | None:
 
 def _read_source(source: Source) -> Reading | None:
     if not source.head.strip() and len(source.head_bytes) < 1_000:
-        return Reading(source.options.format or "empty", warnings=[f"{source.name} is empty."])
+        return Reading(source.options.format or "empty", warnings=["The file is empty."])
     if not (name := _registry.format_of(source)):
         return None
     reading = collect(name, _registry.reader(name).read(source), source.options)
@@ -165,7 +165,7 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
         with naming(path), files.open(path) as file:
             part = _read_source(Source(file, path, options, partial(open_beside, path), files.name))
         if not part:
-            whole.skipped.append(Skipped(0, f"{path} is in no format that tagrec recognises."))
+            whole.skipped.append(Skipped(0, f"{path}: It is in no format that tagrec recognises."))
             continue
         formats[part.format] = None
         whole.posts += part.posts

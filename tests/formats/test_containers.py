@@ -28,7 +28,9 @@ def test_a_zip_is_read_part_by_part(read):
     parts = {"p1.csv": PART % "B", "p0.csv": PART % "A", "__MACOSX/p0.csv": "x", "a.png": b"\x89"}
     reading = read(zipped(parts | {"README.md": "Your export"}))
     assert (reading.format, [post.title for post in reading.posts]) == ("pocket", ["A", "B"])
-    assert [str(s) for s in reading.skipped] == ["a.png is in no format that tagrec recognises."]
+    assert [str(s) for s in reading.skipped] == [
+        "a.png: It is in no format that tagrec recognises."
+    ]
 
 
 def test_one_unreadable_part_refuses_the_whole(read):
@@ -43,7 +45,7 @@ def test_standard_input(samples, monkeypatch):
 
 def test_an_empty_file_has_no_posts_and_says_so(read):
     reading = read(b"")
-    assert (reading.posts, reading.warnings) == ([], ["export is empty."])
+    assert (reading.posts, reading.warnings) == ([], ["The file is empty."])
 
 
 @pytest.mark.parametrize(
