@@ -6,8 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from tagrec import limits
-from tagrec.lazy_nltk import nltk
+from tagrec import limits, nltk_parts
 from tagrec.preprocessing import TextSettings
 
 # Chinese and Japanese have no spaces, so each character is a word; pairs of words do the rest.
@@ -66,11 +65,11 @@ class Splitter:
 
     @cached_property
     def _tokens(self) -> Callable[[str], list[str]]:
-        return nltk().RegexpTokenizer(_TOKEN).tokenize
+        return nltk_parts.part("nltk.tokenize.regexp").RegexpTokenizer(_TOKEN).tokenize
 
     @cached_property
     def _snowball(self) -> Callable[[str], str]:
-        return nltk().SnowballStemmer(self._settings.language).stem
+        return nltk_parts.part("nltk.stem.snowball").SnowballStemmer(self._settings.language).stem
 
     def _stem(self, spelling: str) -> str:
         is_plain = self._settings.language == "english" and spelling[-1] in _ENDS_NO_ENGLISH_SUFFIX

@@ -91,11 +91,11 @@ def test_every_kernel_stays_in_bounds_and_means_what_its_python_says(tmp_path, m
     assert all(map(np.array_equal, graph, python_graph))
 
 
-def test_once_compiled_a_suggestion_does_not_import_numba(embedded):
+def test_once_compiled_a_suggestion_imports_neither_numba_nor_all_of_nltk(embedded):
     embedded.learn(demo_posts()[:50])
-    script = "import sys, tagrec; tagrec.open(sys.argv[1]).suggest('bread'); print(*sys.modules)"
+    script = "import sys, tagrec; tagrec.open(sys.argv[1]).suggest('a-b rye'); print(*sys.modules)"
     for _ in range(2):
         command = [sys.executable, "-c", script, embedded.store.address]
         imported = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "tagrec.kernels" in imported.split()
-    assert "numba" not in imported.split()
+    assert not {"numba", "nltk", "ssl"} & {*imported.split()}

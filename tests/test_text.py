@@ -1,13 +1,13 @@
 import unicodedata
 
+import nltk
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec import limits
 from tagrec.keys import resource_of, split_url
-from tagrec.language import detect_language
-from tagrec.lazy_nltk import nltk
+from tagrec.language import LANGUAGES, detect_language
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
 from tagrec.text import Splitter
@@ -76,4 +76,13 @@ def test_a_site_has_no_password_scheme_or_www():
 
 @given(st.from_regex(r"[a-z]{0,6}(ing|ed|s|ly|y|ies|al)?[a-z0-9]", fullmatch=True))
 def test_the_shortcut_past_the_stemmer_changes_no_stem(word):
-    assert ENGLISH.stems[word] == nltk().SnowballStemmer("english").stem(word)
+    assert ENGLISH.stems[word] == nltk.SnowballStemmer("english").stem(word)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_private_copy_of_nltk_stems_as_nltk_does(language):
+    words = ["running", "häusern", "talossa", "книгами", "الكتاب", "canciones", "bøkerne"]
+    ours = Splitter(TextSettings(language))
+    assert [ours.stems[word] for word in words] == [
+        *map(nltk.SnowballStemmer(language).stem, words)
+    ]

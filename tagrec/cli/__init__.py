@@ -7,7 +7,6 @@ import sys
 
 import click
 
-from tagrec import lazy_nltk
 from tagrec.errors import TagrecError
 
 
@@ -43,7 +42,6 @@ def tagrec() -> None:
 
 
 def main() -> None:
-    lazy_nltk.go_without_scipy()
     try:
         tagrec(sys.argv[1:], prog_name="tagrec")
     finally:

@@ -35,10 +35,11 @@ class Counts:
         self._nodes, self._used = len(packed.ids), len(packed.targets)
         self._tidied = self._used
         self._check_size()
-        starts = np.cumsum(packed.degrees, dtype=np.int32) - packed.degrees
-        rows = np.column_stack([packed.counts, packed.degrees, starts, packed.degrees])
-        self._arrays = Arrays(packed.ids, rows, packed.targets, packed.weights)
+        self._arrays = Arrays(packed.ids, np.zeros((0, 4), np.int32), *packed[-2:])
         self._add_room_for_nodes(self._nodes // 8)
+        _, rows = self._known()
+        rows[:, COUNT], rows[:, DEGREE], rows[:, ROOM] = packed.counts, *[packed.degrees] * 2
+        np.cumsum(packed.degrees[:-1], out=rows[1:, START])
 
     def add(self, terms: Terms, sign: int = 1) -> None:
         """Count posts in (sign 1) or out (sign -1)."""

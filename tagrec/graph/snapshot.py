@@ -15,7 +15,7 @@ from tagrec.columns import Terms
 from tagrec.graph.counts import Counts, Packed
 from tagrec.graph.embedded_file import code_of
 
-_PIECE_BYTES = 16 << 20
+_PIECE_BYTES, _READ_BYTES = 16 << 20, 1 << 16
 _POSTS_AT_ONCE = 100_000
 # A new snapshot is due when catching up would cost a starting process more than loading does.
 _SHORTEST_BACKLOG, _BACKLOG_SHARE = 1_000, 0.02
@@ -99,21 +99,28 @@ def save(sql: sqlite3.Connection, snapshot: Snapshot) -> None:
 
 def _load(sql: sqlite3.Connection, moment: list[int], checksum: int) -> Packed | None:
     """None if it is damaged: the kernels check no bounds, so they must never be given that."""
-    arrays = {name: bytearray() for name in Packed._fields}
-    query = "SELECT CAST(bytes AS BLOB) FROM snapshot WHERE array = ? ORDER BY piece"
     try:
-        for name, array in arrays.items():
-            for (piece,) in sql.execute(query, [name]):
-                array += piece or b""
+        arrays = [_read(sql, name) for name in Packed._fields]
     except sqlite3.DatabaseError as error:
         if code_of(error) != sqlite3.SQLITE_CORRUPT:
             raise
         return None
-    if _checksum(arrays.values(), moment) != checksum:
+    if _checksum(arrays, moment) != checksum:
         return None
-    ids, *others = arrays.values()
+    ids, *others = arrays
     packed = Packed(np.frombuffer(ids, "<i8"), *(np.frombuffer(a, "<i4") for a in others))
     return packed if _is_in_bounds(packed) else None
+
+
+def _read(sql: sqlite3.Connection, name: str) -> bytearray:
+    """A little at a time, or each piece would be in memory three times over."""
+    array = bytearray()
+    pieces = "SELECT rowid FROM snapshot WHERE array = ? AND typeof(bytes) = 'blob' ORDER BY piece"
+    for (row,) in sql.execute(pieces, [name]).fetchall():
+        with sql.blobopen("snapshot", "bytes", row, readonly=True) as piece:
+            while some := piece.read(_READ_BYTES):
+                array += some
+    return array
 
 
 def _is_in_bounds(packed: Packed) -> bool:

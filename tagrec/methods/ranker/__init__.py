@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -71,7 +70,7 @@ class Ranker(Method):
         from threadpoolctl import threadpool_limits
 
         # The more tags a post has, the more there is to learn of how they go together.
-        tags_per_post = fmean(len(record.post.tags) for record in records[-1_000:])
+        tags_per_post = np.mean([len(record.post.tags) for record in records[-1_000:]])
         held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
         records, blocks = hold_out(records, held_out)
         examples = replay(records, settings, blocks, self.gatherer())

@@ -67,7 +67,7 @@ def replay(
     def examples_of(batch: Sequence[int]) -> Examples:
         known = graph.state.posts
         posts = [records[i].post if i >= known else _recalled(records[i].post) for i in batch]
-        return _examples(graph, posts, np.random.default_rng([known, batch[0]]), gather)
+        return _examples(graph, posts, [known, batch[0]], gather)
 
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])
@@ -80,10 +80,8 @@ def _recalled(post: Post) -> Post:
     return Post(title=" ".join((post.title or post.text).split()[:8]), tags=post.tags)
 
 
-def _examples(
-    graph: Graph, posts: Sequence[Post], random: np.random.Generator, gather: Gather
-) -> Examples:
-    state = graph.state
+def _examples(graph: Graph, posts: Sequence[Post], seed: Sequence[int], gather: Gather) -> Examples:
+    state, random = graph.state, np.random.default_rng(seed)
     draws = random.integers(0, 1 << 30, (len(posts), 2)).tolist()
     chosen = [
         (post.tags[which % len(post.tags)],)
