@@ -34,12 +34,12 @@ def _embedded() -> Iterator[Bench]:
 
 @contextmanager
 def _on_neo4j(uri: str) -> Iterator[Bench]:
-    scratch_neo4j.require_empty(uri)
-    try:
-        with scratch_neo4j.connect(uri) as driver, driver.session() as session:
-            yield uri, lambda post: session.run("CREATE (:Bare {id: $id})", id=post["id"]).consume()
-    finally:
-        scratch_neo4j.clear(uri)
+    with (
+        scratch_neo4j.borrowed(uri),
+        scratch_neo4j.connect(uri) as driver,
+        driver.session() as session,
+    ):
+        yield uri, lambda post: session.run("CREATE (:Bare {id: $id})", id=post["id"]).consume()
 
 
 def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list[float]]:
@@ -58,6 +58,19 @@ def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list
             for _ in ("warm-up", "measured"):
                 times = [median_seconds(action, extra) for action in actions]
             yield times
+
+
+def _table(sizes: list[int], measured: list[list[float]]) -> str:
+    header = ["Posts", "Bare write (ms)"]
+    for action in ("Learning", "Forgetting"):
+        header += [f"{action} (ms)", "Over a bare write", "Over the smallest store"]
+    rows = []
+    for size, (bare, *times) in zip(sizes, measured, strict=True):
+        row = [f"{size:,}", number(1000 * bare)]
+        for time, first in zip(times, measured[0][1:], strict=True):
+            row += [number(1000 * time), f"{number(time / bare)}x", f"{number(time / first)}x"]
+        rows.append(row)
+    return table(header, rows)
 
 
 @click.command(context_settings={"show_default": True})
@@ -84,17 +97,8 @@ def main(folder: Path, sizes: tuple[int, ...], neo4j: str | None) -> None:
     random.Random(0).shuffle(posts)
     ascending = sorted(sizes)
     with _on_neo4j(neo4j) if neo4j else _embedded() as bench:
-        measured = list(_measure(bench, posts, ascending))
-    header = ["Posts", "Bare write (ms)"]
-    for action in ("Learning", "Forgetting"):
-        header += [f"{action} (ms)", "Over a bare write", "Over the smallest store"]
-    rows = []
-    for size, (bare, *times) in zip(ascending, measured, strict=True):
-        row = [f"{size:,}", number(1000 * bare)]
-        for time, first in zip(times, measured[0][1:], strict=True):
-            row += [number(1000 * time), f"{number(time / bare)}x", f"{number(time / first)}x"]
-        rows.append(row)
-    click.echo(table(header, rows))
+        # Before the wipe, which takes Neo4j minutes.
+        click.echo(_table(ascending, [*_measure(bench, posts, ascending)]))
 
 
 if __name__ == "__main__":
