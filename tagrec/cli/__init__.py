@@ -42,6 +42,7 @@ def tagrec() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Importing makes many objects and no garbage.
     try:
         tagrec(sys.argv[1:], prog_name="tagrec")
     finally:

@@ -11,7 +11,6 @@ import click
 import orjson
 
 import tagrec
-from tagrec.bulk import collector_paused
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -49,11 +48,8 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
 
 @contextmanager
 def open_recommender(store: str | None, demo: bool = False) -> Iterator["Recommender"]:
-    with store_address(store, demo) as address:
-        with collector_paused():  # Opening a store imports NumPy and LLVM: many objects.
-            recommender = tagrec.open(address)
-        with recommender:
-            yield recommender
+    with store_address(store, demo) as address, tagrec.open(address) as recommender:
+        yield recommender
 
 
 @contextmanager
