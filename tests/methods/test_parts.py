@@ -1,5 +1,8 @@
 """The mergers, rescorers and learning that methods share. Expected values are worked by hand."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from tagrec.graph.kinds import Kind, node_id
+from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record
 from tagrec.methods.parts import mergers, rescorers
 from tagrec.methods.parts.held_out import HeldOut
@@ -136,3 +140,21 @@ def test_a_mirror_is_made_anew_only_once_a_tagged_post_has_gone(embedded):
     assert first == ["Rye", "Spelt"]
     embedded.learn([{"id": "a", "title": "Wheat", "tags": ["bread"]}])
     assert embedded.store.read(mirrored) == ["Spelt", "Wheat"]
+
+
+def test_threads_that_fit_together_mirror_each_post_once():
+    class Slow(list):
+        def add(self, posts):
+            time.sleep(0.02)
+            self.extend(posts)
+
+    def mirrored(_):
+        with mirror.of(graph) as posts:
+            return len(posts)
+
+    graph, mirror, indexes = MemoryGraph({}), Mirror(lambda analyser: indexes.pop()), [Slow()]
+    posts = [Post("1", "Rye", ("bread",))]
+    for size in (1, 2):
+        graph.add([*map(Record, posts, graph.state.analyser.counted(posts))])
+        with ThreadPoolExecutor(3) as pool:
+            assert [*pool.map(mirrored, range(3))] == [size] * 3

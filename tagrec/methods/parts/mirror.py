@@ -50,14 +50,15 @@ class Mirror(Generic[IndexT]):
         self._new_index = new_index
         self._copy: _Copy[IndexT] | None = None
         self._for_fitting: WeakKeyDictionary[View, _Copy[IndexT]] = WeakKeyDictionary()
-        self._lock = Lock()
+        self._lock, self._fitting_lock = Lock(), Lock()  # A fit must not hold up answers.
 
     @contextmanager
     def of(self, view: View) -> Iterator[IndexT]:
         if getattr(view, "is_for_fitting", isinstance(view, MemoryGraph)):
-            if view not in self._for_fitting or not self._for_fitting[view].catch_up(view):
-                self._for_fitting[view] = self._copied(view)
-            yield self._for_fitting[view].index
+            with self._fitting_lock:
+                if view not in self._for_fitting or not self._for_fitting[view].catch_up(view):
+                    self._for_fitting[view] = self._copied(view)
+                yield self._for_fitting[view].index
             return
         with self._lock:
             # Put back only once it is known to be sound, even if reading fails half way.
