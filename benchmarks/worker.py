@@ -8,7 +8,7 @@ import resource
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -78,7 +78,8 @@ def serve(job: Job) -> Figures:
 
 def _warm_up(job: Job, posts: list[Post]) -> None:
     """Get lazy imports and the loading of compiled code out of the way."""
-    with closing(job.new_system("warm-up")) as system:
+    # Annif may refuse so few posts. A real fault shows again in the timed run.
+    with closing(job.new_system("warm-up")) as system, suppress(Exception):
         system.learn(posts)
         _answer_both_ways(system, corpora.questions(posts[:_SERVED_POSTS]))
 

@@ -9,6 +9,7 @@ import tagrec
 from benchmarks import scratch_neo4j
 from benchmarks.corpora import K, Post
 from benchmarks.systems import Answers, Sampled, Served
+from tagrec.terms import analyser_for
 
 _FIELDS = ("title", "text", "url", "user", "resource", "time")
 
@@ -45,6 +46,7 @@ class Ranker(Served):
 
     def close(self) -> None:
         self.recommender.close()
+        analyser_for.cache_clear()  # Or the warm-up's words would be stemmed off the clock.
 
 
 class Quick(Ranker):

@@ -8,9 +8,9 @@ import numpy as np
 
 from tagrec.graph.kinds import Ids
 from tagrec.graph.store import Graph
-from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.evidence import Evidence, gather
 from tagrec.methods.semantic.vectors import Vectors, name_of, text_of
+from tagrec.methods.semantic.whitening import Whitening, lengths
 from tagrec.post import Post
 from tagrec.terms import Analyser, Question
 
@@ -29,6 +29,7 @@ class MeaningIndex:
         self._posts, self._names = np.zeros((2, 0, size), np.float32)
         self._sums = np.zeros((0, size))
         self._post_lengths = np.zeros(0)
+        self._whitening = Whitening(size)
 
     def add(self, posts: Sequence[Post]) -> None:
         if not posts:
@@ -40,13 +41,15 @@ class MeaningIndex:
                 names.append(name_of(tag, analyser))
         if names:
             self._names = np.vstack([self._names, self._vectors.of(names)])
+            self._whitening.add_tags(self._names[-len(names) :])
             self._sums = np.pad(self._sums, [(0, len(names)), (0, 0)])
         vectors = self._vectors.of([text_of(Question(post, None), analyser) for post in posts])
         self._posts = np.vstack([self._posts, vectors])
-        self._post_lengths = np.append(self._post_lengths, _lengths(vectors))
+        self._post_lengths = np.append(self._post_lengths, lengths(vectors))
         for post, vector in zip(posts, vectors, strict=True):
             self._post_tags.append([columns[analyser.tag_id(tag)] for tag in post.tags])
             self._sums[self._post_tags[-1]] += vector
+        self._whitening.add_posts(vectors, self._post_tags[-len(posts) :])
 
     def gather(
         self, graph: Graph, questions: Sequence[Question], never: Ids, width: int
@@ -54,10 +57,10 @@ class MeaningIndex:
         asked = self._vectors.of(
             [text_of(question, self._analyser) for question in questions], remember=False
         )
-        lengths = _lengths(asked)[:, None]
-        by_name = asked @ self._names.T / lengths / _lengths(self._names)
-        by_centre = asked @ self._sums.T / lengths / _lengths(self._sums)
-        votes, nearest = self._neighbours(asked @ self._posts.T / lengths / self._post_lengths)
+        length = lengths(asked)[:, None]
+        by_name = asked @ self._names.T / length / lengths(self._names)
+        by_centre = asked @ self._sums.T / length / lengths(self._sums)
+        votes, nearest = self._neighbours(asked @ self._posts.T / length / self._post_lengths)
         nearness = np.stack([by_name, by_centre, nearest], 1)
         ids = np.fromiter(self._columns, np.int64)
         order = np.argsort(ids)
@@ -86,6 +89,7 @@ class MeaningIndex:
             5 * (near - nearness.max(2, keepdims=True)),
             (near - nearness.mean(2, keepdims=True)).clip(max=8 * spread) / spread,
             np.log(np.take_along_axis(votes, columns, 1) + 0.01)[:, None],
+            np.stack(self._whitening.features(asked, columns), 1),
         ]
         padding = [(0, 0), (0, 0), (0, evidence.novelties.shape[1])]
         added = np.pad(np.concatenate(rows, 1, dtype=np.float32), padding)
@@ -106,7 +110,3 @@ class MeaningIndex:
         nearest += near.min(1, keepdims=True) - 0.05
         np.maximum.at(nearest, cells, near.ravel()[pairs])
         return votes, nearest
-
-
-def _lengths(vectors: Floats | np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)) + 1e-9
