@@ -4,7 +4,7 @@ A word is packed once, when it is first seen. A text is then its words' bytes, e
 """
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,13 +23,10 @@ _HEAD = struct.Struct("<qHHH")
 _HEAD_BYTES = _HEAD.size
 
 
-def packed(words: Iterable[Word]) -> bytes:
-    pieces = b""
-    for spelling, stem, shape in words:
-        spelt, stemmed = spelling.encode(), stem.encode()
-        head = _HEAD.pack(node_id(Kind.TAG, stem), shape, len(spelt), len(stemmed))
-        pieces += head + spelt + stemmed
-    return pieces
+def packed_word(word: Word) -> bytes:
+    spelt, stemmed = word.spelling.encode(), word.stem.encode()
+    head = _HEAD.pack(node_id(Kind.TAG, word.stem), word.shape, len(spelt), len(stemmed))
+    return head + spelt + stemmed
 
 
 class _Words(NamedTuple):

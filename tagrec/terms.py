@@ -12,7 +12,7 @@ import numpy as np
 from tagrec import limits
 from tagrec.bulk import batches
 from tagrec.columns import NO_POST, Column, Recurring, Terms, owners
-from tagrec.field import Field, packed
+from tagrec.field import Field, packed_word
 from tagrec.graph.kinds import EVERY_POST_KEY, Kind, node_id
 from tagrec.keys import (
     TagName,
@@ -28,7 +28,7 @@ from tagrec.keys import (
 )
 from tagrec.post import Post, fold
 from tagrec.preprocessing import TextSettings
-from tagrec.text import GRAM_LENGTH, Memo, Splitter, Word, runs_of
+from tagrec.text import GRAM_LENGTH, Memo, RunMemo, Splitter, Word, runs_of
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
@@ -72,7 +72,8 @@ class Analyser:
             Splitter(settings.unfiltered()).words if settings.word_filter() else self.words
         )
         self.tag_names = Memo(self._tag_name)
-        self._packed_runs = Memo[str, bytes](lambda run: packed(self.splitter.tokenize(run)))
+        self._packed_words = Memo(packed_word)
+        self._packed_runs = RunMemo(lambda run: self._packed(self.splitter.tokenize(run)))
         self._openings = Memo(opening_patterns)
         self._names = Recurring[str](lambda tag: self.tag_names[tag].keys())
         self._affixes = _pieces(Kind.AFFIX, affixes_of)
@@ -125,10 +126,9 @@ class Analyser:
         """Where questions start from, words in order and with repeats; and each word's shape."""
         posts, times, edits = zip(*questions, strict=True)
         if any(edits):
-            each = (
-                [*map(packed, field)] for field in zip(*map(self.words_of, questions), strict=True)
-            )
-            title, text, url = map(Field, each, _WORD_LIMITS)
+            by_field = zip(*map(self.words_of, questions), strict=True)
+            packed = ([*map(self._packed, each_post)] for each_post in by_field)
+            title, text, url = map(Field, packed, _WORD_LIMITS)
         else:
             title, text, url = self.fields(posts)
         columns = [
@@ -189,6 +189,11 @@ class Analyser:
         return Field(
             [b"".join(map(of_run, runs_of(text, limit))) if text else b"" for text in texts], limit
         )
+
+    def _packed(self, words: Sequence[Word]) -> bytes:
+        if len(words) == 1:  # Its run is remembered, which is enough.
+            return packed_word(words[0])
+        return b"".join(map(self._packed_words.__getitem__, words[: max(_WORD_LIMITS)]))
 
     def _context(self, posts: Sequence[Post]) -> Column:
         keys, ends = list[str | None](), self._openings

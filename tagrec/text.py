@@ -48,6 +48,15 @@ class Memo(dict[Key, T]):
         return value
 
 
+class RunMemo(Memo[str, T]):
+    """A long run, such as a paragraph of Chinese, would take much room and never come again."""
+
+    def __missing__(self, key: str) -> T:
+        if len(key) > limits.WORD_LENGTH:
+            return self._function(key)
+        return Memo.__missing__(self, key)
+
+
 class Splitter:
     """Splits text into lower-case words, each with its stem."""
 
@@ -55,8 +64,9 @@ class Splitter:
         self._settings = settings
         self._keeps = settings.word_filter()
         self.stems = Memo(self._stem)
+        self._words = Memo(self._word)
         # The same runs of characters between spaces recur, so each is tokenised only once.
-        self._run_words = Memo(self.tokenize)
+        self._run_words = RunMemo(self.tokenize)
 
     def words(self, text: str, limit: int) -> list[Word]:
         """The first `limit` words."""
@@ -86,13 +96,13 @@ class Splitter:
             words = [self._word(bare, ENDS_CLAUSE if len(bare) < len(run) else 0)]
         else:
             tokens = self._tokens(run)
-            words = [self._word(token, 0) for token in tokens if len(token) <= limits.WORD_LENGTH]
+            words = [self._words[token] for token in tokens if len(token) <= limits.WORD_LENGTH]
             if words and not run.endswith(tokens[-1]):
                 words[-1] = words[-1]._replace(shape=words[-1].shape | ENDS_CLAUSE)
         keeps = self._keeps
         return tuple(words if keeps is None else (word for word in words if keeps(word.spelling)))
 
-    def _word(self, token: str, shape: int) -> Word:
+    def _word(self, token: str, shape: int = 0) -> Word:
         spelling = token.casefold()
         stem, letters = self.stems[spelling], len(spelling)
         shape |= min(letters, 127) << LETTERS_SHIFT

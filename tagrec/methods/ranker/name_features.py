@@ -79,12 +79,14 @@ def add_name(
     letters = facts[SHAPES] >> 16 + LETTERS_SHIFT
     if facts[LEFT] != facts[RIGHT]:
         letters += facts[SHAPES] >> LETTERS_SHIFT & 255
-    features[EXACT] = max(features[EXACT], letters == tag[TAG_LETTERS])
+    if letters == tag[TAG_LETTERS]:
+        features[EXACT] = 1
     row = MENTIONS + 3 * field
     features[row + TIMES] += facts[REPEATS]
     if meant > features[row + MEANT]:
         features[row + MEANT], features[row + SEEN] = meant, seen
-    features[AS_PHRASE] = max(features[AS_PHRASE], origin == PAIR or not has_clue)
+    if origin == PAIR or not has_clue:
+        features[AS_PHRASE] = 1
     features[EARLY] = max(features[EARLY], 1 / (1 + facts[PLACE] / 4 + field))
     features[NAME_SHARE] = weight / edges.counts[probe]
     features[NAME_CAPITAL] = max(features[NAME_CAPITAL], facts[SHAPES] & CAPITAL)
