@@ -17,8 +17,10 @@ _TOKEN = (
     rf"|(?<![\w./])\.(?=\p{{L}}{{2}}){_LETTER}+"  # .net, .htaccess
     rf"|{_LETTER}+(?:\+\+|[+#](?!\w))?"  # c++, c#, google+
 )
-# The English stemmer is slowest on the words that it leaves alone, which end in no suffix.
-_ENDS_NO_ENGLISH_SUFFIX = frozenset("abfhjkopquvwxz0123456789")
+# The English stemmer is slowest on the words that it leaves alone, which end in none of these.
+_ENGLISH_ENDINGS = (
+    "s", "e", "y", "i", "ed", "ing", "er", "ator", "al", "ful", "ll", "ion", "ic", "ism", "nt",
+)  # fmt: skip
 GRAM_LENGTH = 4
 
 CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
@@ -52,9 +54,7 @@ class RunMemo(Memo[str, T]):
     """A long run, such as a paragraph of Chinese, would take much room and never come again."""
 
     def __missing__(self, key: str) -> T:
-        if len(key) > limits.WORD_LENGTH:
-            return self._function(key)
-        return Memo.__missing__(self, key)
+        return self._function(key) if len(key) > limits.WORD_LENGTH else Memo.__missing__(self, key)
 
 
 class Splitter:
@@ -82,7 +82,7 @@ class Splitter:
         return nltk_parts.part("nltk.stem.snowball").SnowballStemmer(self._settings.language).stem
 
     def _stem(self, spelling: str) -> str:
-        is_plain = self._settings.language == "english" and spelling[-1] in _ENDS_NO_ENGLISH_SUFFIX
+        is_plain = self._settings.language == "english" and not spelling.endswith(_ENGLISH_ENDINGS)
         if is_plain or not self._settings.stem:
             return spelling
         return self._snowball(spelling) or spelling

@@ -1,4 +1,6 @@
 import unicodedata
+from itertools import chain, product
+from string import ascii_lowercase
 
 import nltk
 import pytest
@@ -74,9 +76,14 @@ def test_a_site_has_no_password_scheme_or_www():
     assert resource_of(Post(url="http://bakery.example/rye/")) == "bakery.example/rye"
 
 
-@given(st.from_regex(r"[a-z]{0,6}(ing|ed|s|ly|y|ies|al)?[a-z0-9]", fullmatch=True))
-def test_the_shortcut_past_the_stemmer_changes_no_stem(word):
-    assert ENGLISH.stems[word] == nltk.SnowballStemmer("english").stem(word)
+def test_the_shortcut_past_the_stemmer_changes_no_stem():
+    stemmer = nltk.stem.snowball.EnglishStemmer()
+    suffixes = [each for name, each in vars(type(stemmer)).items() if name.endswith("_suffixes")]
+    assert len(suffixes) >= 6
+    endings = {*chain(*suffixes), *map("".join, product(ascii_lowercase, repeat=2))}
+    words = [start + ending for start in ("sk", "yay", "generaliz") for ending in endings]
+    words = [word for word in words if word.isalpha()]
+    assert [ENGLISH.stems[word] for word in words] == [*map(stemmer.stem, words)]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
