@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import Lock
+from threading import Lock, main_thread
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -15,16 +15,31 @@ _MOST_THREADS = 4
 
 def in_threads(work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
     """The results, in order."""
-    threads = min(len(items), _MOST_THREADS, os.cpu_count() or 1) if len(items) > 1 else 1
-    if threads == 1:
+    if len(items) < 2 or _threads() == 1:
         return [*map(work, items)]
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(_threads()) as pool:
         return [*pool.map(work, items)]
+
+
+def with_chore(work: Callable[[], T], chore: Callable[[], object]) -> T:
+    """Do both at once. The work stays in this thread, where Ctrl-C can stop it."""
+    if _threads() == 1:
+        chore()
+        return work()
+    with ThreadPoolExecutor(1) as pool:
+        done, result = pool.submit(chore), work()
+    done.result()
+    return result
 
 
 def one_at_a_time(shared: T) -> T:
     """A stand-in for an object, whose methods any thread may call."""
     return cast(T, _Guarded(shared))
+
+
+def _threads() -> int:
+    # Once the main thread has ended, a pool takes no more work.
+    return min(_MOST_THREADS, os.cpu_count() or 1) if main_thread().is_alive() else 1
 
 
 class _Guarded:

@@ -1,7 +1,6 @@
 """Keeps the language and the fitted methods in step with a collection as it grows."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -12,6 +11,7 @@ from tagrec.language import detect_language
 from tagrec.methods.base import Method
 from tagrec.post import Post
 from tagrec.preprocessing import TextSettings
+from tagrec.threads import with_chore
 
 _LANGUAGE_SAMPLE = 500
 _FITTING_POSTS = 60_000
@@ -34,10 +34,9 @@ def fit(store: Store, method: Method) -> None:
     records = _latest_records(store, _FITTING_POSTS)[::-1]
     if all(record.post.time for record in records):
         records.sort(key=lambda record: record.counted_time or 0)
-    with ThreadPoolExecutor(1) as beside:
-        settled = beside.submit(store.settle)  # After a large `learn` this takes as long.
-        fitted = {"posts": state.tagged, "model": method.fit(records, state.settings)}
-    settled.result()
+    # After a large `learn`, counting and saving the graph takes about as long as a fit.
+    model = with_chore(lambda: method.fit(records, state.settings), store.settle)
+    fitted = {"posts": state.tagged, "model": model}
 
     def save(transaction: Transaction) -> None:
         for surplus in methods.surplus_fits(transaction.state.settings, method.name):

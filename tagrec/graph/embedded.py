@@ -16,7 +16,8 @@ from typing import TypeVar
 from tagrec.errors import DamagedStoreError, StoreError
 from tagrec.graph import embedded_file as file
 from tagrec.graph import snapshot
-from tagrec.graph.embedded_queries import ARREARS, Reader, Writer
+from tagrec.graph.embedded_reader import Reader
+from tagrec.graph.embedded_writer import ARREARS, Writer
 from tagrec.graph.store import Transaction, View
 from tagrec.terms import analyser_for
 
