@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from threading import Lock, main_thread
 from typing import Any, TypeVar, cast
 
@@ -17,7 +17,7 @@ def in_threads(work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
     """The results, in order."""
     if len(items) < 2 or _threads() == 1:
         return [*map(work, items)]
-    with ThreadPoolExecutor(_threads()) as pool:
+    with futures.ThreadPoolExecutor(_threads()) as pool:
         return [*pool.map(work, items)]
 
 
@@ -26,7 +26,7 @@ def with_chore(work: Callable[[], T], chore: Callable[[], object]) -> T:
     if _threads() == 1:
         chore()
         return work()
-    with ThreadPoolExecutor(1) as pool:
+    with futures.ThreadPoolExecutor(1) as pool:
         done, result = pool.submit(chore), work()
     done.result()
     return result
