@@ -35,7 +35,7 @@ def test_it_beats_the_popular_tags_from_the_start(embedded, size):
         return sum(len({*post.tags} & {*tags(a)}) for post, a in zip(later, answers, strict=True))
 
     assert hits("ranker") > 1.5 * hits("popular")
-    assert ("ranker" in embedded.status()["fitted"]) == (size >= 200)
+    assert ("ranker" in embedded.status()["fitted"]) == (size >= 60)
 
 
 def test_a_post_counts_at_once_and_stops_counting_at_once(demo):

@@ -20,7 +20,7 @@ from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 from tagrec.terms import Question
 
-_FEWEST_POSTS_TO_FIT = 200
+_FEWEST_POSTS_TO_FIT = 60
 _HELD_OUT, _MOST_HELD_OUT = 700, 12_000
 _BATCH, _MOST_PASSES = 256, 3
 _LATEST = 8  # one part in so many
