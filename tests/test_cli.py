@@ -41,6 +41,29 @@ def test_the_main_job_on_each_store(address, posts_file, monkeypatch):
     assert (status["posts"], status["tags"], status["words"]) == (3, 2, 5)
 
 
+@pytest.mark.parametrize(
+    "verb",
+    [
+        "export -o kept",
+        "check",
+        "backup new",
+        "forget 1",
+        "suggest rye",
+        "tags history",
+        "evaluate",
+    ],
+)
+def test_a_mistyped_store_is_not_taken_for_an_empty_one(verb, tmp_path, monkeypatch):
+    (folder := tmp_path / "here").mkdir()
+    monkeypatch.chdir(folder)
+    (folder / "kept").write_text("an earlier export")
+    assert "the store typo.db" in run(*verb.split(), "--store", "typo.db", code=1).stderr
+    assert "the store typo.db" in run("copy", "typo.db", "new", code=1).stderr
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {
+        "kept": "an earlier export"
+    }
+
+
 def test_a_batch_gives_a_line_for_each_post(posts_file):
     run("learn", posts_file)
     lines = run("suggest", "--batch", posts_file, "-k", 1, "--json").stdout.splitlines()

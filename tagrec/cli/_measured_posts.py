@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tagrec import formats
-from tagrec.cli._shared import open_recommender, plural, printable
+from tagrec.cli._shared import open_existing, plural, printable
 from tagrec.post import Post
 
 
@@ -26,7 +26,7 @@ def tagged(
         return [post for post in demo_posts() if post.tags], {}
     if files:
         return [post for post in read(files, options) if post.tags], {}
-    with open_recommender(store) as recommender:
+    with open_existing(store) as recommender:
         return [*recommender.posts(tagged=True)], recommender.state.settings
 
 

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ import click
 import orjson
 
 import tagrec
+from tagrec.graph import require_store
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -50,6 +51,13 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
 def open_recommender(store: str | None, demo: bool = False) -> Iterator["Recommender"]:
     with store_address(store, demo) as address, tagrec.open(address) as recommender:
         yield recommender
+
+
+def open_existing(store: str | None, demo: bool = False) -> AbstractContextManager["Recommender"]:
+    """For the verbs that have nothing to work on in a new store."""
+    if not demo:
+        require_store(store)
+    return open_recommender(store, demo)
 
 
 @contextmanager

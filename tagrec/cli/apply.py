@@ -74,12 +74,12 @@ def command(
     if len(actions) > 1:
         raise click.UsageError("Choose one of --write, --undo, --review and --confirm.")
     action = actions[0] if actions else "preview"
+    from tagrec import apply
+
     with (
         open_recommender(store) as recommender,
         _target(recommender, source, address, user, options) as target,
     ):
-        from tagrec import apply
-
         if action == "review":
             _show_unconfirmed(apply.unconfirmed(recommender, target), as_json)
             return

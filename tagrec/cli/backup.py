@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_recommender, plural, progress_bar, store_option
+from tagrec.cli._shared import open_existing, plural, progress_bar, store_option
 
 
 @click.command()
@@ -18,7 +18,7 @@ def command(file: str, store: str | None) -> None:
     from tagrec.backup import back_up
 
     with (
-        open_recommender(store) as recommender,
+        open_existing(store) as recommender,
         progress_bar("Saving", recommender.state.posts) as advance,
     ):
         posts = back_up(recommender.store, file, advance)

@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_recommender, plural, progress_bar, store_option
+from tagrec.cli._shared import open_existing, plural, progress_bar, store_option
 from tagrec.errors import DamagedStoreError, StoreError
 
 
@@ -27,8 +27,9 @@ def command(repair: bool, store: str | None) -> None:
 
 
 def _check(store: str | None, repair: bool) -> None:
-    with open_recommender(store) as recommender:
-        from tagrec import check, recount
+    from tagrec import check, recount
+
+    with open_existing(store) as recommender:
 
         def wrong() -> str:
             with progress_bar("Checking", recommender.state.posts) as advance:

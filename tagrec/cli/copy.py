@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_recommender, plural, progress_bar
+from tagrec.cli._shared import open_existing, open_recommender, plural, progress_bar
 
 
 @click.command()
@@ -19,7 +19,7 @@ def command(source: str, target: str) -> None:
     from tagrec.transfer import copy
 
     with (
-        open_recommender(source) as original,
+        open_existing(source) as original,
         open_recommender(target) as duplicate,
         progress_bar("Copying", original.state.posts) as advance,
     ):

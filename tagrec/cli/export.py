@@ -9,7 +9,7 @@ from typing import IO
 import click
 
 from tagrec import formats
-from tagrec.cli._shared import demo_option, open_recommender, progress_bar, store_option
+from tagrec.cli._shared import demo_option, open_existing, progress_bar, store_option
 from tagrec.errors import InputError
 from tagrec.post import Post
 
@@ -45,7 +45,7 @@ def command(name: str | None, output: Path, demo: bool, store: str | None) -> No
     """
     name = name or _BY_ENDING.get(output.suffix.lower(), "jsonl")
     losses = []
-    with open_recommender(store, demo) as recommender:
+    with open_existing(store, demo) as recommender:
         if output.resolve() == Path(recommender.store.address).resolve():
             raise InputError(f"{output} is the store itself. Choose another --output.")
         with _writing(output) as file:

@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_recommender, plural, store_option
+from tagrec.cli._shared import open_existing, plural, store_option
 from tagrec.errors import NotFoundError
 
 
@@ -14,7 +14,7 @@ def command(ids: tuple[str, ...], store: str | None) -> None:
     Example:
       tagrec forget 3f2a9c41d07be815
     """
-    with open_recommender(store) as recommender:
+    with open_existing(store) as recommender:
         stored = recommender.store.read(lambda view: view.records(ids))
         if unknown := [post_id for post_id in ids if post_id not in stored]:
             raise NotFoundError(

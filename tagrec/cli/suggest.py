@@ -11,7 +11,7 @@ from tagrec.cli._shared import (
     demo_option,
     echo_json,
     json_option,
-    open_recommender,
+    open_existing,
     printable,
     progress_bar,
     store_option,
@@ -74,7 +74,7 @@ def command(
         raise click.UsageError("--cluster needs --batch.")
     posts = _read_batch(batch, options) if batch else [_one_post(**about)]
     with (
-        open_recommender(store, demo) as recommender,
+        open_existing(store, demo) as recommender,
         progress_bar("Suggesting", len(posts)) as bar,
     ):
         answers = recommender.suggest_many(

@@ -27,14 +27,12 @@ def command(
       tagrec sync linkding https://links.example.org
     """
     from tagrec import services
+    from tagrec.services.sync import sync
 
     if not (names := [name] if name else services.configured()):
         raise click.UsageError("Name a service, as in: tagrec sync linkding https://example.org")
     connections = [services.connect(name, address, user) for name in names]
     with open_recommender(store) as recommender:
-        # Only now, so that nltk has been imported the quick way.
-        from tagrec.services.sync import sync
-
         for service in connections:
             with service, progress_bar(f"Syncing {service.name}") as advance:
                 synced = sync(recommender, service, force=force, progress=advance)

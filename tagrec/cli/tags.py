@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_recommender, plural, printable, progress_bar, store_option
+from tagrec.cli._shared import open_existing, plural, printable, progress_bar, store_option
 from tagrec.post import fold
 
 
@@ -26,7 +26,7 @@ def duplicates(store: str | None) -> None:
     """
     from tagrec.near_duplicates import near_duplicates
 
-    with open_recommender(store) as recommender:
+    with open_existing(store) as recommender:
         pairs = near_duplicates(recommender.store)
     for tag, into, reason, _ in pairs:
         click.echo(printable(f"{tag.name} ({tag.posts}) -> {into.name} ({into.posts}): {reason}"))
@@ -47,7 +47,7 @@ def merge(tags: tuple[str, ...], into: str, store: str | None) -> None:
     """
     from tagrec import tidy
 
-    with open_recommender(store) as recommender, progress_bar("Merging"):
+    with open_existing(store) as recommender, progress_bar("Merging"):
         done = tidy.merge(recommender, tags, into)
     merged = {*map(fold, [into, *done.tags])}
     for tag in tags:
@@ -67,7 +67,7 @@ def history(store: str | None) -> None:
     """
     from tagrec import tidy
 
-    with open_recommender(store) as recommender:
+    with open_existing(store) as recommender:
         merges = tidy.history(recommender)
     for done in merges:
         change = f"{', '.join(done.tags)} -> {done.into} ({plural(done.posts, 'post')})"
@@ -88,5 +88,5 @@ def undo(merge_id: str, store: str | None) -> None:
     """
     from tagrec import tidy
 
-    with open_recommender(store) as recommender, progress_bar("Undoing"):
+    with open_existing(store) as recommender, progress_bar("Undoing"):
         click.echo(f"Restored {plural(tidy.undo(recommender, merge_id), 'post')}.")

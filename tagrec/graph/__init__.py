@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tagrec.errors import StoreError
+
 if TYPE_CHECKING:
     from tagrec.graph.store import Store
 
@@ -14,7 +16,7 @@ _NEO4J_SCHEMES = tuple(
 
 def open_store(address: str | os.PathLike[str] | None = None) -> "Store":
     """Open a file or a Neo4j address; by default TAGREC_STORE, else a file in the data folder."""
-    address = os.fspath(address or os.environ.get("TAGREC_STORE") or _default_path())
+    address = _or_default(address)
     if address.lower().startswith(_NEO4J_SCHEMES):
         from tagrec.graph.neo4j import Neo4jStore
 
@@ -24,7 +26,19 @@ def open_store(address: str | os.PathLike[str] | None = None) -> "Store":
     return EmbeddedStore(address)
 
 
-def _default_path() -> Path:
+def require_store(address: str | None) -> None:
+    """Opening a mistyped path would make an empty store, which would pass for the collection."""
+    address = _or_default(address)
+    if "://" not in address and not os.access(Path(address).expanduser(), os.F_OK):
+        raise StoreError(
+            f"Cannot find the store {address}. Run `tagrec learn FILE` to make it,"
+            " check the path, or try `tagrec suggest --demo sourdough`."
+        )
+
+
+def _or_default(address: str | os.PathLike[str] | None) -> str:
+    if address := address or os.environ.get("TAGREC_STORE"):
+        return os.fspath(address)
     from platformdirs import user_data_path
 
-    return user_data_path("tagrec") / "tagrec.db"
+    return str(user_data_path("tagrec") / "tagrec.db")
