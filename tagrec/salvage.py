@@ -16,6 +16,7 @@ from tagrec.backup import new_store
 from tagrec.errors import InputError, StoreError
 from tagrec.graph import embedded_file as file
 from tagrec.graph.store import Record, Store, Transaction
+from tagrec.methods import FITTED
 from tagrec.post import Post
 
 _SMALLEST_POST_BYTES = 32
@@ -48,7 +49,7 @@ def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
     def configure(transaction: Transaction) -> None:
         for name, value in _rows(sql, "SELECT name, value FROM settings"):
             # Fitted models are large, so the likeliest to be damaged, and are soon fitted again.
-            if isinstance(name, str) and not name.startswith("fitted:") and name != recount.JOB:
+            if isinstance(name, str) and not name.startswith(FITTED) and name != recount.JOB:
                 with suppress(*_UNREADABLE):
                     transaction.configure(name, orjson.loads(value))
 

@@ -42,10 +42,9 @@ class Document:
         for level, heading in headings:
             if heading := tidy(heading):
                 levels.setdefault(min(level, 6), []).append(heading)
+        title = tidy(title) or (levels[min(levels)][0] if levels else "")
         return cls(
-            title=(tidy(title) or (levels[min(levels)][0] if levels else ""))[
-                : limits.TITLE_LENGTH
-            ],
+            title=title[: limits.TITLE_LENGTH],
             headings={level: tuple(levels[level]) for level in sorted(levels)},
             anchors=_tidy_all(anchors),
             keywords=tuple(dict.fromkeys(_tidy_all(re.split("[,;，、\n]", keywords)))),

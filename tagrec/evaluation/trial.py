@@ -50,7 +50,7 @@ def throwaway(train: Sequence[Post], settings: Settings | None = None) -> Iterat
         tagrec.open(Path(folder, "trial.db")) as recommender,
     ):
         for name, value in (settings or {}).items():
-            if not name.startswith("fitted:"):
+            if not name.startswith(known_methods.FITTED):
                 recommender.configure(name, value)
         _learn(recommender, train, fit=False)
         yield recommender

@@ -10,10 +10,7 @@ from typing import Any, Self, TypeVar
 import orjson
 
 from tagrec.graph import embedded_file as file
-from tagrec.graph.store import (
-    Record,
-    State,
-)
+from tagrec.graph.store import Record, State
 from tagrec.post import Post
 
 T = TypeVar("T")

@@ -14,13 +14,7 @@ from tagrec.graph import snapshot
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded_connection import RECORD, Connection
 from tagrec.graph.kinds import Ids, Kind
-from tagrec.graph.store import (
-    Dump,
-    Edges,
-    Node,
-    Record,
-    Selection,
-)
+from tagrec.graph.store import Dump, Edges, Node, Record, Selection
 
 T = TypeVar("T")
 

@@ -13,11 +13,7 @@ from tagrec.graph import snapshot
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded_connection import Connection
 from tagrec.graph.kinds import KIND_MASK, Kind
-from tagrec.graph.store import (
-    Record,
-    count_tagged,
-    spelling_changes,
-)
+from tagrec.graph.store import Record, count_tagged, spelling_changes
 
 ARREARS = "changes - snapshot_changes, posts, unwiped"
 

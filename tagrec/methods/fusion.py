@@ -9,6 +9,7 @@ import numpy as np
 from tagrec.errors import InputError
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record, Store, View
+from tagrec.methods import FITTED
 from tagrec.methods.base import Method
 from tagrec.methods.parts import mergers
 from tagrec.methods.parts.held_out import HeldOut, best_of
@@ -60,7 +61,7 @@ class Fusion(Scorer):
 
     def _fit_members(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
         return {
-            f"fitted:{member.name}": {"posts": len(records), "model": member.fit(records, settings)}
+            FITTED + member.name: {"posts": len(records), "model": member.fit(records, settings)}
             for member in self.members
             if member.fits
         }

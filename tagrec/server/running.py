@@ -56,7 +56,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def compile_kernels() -> None:
-    """Use each kernel once, so that no request waits for Numba and the workers share the code."""
+    """Use each kernel once, so that no request waits for one and the workers share the code."""
     posts = demo_posts()[:_WARMING_POSTS]
     with tempfile.TemporaryDirectory() as folder, tagrec.open(Path(folder, "warm.db")) as scratch:
         scratch.learn(posts, fit=False)

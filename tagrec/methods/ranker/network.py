@@ -96,10 +96,8 @@ class Network(NamedTuple):
         for _ in range(4):  # Newton's method, held near to no change where rows are few.
             chances = probability(line @ inputs)
             slope = inputs @ (importance * (chances - truth)) + _CAUTION * (line - unchanged)
-            curve = (inputs * importance * chances * (1 - chances)) @ inputs.T + _CAUTION * np.eye(
-                2
-            )
-            line = line - np.linalg.solve(curve, slope)
+            curve = (inputs * importance * chances * (1 - chances)) @ inputs.T
+            line = line - np.linalg.solve(curve + _CAUTION * np.eye(2), slope)
         scale, shift = np.float32(max(line[0], 0.5)), np.float32(line[1])
         *hidden, weights, bias = self.layers
         return self._replace(layers=[*hidden, weights * scale, bias * scale + shift])
