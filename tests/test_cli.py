@@ -102,6 +102,7 @@ def test_a_title_cannot_steer_the_terminal():
     ],
 )
 def test_an_error_is_one_line_of_advice(arguments, advice):
+    run("status")  # makes the store
     (line,) = run(*arguments, code=1).stderr.splitlines()
     assert advice in line
 

@@ -96,7 +96,7 @@ def test_an_export_that_fails_keeps_the_earlier_one(tmp_path, monkeypatch):
     monkeypatch.setattr(formats, "write", fill_the_disk)
     (tmp_path / "out").mkdir()
     (earlier := tmp_path / "out/posts.jsonl").write_text("earlier")
-    assert "No space left" in run("export", "-o", earlier).stderr
+    assert "No space left" in run("export", "--demo", "-o", earlier).stderr
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
 
 
