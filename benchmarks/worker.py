@@ -82,6 +82,7 @@ def _warm_up(job: Job, posts: list[Post]) -> None:
     with closing(job.new_system("warm-up")) as system, suppress(Exception):
         system.learn(posts)
         _answer_both_ways(system, corpora.questions(posts[:_SERVED_POSTS]))
+        system.warm_up(corpora.questions(posts))
 
 
 def _answer_both_ways(system: System, questions: list[Post]) -> None:

@@ -46,6 +46,9 @@ class System(ABC):
     def suggest(self, post: Post) -> list[str]:
         return self.suggest_many([post])[0]
 
+    def warm_up(self, questions: list[Post]) -> None:  # noqa: B027
+        """Bring any server that it uses to the speed that it then keeps."""
+
     def close(self) -> None:  # noqa: B027
         """Let go of whatever another process will need."""
 

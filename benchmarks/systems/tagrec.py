@@ -12,6 +12,7 @@ from benchmarks.systems import Answers, Sampled, Served
 from tagrec.terms import analyser_for
 
 _FIELDS = ("title", "text", "url", "user", "resource", "time")
+_WARMING_ROUNDS = 10
 
 
 class Ranker(Served):
@@ -62,6 +63,14 @@ class OnNeo4j(Ranker, Sampled):
     def attempts(self, posts: list[Post]) -> Iterator[Answers]:
         """None: both stores give the same answers."""
         return iter(())
+
+    def warm_up(self, questions: list[Post]) -> None:
+        """Java compiles a query's code only after a thousand or so runs."""
+        for _ in range(_WARMING_ROUNDS):
+            self.recommender.close()
+            self.load()  # Or the answers would come from this process's cache.
+            for question in questions:
+                self.suggest(question)
 
     def close(self) -> None:
         super().close()
