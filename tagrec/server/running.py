@@ -20,6 +20,7 @@ from tagrec.server import limits
 
 _THREADS = 16
 _REQUESTS_A_CLOSE = 200
+_WAITING_CONNECTIONS = 2048
 _M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 _WARMING_POSTS = 12
 _TOKEN_LENGTH = 16
@@ -41,12 +42,16 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family, backlog=_WAITING_CONNECTIONS)
     except OSError as error:
         reason = (error.strerror or str(error)).partition(" (while")[0]
         raise InputError(
             f"Cannot listen on {host} port {port}: {reason}. Give another --port or --host."
         ) from error
+    # gunicorn sets this too late for a client that connects during start-up, each of whose
+    # answers would then wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

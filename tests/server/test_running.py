@@ -110,3 +110,12 @@ def test_a_host_name_that_is_unknown_is_given_as_the_cause(monkeypatch):
     monkeypatch.setattr(socket.socket, "bind", bind)
     with pytest.raises(InputError, match=r"port 0: Name or service not known\. Give"):
         running.listen("localhost", 0, None)
+
+
+def test_a_client_that_connects_during_start_up_is_answered_without_delay():
+    with (
+        running.listen("127.0.0.1", 0, None) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
