@@ -271,7 +271,7 @@ def _request(port: int, method: str, path: str, body: bytes | None = None) -> No
 
 @click.command(context_settings={"show_default": True})
 @click.option("--kills", type=click.IntRange(1), default=300, help="Shared among the activities.")
-@click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 200.")
+@click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 60.")
 @click.option("--skip", type=click.Choice(ACTIVITIES), help="Leave this activity out.")
 @click.option("--seed", default=0)
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")

@@ -28,6 +28,12 @@ class _Index:
         lines = [f"\n{fold(node.name)}" for node in self._nodes]
         self._text = "".join(lines) + "\n"
         self._starts = [0, *accumulate(map(len, lines))]
+        self._ids = np.array([node.id for node in self._nodes], np.int64)
+        self._posts = np.array([node.posts for node in self._nodes])
+
+    def miscounted(self, view: View) -> list[int]:
+        """The ids whose numbers of posts have changed."""
+        return self._ids[view.traverse(self._ids, 0).counts != self._posts].tolist()
 
     def having(self, pattern: str) -> Iterator[Node]:
         start = 0
@@ -52,7 +58,7 @@ class _Names(NamedTuple):
 
 
 class Vocabulary:
-    """Follows new posts one by one, and reads every name anew once a tagged post is removed."""
+    """Reads every name once, and then only those that new and removed posts have."""
 
     def __init__(self, store: Store, kind: Kind) -> None:
         self._store = store
@@ -77,15 +83,17 @@ class Vocabulary:
         if (
             len(new) == _NEW_POSTS
             or len(names.changed) > _CHANGED_NAMES
-            or state.tagged != names.state.tagged + count_tagged(new)
             or state.text_settings != names.state.text_settings
         ):
             return None
         terms = Terms.unpack([record.terms for record in new]).ids
-        touched = look_up(view, np.unique(terms[terms & KIND_MASK == self._kind]).tolist())
-        changed = names.changed | {node.id: node for node in touched}
+        touched = {*terms[terms & KIND_MASK == self._kind].tolist()}
+        if state.tagged != names.state.tagged + count_tagged(new):  # Some post was removed.
+            touched.update(names.changed, names.read.miscounted(view))
+        changed = names.changed | {node.id: node for node in look_up(view, [*touched])}
         position = new[-1].position if new else names.position
-        return _Names(state, position, names.read, changed, _Index(changed.values()))
+        in_use = _Index(node for node in changed.values() if node.posts)
+        return _Names(state, position, names.read, changed, in_use)
 
     @collector_paused()
     def _read_anew(self, view: View) -> _Names:

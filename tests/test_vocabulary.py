@@ -27,7 +27,7 @@ def test_search_puts_the_name_before_starts_and_parts_and_follows_changes(recomm
     assert search("read", 1) == ["bread"]
 
 
-def test_a_new_or_newly_tagged_post_does_not_read_every_name_again(recommender, monkeypatch):
+def test_a_new_or_forgotten_post_does_not_read_every_name_again(recommender, monkeypatch):
     recommender.learn([*POSTS, {"id": "backlog", "title": "Posting rye"}])
     words = Vocabulary(recommender.store, Kind.WORD)
     assert words.search("rye", 1) == []
@@ -36,6 +36,9 @@ def test_a_new_or_newly_tagged_post_does_not_read_every_name_again(recommender, 
     recommender.learn([{"title": "Rye", "tags": ["bread"]}])
     recommender.never_suggest(["baking"])
     assert [(node.name, node.posts) for node in words.search("", 2)] == [("post", 5), ("rye", 2)]
+    recommender.forget([recommender.ids()[0], "backlog"])
+    assert [(node.name, node.posts) for node in words.search("", 2)] == [("post", 3), ("1", 1)]
+    assert words.search("0", 1) == []
 
 
 NAMES = st.lists(st.sampled_from(["ab", "AB", "abc", "bab", "c"]), max_size=3)
