@@ -114,7 +114,8 @@ def test_a_backup_is_one_moment_of_a_store_in_use(address, posts, sound_posts, t
 
 
 def test_a_backup_that_cannot_be_made_is_one_clear_line(path, cli, tmp_path):
-    assert "no posts" in cli("backup", tmp_path / "b.db", "--store", tmp_path / "typo.db").output
+    cli("status", "--store", empty := tmp_path / "empty.db")
+    assert "no posts" in cli("backup", tmp_path / "b.db", "--store", empty).output
     assert "Check its folder" in cli("backup", tmp_path / "none" / "b.db", "--store", path).output
     assert "tagrec copy" in cli("backup", "neo4j://localhost", "--store", path).output
     assert not (tmp_path / "b.db").exists()
