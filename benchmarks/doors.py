@@ -17,9 +17,11 @@ import orjson
 import tagrec
 from benchmarks import generate
 from benchmarks.processes import run_tagrec, serving
-from tagrec import check, methods, tidy
+from tagrec import methods
+from tagrec.collection import merges
+from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.evaluation import check_up
-from tagrec.near_duplicates import near_duplicates
+from tagrec.maintenance import check
 
 # The seconds that a user will gladly wait: while typing, after a command, for a job.
 KEYSTROKE, COMMAND, JOB = 0.1, 1.0, 10.0
@@ -79,7 +81,7 @@ def library(bench: Bench) -> Iterator[Action]:
         yield Action(
             "rename a tag and undo",
             JOB,
-            lambda: tidy.undo(tags, tidy.merge(tags, [_TAG], "renamed").id),
+            lambda: merges.undo(tags, merges.merge(tags, [_TAG], "renamed").id),
             once=True,
         )
 

@@ -15,7 +15,7 @@ from benchmarks import generate, scratch_neo4j
 from benchmarks.doors import DOORS, JOB, Action, Bench
 from benchmarks.processes import CpuClock, compile_kernels, free_port, run_tagrec
 from benchmarks.report import number, table
-from tagrec.local_neo4j import USERNAME, LocalNeo4j
+from tagrec.graph.neo4j.local_server import USERNAME, LocalNeo4j
 
 _REPEATS, _REPEATING_SECONDS = 20, 1
 

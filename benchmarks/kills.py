@@ -24,10 +24,12 @@ import click
 import tagrec
 from benchmarks import scratch_neo4j
 from benchmarks.report import table
-from tagrec import apply, check, formats, recount
+from tagrec import apply, formats
+from tagrec.collection import recount
+from tagrec.collection.ledger import APPLIED
 from tagrec.demo import demo_posts
-from tagrec.graph import snapshot
-from tagrec.ledger import APPLIED
+from tagrec.graph.embedded import snapshot
+from tagrec.maintenance import check
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 

@@ -17,14 +17,14 @@ import orjson
 
 from benchmarks import corpora
 from tagrec import methods
+from tagrec.analysis.language import detect_language
+from tagrec.analysis.settings import TextSettings
+from tagrec.analysis.terms import analyser_for
 from tagrec.graph.store import Record
-from tagrec.language import detect_language
 from tagrec.methods.ranker import Ranker
 from tagrec.methods.ranker.examples import Examples, replay
 from tagrec.methods.ranker.network import Network
 from tagrec.post import Post
-from tagrec.preprocessing import TextSettings
-from tagrec.terms import analyser_for
 
 WIDTHS = (48, 24)
 STEPS = 9_000

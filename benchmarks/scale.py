@@ -20,9 +20,9 @@ from benchmarks import generate, scratch_neo4j
 from benchmarks.processes import compile_kernels, run_tagrec
 from benchmarks.report import number, table
 from benchmarks.timing import timed
-from tagrec.graph import neo4j_rows
-from tagrec.graph.kinds import EDGE_TYPES, Kind
-from tagrec.graph.neo4j_queries import Reads
+from tagrec.analysis.kinds import EDGE_TYPES, Kind
+from tagrec.graph.neo4j import rows as neo4j_rows
+from tagrec.graph.neo4j.queries import Reads
 from tagrec.recommender import Recommender
 
 Column = dict[str, str]

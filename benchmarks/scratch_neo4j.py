@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tagrec.graph.cypher import query
+from tagrec.graph.neo4j.cypher import query
 
 
 def connect(uri: str) -> Any:

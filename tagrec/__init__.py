@@ -24,7 +24,7 @@ def open(store: str | os.PathLike[str] | None = None, *, background: bool = Fals
 
     The default is TAGREC_STORE, or else a file in the user's data folder.
     """
-    from tagrec import recount
+    from tagrec.collection import recount
     from tagrec.graph import open_store
     from tagrec.recommender import Recommender
 

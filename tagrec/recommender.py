@@ -10,14 +10,15 @@ from itertools import chain
 from threading import Lock, Thread
 from typing import Any, Self
 
-from tagrec import ledger, limits, methods, upkeep
-from tagrec.bulk import batches, collector_paused
+from tagrec import limits, methods
+from tagrec.analysis.settings import TextSettings
+from tagrec.batching import batches
+from tagrec.collection import ledger, refit
+from tagrec.collection.ledger import Learnt, Progress
 from tagrec.errors import EmptyStoreError, InputError, StoreError, TagrecError
 from tagrec.graph.store import Selection, State, Store, View, scan
-from tagrec.ledger import Learnt, Progress
 from tagrec.methods.base import Method, Request
 from tagrec.post import Post, as_post, fold
-from tagrec.preprocessing import TextSettings
 from tagrec.suggestion import Suggestion
 from tagrec.threads import in_threads, one_at_a_time
 
@@ -40,7 +41,6 @@ class Recommender:
         self._other_method = lru_cache(maxsize=64)(methods.create)
         self._fitting = Lock()
 
-    @collector_paused()
     def learn(
         self,
         posts: Iterable[PostLike],
@@ -62,15 +62,15 @@ class Recommender:
         with _workers_of(cluster) as workers:
             # One post is written first, which tells the state and so saves two reads of it.
             if is_bulk := len(checked) != 1:
-                upkeep.follow_language(self.store, self.state, checked)
+                refit.follow_language(self.store, self.state, checked)
             find_terms = workers.terms if workers else None
             learnt, state = ledger.learn(self.store, checked, imported, progress, find_terms)
             if not is_bulk:
-                upkeep.follow_language(self.store, state, checked)
+                refit.follow_language(self.store, state, checked)
             del checked  # Counting the graph needs the memory.
             if workers:
                 workers.count(self.store)
-        if fit and upkeep.is_due(self._default, self.state if is_bulk else state):
+        if fit and refit.is_due(self._default, self.state if is_bulk else state):
             self._fit(self._default)
         self.store.settle()
         return learnt
@@ -105,7 +105,6 @@ class Recommender:
             [post], k=k, method=method, explain=explain, new_tags=new_tags, chosen=True
         )[0]
 
-    @collector_paused()
     def suggest_many(
         self,
         posts: Iterable[PostLike],
@@ -132,7 +131,7 @@ class Recommender:
                     " Run `tagrec learn FILE`, or try `tagrec suggest --demo sourdough`."
                 )
             # The default is fitted by `learn`; the others only if someone uses them.
-            if may_fit and scorer.name != methods.DEFAULT and upkeep.is_due(scorer, state):
+            if may_fit and scorer.name != methods.DEFAULT and refit.is_due(scorer, state):
                 raise _UnfittedError
             allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
             request = Request(k, explain, allows_new, frozenset(state.settings.get("never", ())))
@@ -210,7 +209,7 @@ class Recommender:
         settings = replace(self.state.analyser.settings, **changes)
         if "language" in changes:
             self.configure("language_is_set", True)
-        upkeep.use_text_settings(self.store, settings)
+        refit.use_text_settings(self.store, settings)
         self.store.settle()
         return settings
 
@@ -230,7 +229,7 @@ class Recommender:
     def fit(self, method: str | None = None) -> None:
         """Fit a method to the collection now. This happens by itself as the collection grows."""
         if (scorer := self._method(method)).fits:
-            upkeep.fit(self.store, scorer)
+            refit.fit(self.store, scorer)
 
     def close(self) -> None:
         with self._fitting:
@@ -264,7 +263,7 @@ class Recommender:
     def _try_to_fit(self, method: Method, harmless: type[TagrecError] = StoreError) -> None:
         """Every method answers unfitted too, so a store that cannot save the fit fails no call."""
         try:
-            upkeep.fit(self.store, method)
+            refit.fit(self.store, method)
         except harmless as error:
             logging.getLogger(__name__).warning("Could not fit %s: %s", method.name, error)
 
@@ -281,7 +280,7 @@ def _in_threads(
 def _workers_of(cluster: str | None) -> AbstractContextManager[Any]:
     if not cluster:
         return nullcontext()
-    from tagrec.cluster import connect
+    from tagrec.collection.cluster import connect
 
     return connect(cluster)
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from tagrec.collection.ledger import Progress
 from tagrec.errors import ConflictError, EmptyStoreError
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
-from tagrec.ledger import Progress
 
 
 def copy(source: Store, target: Store, progress: Progress = lambda done: None) -> int:

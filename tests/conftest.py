@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import tagrec
 from benchmarks.processes import free_port
-from tagrec.local_neo4j import USERNAME, LocalNeo4j
+from tagrec.graph.neo4j.local_server import USERNAME, LocalNeo4j
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=30, suppress_health_check=HealthCheck

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tagrec import local_neo4j
+from tagrec.graph.neo4j import local_server
 
 ROOT = Path(__file__).parent.parent
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
@@ -39,11 +39,11 @@ def test_neo4j_reports_nothing():
     assert settings["dbms.usage_report.enabled"] == "false"
     assert settings["client.allow_telemetry"] == "false"
     policy = settings["dbms.security.http_static_content_security_policy_header"]
-    assert policy == local_neo4j.BROWSER_POLICY
+    assert policy == local_server.BROWSER_POLICY
 
 
 def test_neo4j_is_the_tested_release_and_keeps_its_data():
-    assert NEO4J["image"] == f"neo4j:{local_neo4j.VERSION.rpartition('.')[0]}-community"
+    assert NEO4J["image"] == f"neo4j:{local_server.VERSION.rpartition('.')[0]}-community"
     volumes = {path: name for name, path in (volume.split(":") for volume in NEO4J["volumes"])}
     assert volumes["/data"] in COMPOSE["volumes"]
     assert TAGREC["depends_on"]["neo4j"]["condition"] == "service_healthy"

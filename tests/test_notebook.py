@@ -4,7 +4,7 @@ import py2neo
 import pytest
 
 from tagrec.errors import InputError
-from tagrec.local_neo4j import USERNAME
+from tagrec.graph.neo4j.local_server import USERNAME
 from tagrec.network import activated
 from tagrec.notebook import subgraph
 

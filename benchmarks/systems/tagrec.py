@@ -9,7 +9,7 @@ import tagrec
 from benchmarks import scratch_neo4j
 from benchmarks.corpora import K, Post
 from benchmarks.systems import Answers, Sampled, Served
-from tagrec.terms import analyser_for
+from tagrec.analysis.terms import analyser_for
 
 _FIELDS = ("title", "text", "url", "user", "resource", "time")
 _WARMING_ROUNDS = 10

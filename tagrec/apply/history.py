@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tagrec.ledger import APPLIED
+from tagrec.collection.ledger import APPLIED
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tagrec.apply.history import History
 from tagrec.apply.target import Target
+from tagrec.collection.ledger import Progress
 from tagrec.errors import NotFoundError
-from tagrec.ledger import Progress
 from tagrec.post import Post, fold
 from tagrec.suggestion import TRUSTED_SCORE, Suggestion
 

@@ -12,8 +12,8 @@ from filelock import FileLock
 from tagrec.apply.history import UNDO, Applied, History
 from tagrec.apply.plan import Plan
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
+from tagrec.collection.ledger import APPLIED, Progress
 from tagrec.errors import NotFoundError
-from tagrec.ledger import APPLIED, Progress
 from tagrec.post import Post, fold
 from tagrec.services.service import digest
 from tagrec.services.sync import SYNCED

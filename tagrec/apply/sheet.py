@@ -19,9 +19,9 @@ from tagrec.apply.paper_slots import BIBTEX, RIS
 from tagrec.apply.record_slots import JSON, LINKS, TABLE
 from tagrec.apply.slots import Editor, Slot, spliced
 from tagrec.apply.target import LeftAloneError, Tags
+from tagrec.collection.ledger import with_ids
 from tagrec.errors import InputError
 from tagrec.formats import Reading, ReadOptions
-from tagrec.ledger import with_ids
 from tagrec.post import Post
 
 EDITORS: dict[str, Editor] = {

@@ -1,5 +1,6 @@
 """Options and helpers that several verbs use."""
 
+import gc
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -58,6 +59,16 @@ def open_existing(store: str | None, demo: bool = False) -> AbstractContextManag
     if not demo:
         require_store(store)
     return open_recommender(store, demo)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Posts and words form no cycles, yet searching them for some takes a third of a bulk job."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @contextmanager

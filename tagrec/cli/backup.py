@@ -1,11 +1,12 @@
 import click
 
-from tagrec.cli._shared import open_existing, plural, progress_bar, store_option
+from tagrec.cli._shared import collector_paused, open_existing, plural, progress_bar, store_option
 
 
 @click.command()
 @click.argument("file")
 @store_option
+@collector_paused()
 def command(file: str, store: str | None) -> None:
     """Save the collection in a new file, even while it is in use.
 
@@ -15,7 +16,7 @@ def command(file: str, store: str | None) -> None:
     Example:
       tagrec backup tags-2024-05-31.db
     """
-    from tagrec.backup import back_up
+    from tagrec.maintenance.backup import back_up
 
     with (
         open_existing(store) as recommender,

@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import open_existing, plural, progress_bar, store_option
+from tagrec.cli._shared import collector_paused, open_existing, plural, progress_bar, store_option
 from tagrec.errors import DamagedStoreError, StoreError
 
 
@@ -26,8 +26,10 @@ def command(repair: bool, store: str | None) -> None:
         _check(store, repair=False)
 
 
+@collector_paused()
 def _check(store: str | None, repair: bool) -> None:
-    from tagrec import check, recount
+    from tagrec.collection import recount
+    from tagrec.maintenance import check
 
     with open_existing(store) as recommender:
 
@@ -52,7 +54,7 @@ def _check(store: str | None, repair: bool) -> None:
 
 
 def _salvage(address: str) -> None:
-    from tagrec.salvage import salvage
+    from tagrec.maintenance.salvage import salvage
 
     with progress_bar("Reading what is left"):
         posts, expected, original = salvage(address)

@@ -1,11 +1,18 @@
 import click
 
-from tagrec.cli._shared import open_existing, open_recommender, plural, progress_bar
+from tagrec.cli._shared import (
+    collector_paused,
+    open_existing,
+    open_recommender,
+    plural,
+    progress_bar,
+)
 
 
 @click.command()
 @click.argument("source")
 @click.argument("target")
+@collector_paused()
 def command(source: str, target: str) -> None:
     """Copy a whole collection to an empty store.
 

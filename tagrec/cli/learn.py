@@ -7,6 +7,7 @@ from tagrec import formats
 from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import (
     cluster_option,
+    collector_paused,
     open_recommender,
     plural,
     printable,
@@ -43,6 +44,7 @@ def command(
         learn_files(recommender, files, options, cluster)
 
 
+@collector_paused()
 def learn_files(
     recommender: "Recommender",
     files: Sequence[str],

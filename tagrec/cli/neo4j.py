@@ -36,7 +36,7 @@ def command(home: Path | None, bolt_port: int, http_port: int) -> None:
     """
     from rich.console import Console
 
-    from tagrec.local_neo4j import USERNAME, LocalNeo4j
+    from tagrec.graph.neo4j.local_server import USERNAME, LocalNeo4j
 
     home = (home or user_data_path("tagrec") / "neo4j").resolve()
     password_file = home / "password"

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagrec import limits
+from tagrec.analysis.language import LANGUAGES, detect_language
+from tagrec.analysis.settings import CHARACTERS, TextSettings
 from tagrec.cli._shared import (
     echo_json,
     json_option,
@@ -14,8 +16,6 @@ from tagrec.cli._shared import (
     store_option,
 )
 from tagrec.errors import InputError
-from tagrec.language import LANGUAGES, detect_language
-from tagrec.preprocessing import CHARACTERS, TextSettings
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender

@@ -7,12 +7,12 @@ import click
 
 from tagrec import formats
 from tagrec import methods as known_methods
+from tagrec.analysis.language import detect_language
+from tagrec.analysis.settings import TextSettings, has_tagger
 from tagrec.cli import _measured_posts, _reports
 from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import EmptyStoreError
-from tagrec.language import detect_language
 from tagrec.post import Post
-from tagrec.preprocessing import TextSettings, has_tagger
 
 if TYPE_CHECKING:
     from tagrec.evaluation.report import Table

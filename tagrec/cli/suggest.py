@@ -8,6 +8,7 @@ from tagrec import formats
 from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import (
     cluster_option,
+    collector_paused,
     demo_option,
     echo_json,
     json_option,
@@ -46,6 +47,7 @@ _REASONS_SHOWN = 3
 @cluster_option
 @store_option
 @read_options
+@collector_paused()
 def command(
     *,
     batch: str | None,

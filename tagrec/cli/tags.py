@@ -24,7 +24,7 @@ def duplicates(store: str | None) -> None:
     Example:
       tagrec tags duplicates
     """
-    from tagrec.near_duplicates import near_duplicates
+    from tagrec.collection.near_duplicates import near_duplicates
 
     with open_existing(store) as recommender:
         pairs = near_duplicates(recommender.store)
@@ -45,10 +45,10 @@ def merge(tags: tuple[str, ...], into: str, store: str | None) -> None:
     Example:
       tagrec tags merge web-design web_design --into webdesign
     """
-    from tagrec import tidy
+    from tagrec.collection import merges
 
     with open_existing(store) as recommender, progress_bar("Merging"):
-        done = tidy.merge(recommender, tags, into)
+        done = merges.merge(recommender, tags, into)
     merged = {*map(fold, [into, *done.tags])}
     for tag in tags:
         if fold(tag) not in merged:
@@ -65,14 +65,14 @@ def history(store: str | None) -> None:
     Example:
       tagrec tags history
     """
-    from tagrec import tidy
+    from tagrec.collection import merges
 
     with open_existing(store) as recommender:
-        merges = tidy.history(recommender)
-    for done in merges:
+        past = merges.history(recommender)
+    for done in past:
         change = f"{', '.join(done.tags)} -> {done.into} ({plural(done.posts, 'post')})"
         click.echo(printable(f"{done.id}  {done.time[:10]}  {change}"))
-    if not merges:
+    if not past:
         click.echo("There is no merge to undo.", err=True)
 
 
@@ -86,7 +86,7 @@ def undo(merge_id: str, store: str | None) -> None:
     Example:
       tagrec tags undo 3fa2c91b
     """
-    from tagrec import tidy
+    from tagrec.collection import merges
 
     with open_existing(store) as recommender, progress_bar("Undoing"):
-        click.echo(f"Restored {plural(tidy.undo(recommender, merge_id), 'post')}.")
+        click.echo(f"Restored {plural(merges.undo(recommender, merge_id), 'post')}.")

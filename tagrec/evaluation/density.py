@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
+from tagrec.analysis.clues import split_url
+from tagrec.analysis.settings import TextSettings
+from tagrec.analysis.words import Splitter
 from tagrec.documents import Document
 from tagrec.evaluation.report import Column, Plot, Table
 from tagrec.evaluation.words_as_tags import COLUMNS, WORDS, true_tags, words_as_tags
-from tagrec.keys import split_url
 from tagrec.post import Post
-from tagrec.preprocessing import TextSettings
-from tagrec.text import Splitter
 
 
 def by_field(posts: Sequence[Post], language: str) -> Table:

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from hashlib import md5
 from pathlib import Path
 
+from tagrec.collection.ledger import Progress
 from tagrec.documents import DOCUMENT_BYTES, Document, read_document
 from tagrec.errors import InputError
-from tagrec.ledger import Progress
 from tagrec.post import Post
 
 Page = tuple[Post, Document]

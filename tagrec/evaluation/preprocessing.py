@@ -9,16 +9,16 @@ from timeit import timeit
 from typing import Any
 
 from tagrec import limits
+from tagrec.analysis.settings import PARTS_OF_SPEECH, TextSettings, has_tagger, part_of_speech
+from tagrec.analysis.words import Splitter
+from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError
 from tagrec.evaluation.checkup import K
 from tagrec.evaluation.report import Column, Plot, Table
 from tagrec.evaluation.splits import Split
 from tagrec.evaluation.trial import Settings, run
 from tagrec.evaluation.words_as_tags import COLUMNS, true_tags, words_as_tags
-from tagrec.ledger import Progress
 from tagrec.post import Post
-from tagrec.preprocessing import PARTS_OF_SPEECH, TextSettings, has_tagger, part_of_speech
-from tagrec.text import Splitter
 
 Steps = dict[str, dict[str, Any]]
 """Changes to the text settings, by the options of `tagrec settings` that make them."""

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from tagrec.analysis.clues import resource_of
 from tagrec.errors import InputError
-from tagrec.keys import resource_of
 from tagrec.post import Post, fold
 
 TEST_SHARE = 0.2

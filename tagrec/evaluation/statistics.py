@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tagrec.analysis.clues import resource_of
 from tagrec.evaluation.report import Column, Table
-from tagrec.keys import resource_of
 from tagrec.post import Post, fold
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 import tagrec
 from tagrec import methods as known_methods
-from tagrec.bulk import batches
+from tagrec.batching import batches
+from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError
 from tagrec.evaluation.metrics import MOST_TAGS, RULES, Rules, Scores
 from tagrec.evaluation.splits import Split
-from tagrec.ledger import Progress
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from tagrec.graph.kinds import EDGE_TYPES, KIND_MASK, Kind, as_kind
+from tagrec.analysis.kinds import EDGE_TYPES, KIND_MASK, Kind, as_kind
 from tagrec.graph.store import Store
 
 _OPENING = """<?xml version="1.0" encoding="UTF-8"?>

@@ -18,10 +18,10 @@ def open_store(address: str | os.PathLike[str] | None = None) -> "Store":
     """Open a file or a Neo4j address; by default TAGREC_STORE, else a file in the data folder."""
     address = _or_default(address)
     if address.lower().startswith(_NEO4J_SCHEMES):
-        from tagrec.graph.neo4j import Neo4jStore
+        from tagrec.graph.neo4j.store import Neo4jStore
 
         return Neo4jStore(address)
-    from tagrec.graph.embedded import EmbeddedStore
+    from tagrec.graph.embedded.store import EmbeddedStore
 
     return EmbeddedStore(address)
 

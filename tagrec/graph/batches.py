@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagrec.columns import Terms
-from tagrec.graph.kinds import KIND_MASK, Kind
+from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.store import Record, Store, Transaction
 
 T = TypeVar("T")

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.columns import Terms
-from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
+from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
+from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
 

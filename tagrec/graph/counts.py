@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.columns import Terms
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.term_arrays import Terms
 from tagrec.errors import LimitError
 from tagrec.graph.counting import COUNT, DEGREE, ROOM, START, Arrays, Job, count, slide
-from tagrec.graph.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.node_table import intern, slot_of
 from tagrec.graph.store import Dump, Edges, Int32s
 from tagrec.kernels import Kernel

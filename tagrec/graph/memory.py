@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from tagrec.columns import Terms
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, node_id
+from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts
-from tagrec.graph.kinds import KIND_MASK, Ids, Kind, node_id
 from tagrec.graph.store import Edges, Record, Selection, State
 
 _UNLINKED = node_id(Kind.TALLY, "unlinked words")

@@ -1,6 +1,6 @@
 """A hash table from a node's id to its slot: its number in order of arrival."""
 
-from tagrec.graph.kinds import KIND_MASK, Ids
+from tagrec.analysis.kinds import KIND_MASK, Ids
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
 

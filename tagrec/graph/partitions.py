@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from tagrec.columns import Terms
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts, Packed
-from tagrec.graph.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.store import Dump
 
 _LOW = (1 << 31) - 1

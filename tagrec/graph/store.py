@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tagrec.analysis.kinds import Ids, Kind
+from tagrec.analysis.terms import Analyser, analyser_for
 from tagrec.errors import StoreError
-from tagrec.graph.kinds import Ids, Kind
 from tagrec.post import Post
-from tagrec.terms import Analyser, analyser_for
 
 FORMAT_VERSION = 1
 COUNTING_VERSION = 1

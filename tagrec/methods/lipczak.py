@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tagrec.graph.kinds import Ids, Kind
+from tagrec.analysis.kinds import Ids, Kind
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.mergers import multiply, sum_prob
 from tagrec.methods.parts.questions import Links, Questions

@@ -14,9 +14,9 @@ from typing import Generic, TypeVar
 import orjson
 
 from tagrec import limits
-from tagrec.bulk import batches
+from tagrec.analysis.terms import Analyser
+from tagrec.batching import batches
 from tagrec.errors import InputError, ServiceError
-from tagrec.terms import Analyser
 
 CORPUS = "TAGREC_CORPUS"
 REFERENCE = "TAGREC_REFERENCE"

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagrec.columns import Column, Terms
-from tagrec.field import Field
-from tagrec.graph.kinds import EVERY_POST
+from tagrec.analysis.kinds import EVERY_POST
+from tagrec.analysis.term_arrays import Column, Terms
+from tagrec.analysis.terms import WORD_KINDS, Analyser, Question
+from tagrec.analysis.word_arrays import Field
 from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import candidates_of
@@ -14,7 +15,6 @@ from tagrec.methods.ranker.choice import grouped
 from tagrec.methods.ranker.probes import Probes, expand
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
-from tagrec.terms import WORD_KINDS, Analyser, Question
 
 _EDGES_PER_SOURCE = 12
 _REASONS = 5

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tagrec.graph.kinds import Kind, node_id
+from tagrec.analysis.kinds import Kind, node_id
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.mergers import padded
 from tagrec.methods.parts.questions import Questions, starts

@@ -12,6 +12,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tagrec import limits
+from tagrec.analysis.terms import Analyser
+from tagrec.analysis.words import Word
 from tagrec.errors import InputError
 from tagrec.graph.store import Store, View
 from tagrec.methods import outside
@@ -22,8 +24,6 @@ from tagrec.methods.parts.scorer import Scorer
 from tagrec.methods.parts.scores import Floats, Scores
 from tagrec.methods.spec import Choice, Number, Option
 from tagrec.post import Post
-from tagrec.terms import Analyser
-from tagrec.text import Word
 
 MOST_DOCUMENTS = 20_000
 MOST_TERMS = 10_000

@@ -8,18 +8,19 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import Response
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from tagrec import browse, limits, methods
+from tagrec import limits, methods
+from tagrec.analysis.kinds import Kind
+from tagrec.analysis.language import code_of
 from tagrec.errors import EmptyStoreError, NotFoundError
+from tagrec.explore import browse
 from tagrec.formats._reading import text_fields
-from tagrec.graph.kinds import Kind
-from tagrec.language import code_of
 from tagrec.post import Post
 from tagrec.server.batching import SuggestMany
+from tagrec.server.exchange import API_VERSION, collection, no_content, reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
 from tagrec.server.schemas import Body, Name, Tag, Text, Url
-from tagrec.server.wire import API_VERSION, collection, no_content, reply, suggest_many
 
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))

@@ -5,8 +5,8 @@ from typing import Any
 from apiflask import APIFlask
 from werkzeug.routing import PathConverter
 
-from tagrec.browse import KINDS
-from tagrec.graph.cypher import shipped
+from tagrec.explore.browse import KINDS
+from tagrec.explore.completion import Completer
 from tagrec.recommender import Recommender
 from tagrec.server import (
     annif,
@@ -24,9 +24,9 @@ from tagrec.server import (
     tags,
 )
 from tagrec.server.batching import batched
+from tagrec.server.exchange import API_VERSION, FastJson
 from tagrec.server.shortcut import Shortcut
-from tagrec.server.wire import API_VERSION, FastJson
-from tagrec.vocabulary import Vocabulary
+from tagrec.shipped import shipped
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
 
@@ -52,7 +52,7 @@ def create_app(
     )
     app.config.update(
         RECOMMENDER=recommender,
-        VOCABULARIES={name: Vocabulary(recommender.store, kind) for name, kind in KINDS.items()},
+        COMPLETERS={name: Completer(recommender.store, kind) for name, kind in KINDS.items()},
         SUGGEST_MANY=batched(recommender),
         FETCH_PRIVATE=fetch_private,
         MAX_CONTENT_LENGTH=limits.BODY_BYTES,

@@ -5,8 +5,8 @@ from flask import Response, current_app
 from pydantic import BaseModel, Field
 
 from tagrec.post import Post
+from tagrec.server.exchange import RAW_BODY, reply, uploaded
 from tagrec.server.schemas import Body, Name, QueryString, Url
-from tagrec.server.wire import RAW_BODY, reply, uploaded
 
 routes = APIBlueprint("documents", __name__, tag="Suggest", url_prefix="/api")
 

@@ -6,13 +6,14 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import BaseModel, Field
 
-from tagrec import browse, browser_links, limits, network
+from tagrec import limits, network
+from tagrec.explore import browse, browser_links
 from tagrec.graph.store import Node, View
+from tagrec.server.exchange import collection, completer, reply, suggest_many
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.schemas import REPEATED, QueryString, Tag
 from tagrec.server.suggest import Answer, Question
 from tagrec.server.tags import Search
-from tagrec.server.wire import collection, reply, suggest_many, vocabulary
 from tagrec.suggestion import answer_json
 
 routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")
@@ -131,7 +132,7 @@ def activated(question: Question) -> Response:
 @routes.output(Matches)
 def search(search: Search) -> Response:
     """Find tags and title words by a part of their name: up to `limit` of each."""
-    nodes = [n for kind in ("tag", "word") for n in vocabulary(kind).search(search.q, search.limit)]
+    nodes = [n for kind in ("tag", "word") for n in completer(kind).search(search.q, search.limit)]
     return reply({"nodes": [*map(browse.node_json, nodes)]})
 
 
@@ -155,7 +156,7 @@ def neighbours(centre: Centre) -> Response:
 @routes.output(Picture)
 def picture(opened: Opened) -> Response:
     """Lay out the neighbours of some words and tags. Opening one more moves none of the others."""
-    from tagrec.picture import draw  # networkx is slow to import
+    from tagrec.explore.layout import draw  # networkx is slow to import
 
     found = collection().store.read(
         lambda view: dict(opened.around(view, *key.split(":", 1)) for key in opened.open)

@@ -12,12 +12,12 @@ from flask import Response, request
 from pydantic import BaseModel, Field
 
 from tagrec import formats
+from tagrec.collection.ledger import Progress
 from tagrec.errors import TagrecError
-from tagrec.ledger import Progress
+from tagrec.server.exchange import JSON_LINES, RAW_BODY, answer_of, collection, reply, uploaded
 from tagrec.server.limits import UPLOAD_BYTES
 from tagrec.server.problems import problem_json, status_of
 from tagrec.server.schemas import REPEATED, Name, QueryString
-from tagrec.server.wire import JSON_LINES, RAW_BODY, answer_of, collection, reply, uploaded
 
 routes = APIBlueprint("imports", __name__, tag="Posts", url_prefix="/api")
 

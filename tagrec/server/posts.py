@@ -7,12 +7,13 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import Response
 from pydantic import BaseModel, Field
 
-from tagrec import browse, ledger
+from tagrec.collection import ledger
 from tagrec.errors import NotFoundError
+from tagrec.explore import browse
 from tagrec.post import Post
+from tagrec.server.exchange import JSON_LINES, answer_of, collection, no_content, reply
 from tagrec.server.limits import LISTED
 from tagrec.server.schemas import PostBody, QueryString, QueryText, StoredPost, Tag
-from tagrec.server.wire import JSON_LINES, answer_of, collection, no_content, reply
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 

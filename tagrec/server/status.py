@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from tagrec.errors import StoreError
 from tagrec.recommender import Recommender
+from tagrec.server.exchange import collection, reply
 from tagrec.server.problems import problem
-from tagrec.server.wire import collection, reply
 
 routes = APIBlueprint("status", __name__, tag="Status", url_prefix="/api")
 

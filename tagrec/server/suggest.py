@@ -10,6 +10,7 @@ from tagrec import limits, methods
 from tagrec.methods import spec
 from tagrec.post import Post
 from tagrec.server.batching import SuggestMany
+from tagrec.server.exchange import reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
 from tagrec.server.schemas import (
     REPEATED,
@@ -22,7 +23,6 @@ from tagrec.server.schemas import (
     Tag,
     Time,
 )
-from tagrec.server.wire import reply, suggest_many
 from tagrec.suggestion import Suggestion, answer_json
 
 routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")

@@ -7,12 +7,13 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import Response
 from pydantic import BaseModel, Field
 
-from tagrec import limits, tidy
+from tagrec import limits
+from tagrec.collection import merges
+from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.graph.store import Node
-from tagrec.near_duplicates import near_duplicates
+from tagrec.server.exchange import collection, completer, no_content, reply
 from tagrec.server.limits import LISTED
 from tagrec.server.schemas import Body, QueryString, Tag
-from tagrec.server.wire import collection, no_content, reply, vocabulary
 
 routes = APIBlueprint("tags", __name__, tag="Tags", url_prefix="/api")
 
@@ -77,7 +78,7 @@ class Never(BaseModel):
 @routes.output(Tags)
 def complete(search: Search) -> Response:
     """List the most used tags, or complete a part of one."""
-    return reply({"tags": [*map(_counted, vocabulary("tag").search(search.q, search.limit))]})
+    return reply({"tags": [*map(_counted, completer("tag").search(search.q, search.limit))]})
 
 
 @routes.get("/tags/duplicates")
@@ -98,21 +99,21 @@ def duplicates(query: Limit) -> Response:
 @routes.output(Merge, 201)
 def merge(wanted: MergeWanted) -> Response:
     """Merge tags, or rename one, on every post."""
-    return reply(asdict(tidy.merge(collection(), wanted.tags, wanted.into)), 201)
+    return reply(asdict(merges.merge(collection(), wanted.tags, wanted.into)), 201)
 
 
 @routes.get("/merges")
 @routes.output(Merges)
 def history() -> Response:
     """List the merges that can be undone, the latest first."""
-    return reply({"merges": tidy.history(collection())})
+    return reply({"merges": merges.history(collection())})
 
 
 @routes.delete("/merges/<id>")
 @routes.output(EmptySchema, 204)
 def undo(id: str) -> Response:
     """Undo a merge. Edits made since are kept."""
-    tidy.undo(collection(), id)
+    merges.undo(collection(), id)
     return no_content()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tagrec import limits
-from tagrec.bulk import batches
+from tagrec.batching import batches
 from tagrec.post import fold
 from tagrec.services.client import Shape
 from tagrec.services.service import Entry, Fields, Service, digest

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from tagrec.bulk import batches
+from tagrec.batching import batches
+from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError, ServiceError
 from tagrec.graph.store import Selection, scan
-from tagrec.ledger import Progress
 from tagrec.post import Post
 from tagrec.services.service import Entry, Service
 

@@ -7,10 +7,10 @@ import pytest
 
 from tagrec import Post, Suggestion, methods
 from tagrec import evaluation as e
+from tagrec.analysis.kinds import Kind
 from tagrec.errors import NotFoundError
 from tagrec.evaluation.checkup import check_posts
 from tagrec.evaluation.trial import throwaway
-from tagrec.graph.kinds import Kind
 from tagrec.graph.store import Selection
 from tagrec.methods.base import Method
 

@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 import tagrec
-from tagrec import check
 from tagrec.cli import tagrec as command_line
 from tagrec.demo import demo_posts
-from tagrec.graph import snapshot
+from tagrec.graph.embedded import snapshot
+from tagrec.maintenance import check
 from tagrec.post import Post
 
 

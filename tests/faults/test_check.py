@@ -3,11 +3,14 @@
 import pytest
 
 import tagrec
-from tagrec import check, recount, terms
-from tagrec.backup import back_up
+from tagrec.analysis import terms
+from tagrec.collection import recount
 from tagrec.errors import StoreError
-from tagrec.graph import neo4j_queries, store
+from tagrec.graph import store
+from tagrec.graph.neo4j import queries
 from tagrec.graph.store import scan
+from tagrec.maintenance import check
+from tagrec.maintenance.backup import back_up
 
 
 def assert_found_and_repaired(cli, address, sort):
@@ -40,7 +43,7 @@ def test_check_finds_and_repairs_the_embedded_store(path, sql, cli, sound_posts,
 
 
 def test_check_finds_and_repairs_neo4j(neo4j_address, cypher, cli, posts, sound_posts, monkeypatch):
-    monkeypatch.setattr(neo4j_queries, "_ROWS_AT_ONCE", 400)
+    monkeypatch.setattr(queries, "_ROWS_AT_ONCE", 400)
     cypher("CREATE (:Tag {name: 'not ours'})-[:TAG_TO_TAG]->(:Tag)")
     with tagrec.open(neo4j_address) as recommender:
         recommender.learn(posts[:5])

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import tagrec
-from tagrec.columns import Terms
+from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.term_arrays import Terms
 from tagrec.errors import DamagedStoreError, StoreError
-from tagrec.graph import snapshot
 from tagrec.graph.counts import Counts
-from tagrec.graph.kinds import Kind, node_id
+from tagrec.graph.embedded import snapshot
 
 
 def answer(path):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import tagrec
-from tagrec.backup import back_up
 from tagrec.errors import StoreError
+from tagrec.maintenance.backup import back_up
 
 NOBODY = 65534
 

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tagrec import check, limits
+from tagrec import limits
 from tagrec.errors import InputError
+from tagrec.maintenance import check
 from tagrec.post import Post
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import tagrec
-from tagrec.graph import embedded
-from tagrec.graph.kinds import Kind, node_id
-from tagrec.terms import analyser_for
+from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.terms import analyser_for
+from tagrec.graph.embedded import store as embedded
 
 
 def stored(path):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import tagrec
-from tagrec import check
+from tagrec.maintenance import check
 
 ROOT = Path(__file__).parents[2]
 

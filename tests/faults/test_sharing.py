@@ -12,8 +12,10 @@ import pytest
 
 import tagrec
 from tagrec import methods
-from tagrec.graph import embedded, embedded_file, snapshot
-from tagrec.graph.kinds import EVERY_POST, Kind, node_id
+from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
+from tagrec.graph.embedded import file as embedded_file
+from tagrec.graph.embedded import snapshot
+from tagrec.graph.embedded import store as embedded
 
 
 def test_processes_that_create_a_store_at_once_share_it(tmp_path, path, sound_posts, in_processes):

@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tagrec
-from tagrec import ledger
-from tagrec.bulk import batches
-from tagrec.columns import Terms, packed_ids
+from tagrec.analysis.kinds import EVERY_POST, Kind, as_kind, kind_of, node_id
+from tagrec.analysis.term_arrays import Terms, packed_ids
+from tagrec.batching import batches
+from tagrec.collection import ledger
 from tagrec.demo import demo_posts
 from tagrec.graph.counts import Counts
-from tagrec.graph.kinds import EVERY_POST, Kind, as_kind, kind_of, node_id
 from tagrec.graph.store import Node, Record, Selection, scan
 from tagrec.post import Post
 

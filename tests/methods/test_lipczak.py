@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from tagrec import methods
+from tagrec.analysis.kinds import Kind, as_kind
 from tagrec.demo import demo_posts
-from tagrec.graph.kinds import Kind, as_kind
 from tagrec.methods.lipczak import related_words
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.questions import Questions

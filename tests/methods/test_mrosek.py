@@ -7,12 +7,12 @@ from threading import Thread
 import pytest
 from pytest import approx
 
+from tagrec.analysis.terms import analyser_for
 from tagrec.documents.document import Document
 from tagrec.errors import InputError, ServiceError
 from tagrec.methods.mrosek.graph import Neighbours
 from tagrec.methods.mrosek.words import category_scores, page_of, page_scores
 from tagrec.post import Post
-from tagrec.terms import analyser_for
 
 # The precisions in the paper's table 1, which serve until a collection's own are measured.
 FIELDS, PAGE, DELICIOUS, CITEULIKE, TAGTHE = 0.127, 0.123, 0.353, 0.134, 0.053

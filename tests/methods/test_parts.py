@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from tagrec.graph.kinds import Kind, node_id
+from tagrec.analysis.kinds import Kind, node_id
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record
 from tagrec.methods.parts import mergers, rescorers

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tagrec.graph.kinds import Kind, node_id
+from tagrec.analysis.kinds import Kind, node_id
 from tagrec.graph.store import Record
 from tagrec.methods.base import Request
 from tagrec.methods.lipczak import related_tags

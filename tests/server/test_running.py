@@ -15,9 +15,9 @@ import pytest
 import requests
 from click.testing import CliRunner
 
+from tagrec.analysis.kinds import Kind, node_id
 from tagrec.cli import tagrec as cli
 from tagrec.errors import InputError
-from tagrec.graph.kinds import Kind, node_id
 from tagrec.server import running
 
 WITHOUT_GUNICORN = "import sys; sys.modules['gunicorn'] = None; import tagrec.__main__"

@@ -13,8 +13,8 @@ import orjson
 import pytest
 
 import tagrec
-from tagrec import check
 from tagrec.graph.store import FORMAT_VERSION
+from tagrec.maintenance import check
 from tagrec.post import Post
 
 HERE = Path(__file__).parent

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from tagrec import limits
-from tagrec.keys import split_url
+from tagrec.analysis.clues import split_url
 from tagrec.methods import outside
 from tagrec.methods.mrosek.library import Library, is_paper
 from tagrec.methods.mrosek.meta import CANDIDATES, Meta, weighted

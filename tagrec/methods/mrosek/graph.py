@@ -6,7 +6,8 @@ from heapq import nlargest
 from itertools import chain
 from typing import ClassVar
 
-from tagrec.keys import resource_of
+from tagrec.analysis.clues import resource_of
+from tagrec.analysis.terms import Analyser
 from tagrec.methods.mrosek.meta import Meta
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.mirror import Mirror
@@ -14,7 +15,6 @@ from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.rescorers import leading
 from tagrec.methods.parts.scores import Scores
 from tagrec.post import Post
-from tagrec.terms import Analyser
 
 _SIMILAR_USERS = 5
 

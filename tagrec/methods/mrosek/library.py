@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from heapq import nlargest
 from urllib.parse import unquote
 
+from tagrec.analysis.clues import resource_of
+from tagrec.analysis.terms import Analyser
 from tagrec.errors import InputError
-from tagrec.keys import resource_of
 from tagrec.methods import outside
 from tagrec.methods.parts.questions import content_words
 from tagrec.post import Post, fold
-from tagrec.terms import Analyser
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s?#]+")
 _RESULTS = 10

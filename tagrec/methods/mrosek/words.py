@@ -6,11 +6,11 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from tagrec import limits
+from tagrec.analysis.terms import Analyser
+from tagrec.analysis.words import Word
 from tagrec.methods.mrosek.meta import CANDIDATES
 from tagrec.methods.parts.questions import content_words
 from tagrec.post import Post
-from tagrec.terms import Analyser
-from tagrec.text import Word
 
 TITLE_FIELD, JOURNAL_FIELD, DESCRIPTION_FIELD = 0.55, 0.25, 0.2
 CATEGORY_FACTORS = {1: 1, 2: 1.5, 3: 3, 4: 5}  # (5)

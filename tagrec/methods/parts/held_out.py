@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from tagrec.columns import Terms
-from tagrec.graph.kinds import KIND_MASK, Kind
+from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record, View
 from tagrec.methods.parts.questions import Questions

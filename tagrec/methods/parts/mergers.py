@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagrec.graph.kinds import Ids
+from tagrec.analysis.kinds import Ids
 from tagrec.methods.parts.scores import Floats, Scores, Trail
 
 

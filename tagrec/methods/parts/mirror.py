@@ -7,10 +7,10 @@ from threading import Lock
 from typing import Generic, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
+from tagrec.analysis.terms import Analyser
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Selection, View
 from tagrec.post import Post
-from tagrec.terms import Analyser
 
 
 class Index(Protocol):

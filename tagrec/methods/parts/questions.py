@@ -7,15 +7,15 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tagrec import limits
-from tagrec.graph.kinds import Ids, Kind, node_id
+from tagrec.analysis.clues import period_key, periods_of
+from tagrec.analysis.kinds import Ids, Kind, node_id
+from tagrec.analysis.settings import stop_words
+from tagrec.analysis.terms import ASKED_STEPS, Analyser, Question
+from tagrec.analysis.words import Word
 from tagrec.graph.store import Edges, View
-from tagrec.keys import period_key, periods_of
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request
 from tagrec.methods.parts.scores import Floats, Hop, Scores, Trail
 from tagrec.post import Post
-from tagrec.preprocessing import stop_words
-from tagrec.terms import ASKED_STEPS, Analyser, Question
-from tagrec.text import Word
 
 # A node's weaker edges barely move a score, and following them all would cost its degree.
 STRONGEST_EDGES = 50

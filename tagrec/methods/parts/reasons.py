@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from tagrec.graph.kinds import EVERY_POST, Kind, as_kind, edge_type, kind_of, node_id
-from tagrec.keys import PERIOD_HOURS, resource_of
+from tagrec.analysis.clues import PERIOD_HOURS, resource_of
+from tagrec.analysis.kinds import EVERY_POST, Kind, as_kind, edge_type, kind_of, node_id
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.scores import Hop, Scores, Trail
 from tagrec.post import Post

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagrec.graph.kinds import Ids, Kind, as_kind
+from tagrec.analysis.kinds import Ids, Kind, as_kind
 from tagrec.suggestion import Reason
 
 Floats = NDArray[np.float64]

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from tagrec.graph.kinds import EVERY_POST, Kind, node_id
-from tagrec.keys import resource_of
+from tagrec.analysis.clues import resource_of
+from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
+from tagrec.analysis.terms import Analyser
+from tagrec.analysis.words import Word
 from tagrec.methods.parts.mergers import comb_max
 from tagrec.methods.parts.questions import Links, Questions, starts
 from tagrec.methods.parts.scores import Scores
-from tagrec.terms import Analyser
-from tagrec.text import Word
 
 
 def popular_tags(questions: Questions) -> Scores:

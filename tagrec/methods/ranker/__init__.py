@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 from xxhash import xxh3_64_hexdigest
 
+from tagrec.analysis.terms import Question
 from tagrec.graph.store import Record, View
 from tagrec.methods.base import Method, Request
 from tagrec.methods.ranker.choice import choose
@@ -18,7 +19,6 @@ from tagrec.methods.ranker.examples import hold_out, replay
 from tagrec.methods.ranker.network import Network, probability
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
-from tagrec.terms import Question
 
 _FEWEST_POSTS_TO_FIT = 60
 _HELD_OUT, _MOST_HELD_OUT = 700, 12_000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagrec.graph.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.store import Edges, Int32s
 from tagrec.kernels import Kernel
 from tagrec.methods.ranker.probes import ALL, NAME, NAME_PART, ORIGIN, TITLE_PHRASE, Probes

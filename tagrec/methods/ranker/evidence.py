@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from tagrec.graph.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
+from tagrec.analysis.clues import SEPARATORS, phrase_tally
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
+from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Edges, Graph, Int32s
-from tagrec.keys import SEPARATORS, phrase_tally
 from tagrec.methods.ranker.candidates import Floats, candidates_of
 from tagrec.methods.ranker.novelties import IN_TITLE, novelties_of
 from tagrec.methods.ranker.probes import ORIGIN, PAIR, PLACE, TEXT_PHRASE, Probes, probes_of
 from tagrec.methods.ranker.table import Findings, table_of
-from tagrec.terms import Analyser, Question
 
 EDGES_PER_SOURCE = 32
 KNOWN_CANDIDATES = 32

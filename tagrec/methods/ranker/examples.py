@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagrec.bulk import batches
+from tagrec.analysis.terms import Question
+from tagrec.batching import batches
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Graph, Record
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
-from tagrec.terms import Question
 from tagrec.threads import in_threads
 
 _CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from tagrec.graph.kinds import KIND_MASK
+from tagrec.analysis.kinds import KIND_MASK
+from tagrec.analysis.words import (
+    CAPITAL,
+    HAS_DIGIT,
+    INFLECTED,
+    INNER_CAPITAL,
+    LETTERS_SHIFT,
+    LONG,
+    SHORT,
+)
 from tagrec.graph.store import Edges, Int32s
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.ranker.features import (
@@ -40,7 +49,6 @@ from tagrec.methods.ranker.probes import (
     WORD,
     Probes,
 )
-from tagrec.text import CAPITAL, HAS_DIGIT, INFLECTED, INNER_CAPITAL, LETTERS_SHIFT, LONG, SHORT
 
 # The columns of the facts about each candidate.
 TAG_POSTS, TAG_NAMED, TAG_PARTS, TAG_GRAMS, TAG_LETTERS = range(5)

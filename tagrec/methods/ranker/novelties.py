@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tagrec.graph.kinds import KIND_MASK
+from tagrec.analysis.kinds import KIND_MASK
+from tagrec.analysis.words import CAPITAL, ENDS_CLAUSE, HAS_DIGIT, INFLECTED, INNER_CAPITAL, SHORT
 from tagrec.graph.store import Edges, Int32s
 from tagrec.kernels import Kernel
 from tagrec.methods.ranker.probes import (
@@ -20,7 +21,6 @@ from tagrec.methods.ranker.probes import (
     WORD,
     Probes,
 )
-from tagrec.text import CAPITAL, ENDS_CLAUSE, HAS_DIGIT, INFLECTED, INNER_CAPITAL, SHORT
 
 IN_TITLE = 1 << WORD | 1 << PAIR
 IN_TEXT = 1 << TEXT_WORD | 1 << TEXT_PHRASE

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.graph.kinds import KEY_MASK, Kind, edge_type, kind_of
+from tagrec.analysis.clues import affixes_of, grams_of, resource_of, split_url
+from tagrec.analysis.kinds import KEY_MASK, Kind, edge_type, kind_of
+from tagrec.analysis.terms import Analyser, Question
+from tagrec.analysis.words import Word
 from tagrec.graph.store import Edges
-from tagrec.keys import affixes_of, grams_of, resource_of, split_url
 from tagrec.methods.ranker.probes import ORIGIN, Probes
 from tagrec.suggestion import Reason, Step
-from tagrec.terms import Analyser, Question
-from tagrec.text import Word
 
 
 class Clue(NamedTuple):

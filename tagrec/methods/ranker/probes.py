@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.columns import Terms
-from tagrec.graph.kinds import KEY_MASK, KIND_MASK, Ids, Kind
+from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
+from tagrec.analysis.term_arrays import Terms
+from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
-from tagrec.terms import Analyser, Question
 
 # Plain numbers, which compiled code treats as constants.
 WORD, PAIR = Kind.WORD.value, Kind.PAIR.value

@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from tagrec.graph.kinds import Kind
+from tagrec.analysis.kinds import Kind
+from tagrec.analysis.terms import Question, Words
 from tagrec.methods.ranker import features
 from tagrec.methods.ranker.evidence import LEADERS, Evidence
 from tagrec.methods.ranker.network import Network, probability
 from tagrec.methods.ranker.paths import Clue, Paths, paths_to, share, worded
 from tagrec.suggestion import Reason, Step, Suggestion
-from tagrec.terms import Question, Words
 
 _MOST_CLUES_TRIED = 40
 _MOST_REASONS = 5

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.graph.kinds import KIND_MASK, Ids
+from tagrec.analysis.kinds import KIND_MASK, Ids
+from tagrec.analysis.words import CAPITAL
 from tagrec.graph.store import Edges, Int32s
 from tagrec.kernels import Kernel
 from tagrec.methods.ranker.candidates import Floats
@@ -70,7 +71,6 @@ from tagrec.methods.ranker.probes import (
     YEAR,
     Probes,
 )
-from tagrec.text import CAPITAL
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 

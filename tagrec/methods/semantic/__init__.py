@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tagrec.graph.kinds import Ids
+from tagrec.analysis.kinds import Ids
+from tagrec.analysis.terms import Question
 from tagrec.graph.store import Store, View
 from tagrec.methods.parts.mirror import Mirror
 from tagrec.methods.ranker import Ranker
 from tagrec.methods.ranker.evidence import Evidence, Gather
 from tagrec.methods.semantic.index import MeaningIndex
 from tagrec.methods.semantic.vectors import Vectors
-from tagrec.terms import Question
 
 
 class Semantic(Ranker):

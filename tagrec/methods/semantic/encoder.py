@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tagrec.bulk import batches
+from tagrec.analysis.kinds import Ids
+from tagrec.batching import batches
 from tagrec.errors import InputError
-from tagrec.graph.kinds import Ids
 from tagrec.methods.ranker.candidates import Floats
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

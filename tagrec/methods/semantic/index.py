@@ -6,13 +6,13 @@ from itertools import chain
 
 import numpy as np
 
-from tagrec.graph.kinds import Ids
+from tagrec.analysis.kinds import Ids
+from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Graph
 from tagrec.methods.ranker.evidence import Evidence, gather
 from tagrec.methods.semantic.vectors import Vectors, name_of, text_of
 from tagrec.methods.semantic.whitening import Whitening, lengths
 from tagrec.post import Post
-from tagrec.terms import Analyser, Question
 
 _NEIGHBOURS = 30
 _PROPOSALS = 10

@@ -9,13 +9,13 @@ from threading import Lock
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from tagrec import ledger
-from tagrec.bulk import batches
+from tagrec.analysis.terms import Analyser, Question
+from tagrec.batching import batches
+from tagrec.collection import ledger
 from tagrec.errors import StoreError
 from tagrec.graph.store import Record, Selection, Store, scan
 from tagrec.methods.ranker.candidates import Floats
 from tagrec.methods.semantic.encoder import Encoder, model_name
-from tagrec.terms import Analyser, Question
 
 _TOPIC = "vectors"
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagrec.graph.kinds import Ids
+from tagrec.analysis.kinds import Ids
 from tagrec.methods.ranker.candidates import Floats
 
 _LENGTH = 1_000

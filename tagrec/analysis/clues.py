@@ -1,0 +1,111 @@
+"""The keys of nodes other than words: a post's context, its times, and pieces of words and tags."""
+
+import re
+import struct
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.term_arrays import packed_ids
+from tagrec.analysis.words import GRAM_LENGTH, Word
+from tagrec.post import Post
+
+PERIOD_HOURS = {Kind.HOUR: 1, Kind.DAY: 24, Kind.WEEK: 168, Kind.SEASON: 1344, Kind.YEAR: 10752}
+SEPARATORS = (" ", "-", "_", "")
+
+_ADDRESS = re.compile(
+    r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(.*)", re.I | re.S
+)
+_URL_BREAKS = str.maketrans(dict.fromkeys("/.-_?=&", " "))
+_DIGITS = re.compile(r"\d+")
+
+
+class TagName(NamedTuple):
+    """The ways in which a text can mention a tag."""
+
+    key: str
+    whole: str
+    parts: tuple[str, ...]
+    grams: tuple[str, ...]
+    separator: str
+    id: int
+    whole_id: int
+    stem_keys: tuple[bytes, ...]  # of the whole and then of each part, as packed NAME ids
+    size: bytes  # its numbers of parts, grams and letters, as three int32s
+
+    @classmethod
+    def of(cls, key: str, words: Sequence[Word]) -> "TagName":
+        spellings, stems = [word.spelling for word in words], [word.stem for word in words]
+        whole = "".join(spellings[:-1] + stems[-1:]) or key
+        parts = tuple(dict.fromkeys(stems)) if len(stems) > 1 else ()
+        grams = tuple(dict.fromkeys(chain(*map(grams_of, stems))))
+        separator = next(mark for mark in SEPARATORS if mark in key)
+        ids = node_id(Kind.TAG, key), node_id(Kind.NAME, whole)
+        size = struct.pack("3i", len(parts), len(grams), sum(map(len, spellings)))
+        stem_keys = tuple([packed_ids([(Kind.NAME, stem)]) for stem in (whole, *parts)])
+        return cls(key, whole, parts, grams, separator, *ids, stem_keys, size)
+
+    def keys(self) -> list[tuple[Kind, str]]:
+        return [
+            (Kind.TAG, self.key),
+            (Kind.TAG_TAGS, self.key),
+            (Kind.NAME, self.whole),
+            *[(Kind.NAME_PART, part) for part in self.parts],
+            *[(Kind.NAME_GRAM, gram) for gram in self.grams],
+        ]
+
+
+def periods_of(user: str, time: datetime, steps: Sequence[int]) -> list[tuple[str, Kind, int]]:
+    """The user's periods, counted from 1970, that are so many steps from those of this time."""
+    hour = int(time.timestamp() // 3600)
+    return [
+        (user, kind, hour // hours + step) for kind, hours in PERIOD_HOURS.items() for step in steps
+    ]
+
+
+def period_key(user: str, kind: Kind, number: int) -> str:
+    return f"{user} from {np.datetime64(number * PERIOD_HOURS[kind], 'h')!s}h".lstrip()
+
+
+def phrase_tally(separator: str) -> str:
+    return f"phrases joined by {separator!r}"
+
+
+@lru_cache(maxsize=16)
+def split_url(url: str) -> tuple[str, str]:
+    """The site, in lower case and without `www.` or a password, and what follows it."""
+    match = _ADDRESS.match(url.strip())
+    assert match, "every part of the pattern is optional"
+    return match[1].lower(), match[2]
+
+
+def url_text(url: str) -> str:
+    """The address cut at its punctuation, so that each word in it is tokenised only once."""
+    site, path = split_url(url)
+    return f"{site} {unquote(path)}".translate(_URL_BREAKS)
+
+
+def resource_of(post: Post) -> str:
+    """What the post is about, the same for everyone who posts it."""
+    return post.resource or "".join(split_url(post.url)).rstrip("/")
+
+
+def affixes_of(word: str) -> tuple[str, ...]:
+    word = word if word.isalpha() else _DIGITS.sub("0", word)
+    return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
+
+
+def grams_of(word: str) -> list[str]:
+    return [word[end - GRAM_LENGTH : end] for end in range(GRAM_LENGTH, len(word) + 1)]
+
+
+def opening_patterns(run: str) -> tuple[str, str, str]:
+    """Titles of one sort tend to start and end alike: `lib…dev`, `lib…0`, `how… wor…rk?`."""
+    run = _DIGITS.sub("0", run.lower()).rstrip(":,")
+    return run[:3], f"{run[:3]}…{run[-3:]}", f"{run[:3]}…{run[-1:]}"

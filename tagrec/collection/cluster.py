@@ -1,0 +1,192 @@
+"""Runs the counting of `learn` and the answering of `suggest_many` on a Dask cluster.
+
+Workers write to no store, and every task can be run again, so losing a worker loses nothing.
+"""
+
+import math
+import sqlite3
+import tempfile
+import warnings
+import weakref
+from collections import UserList
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
+from operator import getitem
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
+
+import tagrec
+from tagrec.analysis.terms import analyser_for
+from tagrec.batching import batches
+from tagrec.collection.ledger import Progress
+from tagrec.errors import InputError, ServiceError
+from tagrec.graph import partitions
+from tagrec.graph.counts import Packed
+from tagrec.graph.embedded import snapshot
+from tagrec.graph.embedded.store import EmbeddedStore
+from tagrec.graph.store import COUNTING_VERSION, Store
+from tagrec.post import Post
+from tagrec.suggestion import Suggestion
+
+try:
+    import distributed
+except ImportError as error:
+    raise InputError("A cluster needs Dask. Run `pip install 'tagrec[cluster]'`.") from error
+
+if TYPE_CHECKING:
+    from tagrec.recommender import Recommender
+
+T = TypeVar("T")
+
+_WAIT_SECONDS = 20
+_LARGEST_SHARD, _SHARDS_A_WORKER, _MOST_PARTITIONS = 20_000, 4, 64
+_OPENING = Lock()
+
+
+@contextmanager
+def connect(address: str) -> Iterator["Cluster"]:
+    try:
+        client = distributed.Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ServiceError(
+            f"Cannot reach a Dask scheduler at {address}. Give an address like tcp://host:8786."
+        ) from error
+    with closing(client), warnings.catch_warnings():
+        # Posts travel inside tasks on purpose: what is scattered dies with its worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            client.wait_for_workers(1, timeout=_WAIT_SECONDS)
+            yield Cluster(client)
+        except TimeoutError as error:
+            raise ServiceError(f"{address} has no workers. Run `dask worker {address}`.") from error
+        except distributed.KilledWorker as error:
+            raise ServiceError(
+                f"Workers of {address} keep dying. Give them more memory."
+            ) from error
+        except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
+            raise ServiceError(f"Lost the cluster at {address}. Run the command again.") from error
+        except ImportError as error:
+            raise ServiceError(
+                f"Install the same tagrec on the scheduler and workers of {address}: {error}."
+            ) from error
+
+
+class Cluster:
+    def __init__(self, client: distributed.Client) -> None:
+        self._client = client
+
+    def terms(self, posts: Sequence[Post], settings: str) -> dict[Post, bytes]:
+        """Each post's terms under these text settings, as they are stored."""
+        shards = self._map(_terms_of, [*map(Post.dumps, posts)], settings)
+        return dict(zip(posts, chain.from_iterable(shards), strict=True))
+
+    def count(self, store: Store) -> None:
+        """Count an embedded store's graph, if most of it is yet to be counted.
+
+        This starts from the posts as they are stored, so it is exact whoever else is writing.
+        """
+        if isinstance(store, EmbeddedStore) and (found := store.read(_terms_to_count)):
+            terms, moment = found
+            taken = snapshot.Snapshot(self._graph(terms), *moment)
+            store.write(lambda writer: snapshot.save(writer.sql, taken))  # type: ignore[attr-defined]
+
+    def answers(
+        self, store: Store, posts: Sequence[Post], options: dict[str, Any], progress: Progress
+    ) -> list[list[Suggestion]]:
+        copy = store.read(_copy_of) if isinstance(store, EmbeddedStore) else None
+        collection = self._submit(_Collection, store.address, copy)
+        answers = []
+        for some in self._map(_answers_to, [*map(Post.dumps, posts)], collection, options):
+            answers += some
+            progress(len(some))
+        return answers
+
+    def _graph(self, terms: Sequence[bytes]) -> Packed:
+        submit, shards = self._submit, self._shards(terms)
+        number = min(len(shards), _MOST_PARTITIONS)
+        counted = [submit(partitions.count, shard, number) for shard in shards]
+        pieces = [[submit(getitem, shard, part) for shard in counted] for part in range(number)]
+        nodes = [submit(partitions.merge_nodes, some) for some in pieces]
+        found = [submit(partitions.targets_among, some) for some in nodes]
+        targets = submit(partitions.number_targets, found)
+        merged = [
+            submit(partitions.merge_edges, *both, targets)
+            for both in zip(pieces, nodes, strict=True)
+        ]
+        del counted, pieces  # Workers keep a result for as long as its future lives.
+        return partitions.join(self._client.gather(merged))
+
+    def _map(self, task: Callable[..., T], items: Sequence[bytes], *more: Any) -> Iterator[T]:
+        futures = [self._submit(task, shard, *more) for shard in self._shards(items)]
+        return (future.result() for future in futures)
+
+    def _shards(self, items: Sequence[bytes]) -> list["_Shard"]:
+        workers = max(1, len(self._client.nthreads()))
+        size = min(_LARGEST_SHARD, math.ceil(len(items) / workers / _SHARDS_A_WORKER))
+        return [*map(_Shard, batches(items, max(1, size)))]
+
+    def _submit(self, task: Callable[..., Any], *arguments: Any) -> distributed.Future:
+        key = f"{task.__name__.strip('_')}-{uuid4().hex}"
+        return self._client.submit(_run, COUNTING_VERSION, task, *arguments, key=key)
+
+
+class _Shard(UserList[bytes]):
+    """Not a plain list, each of whose items Dask would search for futures."""
+
+
+class _Collection:
+    """A worker's way to the store: Neo4j's address, or a copy of the file for this job."""
+
+    def __init__(self, address: str, copy: bytes | None) -> None:
+        self._address, self._copy = address, copy
+        self._opened: Recommender | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Collection, (self._address, self._copy)
+
+    def open(self) -> "Recommender":
+        with _OPENING:
+            if not self._opened:
+                stack, address = ExitStack(), self._address
+                weakref.finalize(self, stack.close)
+                if self._copy:
+                    scratch = distributed.get_worker().local_directory
+                    address = f"{stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))}/db"
+                    Path(address).write_bytes(self._copy)
+                self._opened = stack.enter_context(tagrec.open(address))
+            return self._opened
+
+
+def _run(counting: int, task: Callable[..., T], *arguments: Any) -> T:
+    if counting != COUNTING_VERSION:
+        raise ServiceError("A worker counts in another way. Install the same tagrec on each.")
+    return task(*arguments)
+
+
+def _terms_of(posts: Sequence[bytes], settings: str) -> list[bytes]:
+    return analyser_for(settings).counted([*map(Post.loads, posts)])
+
+
+def _answers_to(
+    posts: Sequence[bytes], collection: _Collection, options: dict[str, Any]
+) -> list[list[Suggestion]]:
+    return collection.open().suggest_many(map(Post.loads, posts), **options)
+
+
+def _terms_to_count(reader: Any) -> tuple[list[bytes], list[int]] | None:
+    backlog, posts, *moment = reader.sql.execute(
+        "SELECT changes - snapshot_changes, posts, version, last_position, changes FROM collection"
+    ).fetchone()
+    if not reader.state.tagged or 2 * backlog < posts:
+        return None
+    return [terms for (terms,) in reader.sql.execute("SELECT terms FROM posts")], moment
+
+
+def _copy_of(reader: Any) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        with closing(sqlite3.connect(file := Path(folder, "copy.db"))) as copy:
+            reader.sql.backup(copy)
+        return file.read_bytes()

@@ -1,0 +1,130 @@
+"""Looking around a collection: its words and tags, their neighbours, and their posts."""
+
+from collections.abc import Collection
+from math import sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagrec.analysis.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
+from tagrec.errors import NotFoundError
+from tagrec.graph.store import Node, Selection, Store, View
+from tagrec.post import Post
+
+KINDS = {"word": Kind.WORD, "tag": Kind.TAG}
+EDGES = tuple(EDGE_TYPES.values())
+
+# Of a hub's edges only the heaviest are looked at, so its degree costs nothing.
+_EDGES_WEIGHED = 300
+
+
+class Link(NamedTuple):
+    """An edge, from the side of a node that it touches: `weight` posts have both its ends."""
+
+    edge: str
+    neighbour: Node
+    weight: int
+    closeness: float  # the weight beyond chance, over the geometric mean of the two ends' counts
+
+
+def kind_name(node: Node) -> str:
+    return kind_of(node.id).name.lower()
+
+
+def key_of(node: Node) -> str:
+    return f"{kind_name(node)}:{node.name}"
+
+
+def node_json(node: Node) -> dict[str, Any]:
+    return {"id": key_of(node), "kind": kind_name(node), "name": node.name, "posts": node.posts}
+
+
+def id_of(view: View, kind: Kind, name: str) -> int:
+    """The id that a tag, or a title word in any of its forms, has or would have."""
+    if kind == Kind.TAG:
+        return view.state.analyser.tag_id(name)
+    words = view.state.analyser.words(name, 2)
+    return node_id(Kind.WORD, words[0].stem if len(words) == 1 else name)
+
+
+def look_up(view: View, ids: list[int]) -> list[Node]:
+    counts = view.traverse(np.array(ids, np.int64), 0).counts.tolist()
+    return [*map(Node, ids, view.names(ids), counts)]
+
+
+def find(view: View, kind: Kind, name: str) -> Node:
+    (node,) = look_up(view, [id_of(view, kind, name)])
+    if not node.posts:
+        raise NotFoundError(
+            f"No tagged post has the {kind.name.lower()} {name!r}. Search for a part of it."
+        )
+    return node
+
+
+def neighbours(
+    view: View, node: Node, edges: Collection[str] = EDGES, min_weight: int = 1, limit: int = 10
+) -> list[Link]:
+    """Up to `limit` links of each kind of edge, the closest first.
+
+    By weight alone, every node's neighbours would be `the`, `and` and the most used tags.
+    """
+    links = []
+    for edge, weights in _weights(view, node).items():
+        if edge in edges:
+            heavy = [end for end, weight in weights.items() if weight >= min_weight]
+            found = [
+                Link(edge, end, weights[end.id], _closeness(view, node, end, weights[end.id]))
+                for end in look_up(view, heavy)
+                if end.id != node.id
+            ]
+            links += sorted(found, key=_interest, reverse=True)[:limit]
+    return links
+
+
+def posts(
+    store: Store,
+    *,
+    q: str = "",
+    tag: str = "",
+    word: str = "",
+    tagged: bool | None = None,
+    after: int | None = None,
+    limit: int = 50,
+) -> tuple[list[Post], int | None]:
+    """A page of posts, the last one learnt first, and the `after` of the next page if any."""
+
+    def select(view: View) -> tuple[list[Post], int | None]:
+        selection = Selection(
+            tag=id_of(view, Kind.TAG, tag) if tag else None,
+            term=id_of(view, Kind.WORD, word) if word else None,
+            tagged=tagged,
+            containing=q,
+            newest_first=True,
+            after=after,
+            limit=limit + 1,
+        )
+        records = view.select(selection)
+        following = records[limit - 1].position if len(records) > limit else None
+        return [record.post for record in records[:limit]], following
+
+    return store.read(select)
+
+
+def _weights(view: View, node: Node) -> dict[str, dict[int, int]]:
+    is_tag = kind_of(node.id) == Kind.TAG
+    kinds = [Kind.TAG_TAGS] if is_tag else [Kind.WORD, Kind.WORD_WORDS]
+    edges = view.traverse(np.array([as_kind(node.id, kind) for kind in kinds]), _EDGES_WEIGHED)
+    weights = {EDGE_TYPES[kind]: edges.of(index) for index, kind in enumerate(kinds)}
+    if is_tag:
+        weights[EDGE_TYPES[Kind.WORD]] = view.words_of(node.id, _EDGES_WEIGHED)
+    return weights
+
+
+def _closeness(view: View, one: Node, other: Node, weight: int) -> float:
+    pairs = one.posts * other.posts
+    return (weight - pairs / view.state.tagged) / sqrt(pairs)
+
+
+def _interest(link: Link) -> tuple[float, int]:
+    """Closeness, less for an edge that a few posts could have made by chance."""
+    return link.closeness * link.weight / (link.weight + 5), link.neighbour.id

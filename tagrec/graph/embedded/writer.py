@@ -1,0 +1,120 @@
+"""The embedded store's writes."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.analysis.term_arrays import Terms
+from tagrec.graph.counts import Counts
+from tagrec.graph.embedded import file, snapshot
+from tagrec.graph.embedded.connection import Connection
+from tagrec.graph.store import Record, count_tagged, spelling_changes
+
+ARREARS = "changes - snapshot_changes, posts, unwiped"
+
+
+class Writer(Connection):
+    _begin = "BEGIN IMMEDIATE"
+    has_forgotten = False
+    arrears: Sequence[int] = ()  # as the last write left them, which saves asking again
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, file.connect_to_write(path))
+
+    def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
+        forgets = bool(old and {r.post.id for r in old} - {r.post.id for r in new})
+        version, last, *self.arrears = self.sql.execute(
+            "UPDATE collection SET version = version + 1, posts = posts + ?, tagged = tagged + ?,"
+            " last_position = last_position + ?, changes = changes + ?,"
+            f" unwiped = iif(?, version + 1, unwiped) RETURNING version, last_position, {ARREARS}",
+            [
+                len(new) - len(old),
+                count_tagged(new) - count_tagged(old),
+                len(new),
+                len(old) + len(new),
+                forgets,
+            ],
+        ).fetchone()
+        self.has_forgotten |= forgets
+        if old:
+            self._remove(old, version)
+        positions = range(last - len(new) + 1, last + 1)
+        self.sql.executemany(
+            "INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(_row, positions, new)
+        )
+        self.sql.executemany("INSERT INTO taggings VALUES (?, ?)", _taggings(new, positions))
+        changes = spelling_changes(old, new)
+        self.sql.executemany(
+            "INSERT INTO spellings VALUES (?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET uses = uses + excluded.uses",
+            changes,
+        )
+        self.sql.executemany(
+            "DELETE FROM spellings WHERE node = ? AND spelling = ? AND uses <= 0",
+            ((node, spelling) for node, spelling, uses in changes if uses < 0),
+        )
+
+    def _remove(self, records: Sequence[Record], version: int) -> None:
+        positions = [record.position for record in records]
+        self.sql.executemany("DELETE FROM posts WHERE position = ?", zip(positions))
+        self.sql.executemany(
+            "DELETE FROM taggings WHERE tag = ? AND position = ?", _taggings(records, positions)
+        )
+        self.sql.executemany(
+            "INSERT INTO removed VALUES (?, ?, ?)",
+            ((version, record.position, record.terms) for record in records if record.terms),
+        )
+
+    def amend(self, records: Sequence[Record]) -> None:
+        self.sql.execute("UPDATE collection SET version = version + 1")
+        self.sql.executemany(
+            "UPDATE posts SET imported = ?5, notes = ?6 WHERE position = ?1",
+            (_row(record.position, record)[:6] for record in records),
+        )
+
+    def configure(self, name: str, value: Any) -> None:
+        self.sql.execute(
+            "UPDATE collection SET version = version + 1, settings_version = settings_version + 1"
+        )
+        self.sql.execute("DELETE FROM settings WHERE name = ?", [name])
+        if value is not None:
+            self.sql.execute("INSERT INTO settings VALUES (?, ?)", [name, orjson.dumps(value)])
+
+    def clear_counts(self) -> bool:
+        self.sql.execute("UPDATE posts SET terms = x'', counted_time = NULL, counted_with = ''")
+        for table in ("taggings", "spellings", "removed"):
+            self.sql.execute(f"DELETE FROM {table}")
+        self.sql.execute(
+            "UPDATE collection SET version = version + 1, tagged = 0,"
+            " posts = (SELECT count(*) FROM posts),"
+            " last_position = max(last_position, (SELECT ifnull(max(position), 0) FROM posts))"
+        )
+        snapshot.save(self.sql, snapshot.take(self.sql, Counts()))
+        return True
+
+
+def _row(position: int, record: Record) -> tuple[Any, ...]:
+    post, terms, counted_with, imported, notes, _ = record
+    stored_notes = orjson.dumps(notes) if notes else None
+    return (
+        position,
+        post.id,
+        record.counted_time,
+        counted_with,
+        imported,
+        stored_notes,
+        terms,
+        post.dumps(),
+    )
+
+
+def _taggings(records: Sequence[Record], positions: Sequence[int]) -> Iterator[tuple[int, int]]:
+    ids, offsets = Terms.unpack([record.terms for record in records])
+    found = np.flatnonzero(ids & KIND_MASK == Kind.TAG)
+    found = found[np.argsort(ids[found], kind="stable")]  # in index order, which writes fastest
+    owners = np.asarray(positions, np.int64)[np.searchsorted(offsets, found, "right") - 1]
+    return zip(ids[found].tolist(), owners.tolist(), strict=True)

@@ -1,0 +1,1 @@
+"""Backing up, checking and repairing a store."""

@@ -1,0 +1,98 @@
+"""Makes a new embedded store from whatever can still be read of a damaged one."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from tagrec.collection import recount
+from tagrec.errors import InputError, StoreError
+from tagrec.graph.embedded import file
+from tagrec.graph.store import Record, Store, Transaction
+from tagrec.maintenance.backup import new_store
+from tagrec.methods import FITTED
+from tagrec.post import Post
+
+_SMALLEST_POST_BYTES = 32
+_UNREADABLE = (ValueError, TypeError, InputError)
+
+
+class Salvaged(NamedTuple):
+    posts: int
+    expected: int | None  # how many the store said it had, if that can be read
+    original: Path  # where the damaged file is kept
+
+
+def salvage(address: str) -> Salvaged:
+    path = file.path_of(address)
+    original = path.with_name(f"{path.name}.damaged-{datetime.now():%Y%m%d-%H%M%S}")
+    with file.explained(path), new_store(path) as store, closing(file.connect(path, 1)) as sql:
+        # These let a file that is cut short be read, and fail if another process has it open.
+        sql.executescript("PRAGMA writable_schema = ON; PRAGMA locking_mode = EXCLUSIVE")
+        file.check_identity(sql, path)
+        expected = _value(sql, "SELECT posts FROM collection")
+        posts = _rescue(sql, store, path.stat().st_size)
+        if not posts:
+            raise StoreError(f"No post in {path} can be read. Restore a backup, or delete it.")
+        sql.close()  # Moves its log into the file.
+        shutil.copy2(path, original)
+    return Salvaged(posts, expected if (expected or 0) >= posts else None, original)
+
+
+def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
+    def configure(transaction: Transaction) -> None:
+        for name, value in _rows(sql, "SELECT name, value FROM settings"):
+            # Fitted models are large, so the likeliest to be damaged, and are soon fitted again.
+            if isinstance(name, str) and not name.startswith(FITTED) and name != recount.JOB:
+                with suppress(*_UNREADABLE):
+                    transaction.configure(name, orjson.loads(value))
+
+    store.write(configure)
+    records = _records(sql, size)
+    while batch := [*islice(records, store.batch_size)]:
+        store.write(lambda transaction: transaction.replace([], batch))
+    recount.afresh(store)
+    return store.read(lambda view: view.state.posts)
+
+
+def _records(sql: sqlite3.Connection, size: int) -> Iterator[Record]:
+    """Each post is asked for alone, since a scan would end at the first bad page."""
+    lasts = ("SELECT last_position FROM collection", "SELECT max(position) FROM posts")
+    last = max(filter(None, (_value(sql, q) for q in lasts)), default=size // _SMALLEST_POST_BYTES)
+    seen = set()
+    for position in range(1, last + 1):
+        query = "SELECT post, imported, notes FROM posts WHERE position = ?"
+        for stored, imported, notes in _rows(sql, query, position):
+            with suppress(*_UNREADABLE):
+                post = Post.from_json(orjson.loads(stored))
+                if post.id and post.id not in seen:
+                    seen.add(post.id)
+                    imported = imported if isinstance(imported, int) else 0
+                    yield Record(post, b"", "", imported, _notes(notes))
+
+
+def _notes(stored: Any) -> dict[str, Any]:
+    with suppress(*_UNREADABLE):
+        return dict(orjson.loads(stored))
+    return {}
+
+
+def _value(sql: sqlite3.Connection, query: str) -> int | None:
+    """A number of posts, unless what is read cannot be one."""
+    values = (value for (value,) in _rows(sql, query))
+    return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
+
+
+def _rows(sql: sqlite3.Connection, query: str, *parameters: int) -> list[Any]:
+    try:
+        return sql.execute(query, parameters).fetchall()
+    except sqlite3.DatabaseError as error:
+        if file.code_of(error) == sqlite3.SQLITE_BUSY:
+            raise
+        return []

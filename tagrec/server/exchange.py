@@ -1,0 +1,79 @@
+"""What every route needs: the collection, and JSON in and out."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+import orjson
+from flask import Response, current_app, request
+from flask.json.provider import JSONProvider
+
+from tagrec.explore.completion import Completer
+from tagrec.post import Post
+from tagrec.recommender import Recommender
+from tagrec.server.batching import SuggestMany
+from tagrec.suggestion import Suggestion
+
+API_VERSION = "1.0"
+JSON_LINES = "application/x-ndjson"
+RAW_BODY = {
+    "requestBody": {
+        "required": False,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+
+
+class FastJson(JSONProvider):
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        return orjson.dumps(obj).decode()
+
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        # APIFlask would take null for an object with no fields, and so save an empty post.
+        if (value := orjson.loads(s)) is None:
+            raise ValueError("null")
+        return value
+
+
+def collection() -> Recommender:
+    recommender: Recommender = current_app.config["RECOMMENDER"]
+    return recommender
+
+
+def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
+    answers: SuggestMany = current_app.config["SUGGEST_MANY"]
+    return answers(posts, **options)
+
+
+def completer(kind: str) -> Completer:
+    found: Completer = current_app.config["COMPLETERS"][kind]
+    return found
+
+
+def answer_of(status: int, media_type: str, description: str, schema: str = "") -> Any:
+    """A response for `doc`, of a kind that `output` cannot describe."""
+    content = {"schema": {"$ref": f"#/components/schemas/{schema}"}} if schema else {}
+    return {status: {"description": description, "content": {media_type: content}}}
+
+
+def reply(value: Any, status: int = 200) -> Response:
+    """JSON as it is. The tests hold it to the route's schema, so no request pays for that."""
+    return Response(orjson.dumps(value), status, content_type="application/json")
+
+
+def no_content() -> Response:
+    response = Response(status=204)
+    del response.headers["Content-Type"]
+    return response
+
+
+@contextmanager
+def uploaded(limit: int) -> Iterator[IO[bytes]]:
+    """The request's body, once all of it has come, so that half a file is never read."""
+    request.max_content_length = limit
+    with SpooledTemporaryFile(2**24) as file:
+        shutil.copyfileobj(request.stream, file)
+        file.seek(0)
+        yield file
