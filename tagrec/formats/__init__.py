@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import IO
 
 from tagrec.errors import InputError
-from tagrec.formats._containers import read_file, read_folder
+from tagrec.formats._containers import list_folder, read_among, read_file, read_folder
+from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import POST_FIELDS, Reading, ReadOptions, Skipped, columns_from
 from tagrec.formats._registry import names
 from tagrec.post import Post
 
 __all__ = [
     "POST_FIELDS",
+    "IdScope",
+    "Place",
     "ReadOptions",
     "Reading",
     "Skipped",
     "columns_from",
+    "list_folder",
     "names",
     "read",
+    "read_among",
     "read_stream",
     "write",
 ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tagrec.errors import InputError
 from tagrec.formats._dates import DateReader, DayOrMonthFirst
+from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped, skip
 from tagrec.post import Post
 
@@ -12,6 +13,7 @@ from tagrec.post import Post
 def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> Reading:
     reading = Reading(name)
     posts = reading.posts
+    places = {scope: Place(name, scope) for scope in IdScope}
     dates = DateReader(options.date_order)
     undecided: list[tuple[int, int | str, DayOrMonthFirst]] = []
     unreadable: list[Skipped] = []
@@ -30,8 +32,13 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
         try:
             posts.append(Post.from_json(fields))
         except InputError as error:
-            reading.skipped.append(skip(place, str(error)))
+            note = str(place) if fields.get("id_scope") is IdScope.NOTE else ""
+            reading.skipped.append(replace(skip(place, str(error)), file=note))
             continue
+        found_at = places[fields.get("id_scope", IdScope.EVERYWHERE)]
+        if found_at.id_scope is IdScope.NOTE:
+            found_at = found_at._replace(file=str(place))
+        reading.places.append(found_at)
         if isinstance(time, DayOrMonthFirst):
             undecided.append((len(posts) - 1, place, time))
     for index, place, both in undecided:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tagrec.errors import InputError
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import Row, paragraphs, tidy_row
 from tagrec.formats._source import Source
 from tagrec.formats._tags import self_delimited, split
@@ -80,7 +81,7 @@ def scope_id(row: Row, source: Source) -> Row:
     """Set a row's id apart from other files'. A URL is the better identity, if there is one."""
     native = row.fields.pop("id", None)
     if native not in (None, "") and ("id" in source.options.columns or not row.fields.get("url")):
-        row.fields["id"] = f"{source.stem}:{native}"
+        row.fields.update(id=f"{source.stem}:{native}", id_scope=IdScope.FILE)
     return row
 
 

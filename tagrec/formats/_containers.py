@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -54,15 +54,25 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
                 "The format is not one that tagrec recognises. Name it with --format, or name "
                 "a table's columns, as in --column title=Headline."
             )
+        reading.places = [
+            place._replace(file="") if place.file else place for place in reading.places
+        ]
         return _usable(reading)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
-    files = _Files(
-        markdown.folder_name(folder), list_folder(folder), lambda p: (folder / p).open("rb")
-    )
+    reading = read_among(folder, list_folder(folder), options)
     with naming(str(folder)):
-        return _usable(_read_files(files, options))
+        return _usable(reading)
+
+
+def read_among(
+    folder: Path, paths: list[str], options: ReadOptions, known_notes: Container[str] = ()
+) -> Reading:
+    """Read a folder as if it held only these files. `known_notes` are not opened."""
+    files = _Files(markdown.folder_name(folder), paths, lambda p: (folder / p).open("rb"))
+    with naming(str(folder)):
+        return _read_files(files, options, known_notes)
 
 
 def list_folder(folder: Path) -> list[str]:
@@ -146,7 +156,7 @@ def _damage() -> Iterator[None]:
         raise BadZipFile(error) from error
 
 
-def _read_files(files: _Files, options: ReadOptions) -> Reading:
+def _read_files(files: _Files, options: ReadOptions, known_notes: Container[str] = ()) -> Reading:
     present = set(files.paths)
 
     def open_beside(path: str, name: str) -> IO[bytes] | None:
@@ -157,7 +167,8 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
     notes = [path for path in files.paths if markdown.is_note(path)]
     beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
     if options.format == "markdown" or (beyond_readme and not main and not options.format):
-        return collect("markdown", _note_rows(files, notes, options), options)
+        unknown = [path for path in notes if path not in known_notes]
+        return collect("markdown", _note_rows(files, unknown, options), options)
     others = [path for path in files.paths if not markdown.is_note(path)]
     whole = Reading("")
     formats: dict[str, None] = {}
@@ -165,11 +176,13 @@ def _read_files(files: _Files, options: ReadOptions) -> Reading:
         with naming(path), files.open(path) as file:
             part = _read_source(Source(file, path, options, partial(open_beside, path), files.name))
         if not part:
-            whole.skipped.append(Skipped(0, f"{path}: It is in no format that tagrec recognises."))
+            reason = f"{path}: It is in no format that tagrec recognises."
+            whole.skipped.append(Skipped(0, reason, path))
             continue
         formats[part.format] = None
         whole.posts += part.posts
-        whole.skipped += [Skipped(s.line, f"{path}: {s.reason}") for s in part.skipped]
+        whole.places += [place._replace(file=path) for place in part.places]
+        whole.skipped += [Skipped(s.line, f"{path}: {s.reason}", path) for s in part.skipped]
         whole.warnings += [f"{path}: {warning}" for warning in part.warnings]
     if not files.paths:
         whole.warnings.append(f"{files.name} holds no files.")
@@ -191,7 +204,7 @@ def _note_rows(files: _Files, paths: list[str], options: ReadOptions) -> Iterato
             with naming(path), files.open(path) as file:
                 yield from markdown.read(Source(file, path, options, folder=files.name))
         except InputError as error:
-            yield Skipped(0, str(error))
+            yield Skipped(0, str(error), path)
 
 
 def _base_name(path: str) -> str:

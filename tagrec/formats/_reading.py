@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from tagrec.errors import InputError
 from tagrec.formats import _limits
+from tagrec.formats._place import Place
 from tagrec.post import Post
 
 POST_FIELDS = ("id", "title", "tags", "text", "url", "user", "resource", "time")
@@ -58,6 +59,7 @@ class Skipped:
 
     line: int
     reason: str
+    file: str = field(default="", compare=False)  # as in a `Place`
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.reason}" if self.line else self.reason
@@ -70,12 +72,15 @@ class Reading:
     skipped: list[Skipped] = field(default_factory=list)
     # What the user should know about posts that were kept, such as a date that was unreadable.
     warnings: list[str] = field(default_factory=list)
+    # One for each post.
+    places: list[Place] = field(default_factory=list)
 
 
 class Row(NamedTuple):
     """A post's fields as a reader found them, not yet checked.
 
     `place` is a line number, or words such as "item 3" where the parser gives no lines.
+    The field `id_scope` says where an `id` is unique. The default is `IdScope.EVERYWHERE`.
     """
 
     place: int | str

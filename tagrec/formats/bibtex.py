@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits, _table
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
 from tagrec.formats._source import Source
 
@@ -84,6 +85,7 @@ def entry_row(
     return tidy_row(
         line,
         id=post_id,
+        id_scope=IdScope.FILE,
         title=plain_text(values.get("title", "")),
         text=plain_text(values.get("abstract", "")),
         url=re.sub(r"\\url|[{}\\]", "", url),

@@ -9,6 +9,7 @@ import orjson
 
 from tagrec.formats import _table
 from tagrec.formats._columns import plain, scope_id
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
 from tagrec.formats._tags import any_separator, self_delimited, split_rows
@@ -74,4 +75,5 @@ def _own_rows(source: Source) -> Iterator[Row | Skipped]:
         fields = {name: cell[1:] if _GUARDED.match(cell) else cell for name, cell in cells.items()}
         written = fields.get("tags", "").strip()
         listed = self_delimited(written)
-        yield Row(line, {**fields, "tags": written or None if listed is None else listed})
+        tags = written or None if listed is None else listed
+        yield Row(line, {**fields, "tags": tags, "id_scope": IdScope.COLLECTION})

@@ -13,6 +13,7 @@ from tagrec.formats._columns import (
     scope_id,
     warn_of_missing_tags,
 )
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped, skip
 from tagrec.formats._source import Source
 from tagrec.formats._tags import any_separator, split_rows
@@ -46,6 +47,7 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
         row = record_row(place, record, columns, source)
         # With tagrec's own names for its fields, this is tagrec's own JSON.
         own = all(key in POST_FIELDS for keys in columns.values() for key in keys)
+        row.fields["id_scope"] = IdScope.COLLECTION
         yield row if own else scope_id(row, source)
     if records:
         check_chosen(found, source)

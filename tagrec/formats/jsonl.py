@@ -9,6 +9,7 @@ import orjson
 from tagrec.errors import InputError
 from tagrec.formats import _json
 from tagrec.formats._columns import record_row, warn_of_missing_tags
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
 from tagrec.formats._tags import any_separator, split_rows
@@ -59,13 +60,15 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
         if not isinstance(record, dict):
             yield Skipped(number, 'A post must be an object, like {"title": "..."}.')
         elif record.keys() <= _OWN_KEYS and not renamed and type(record.get("tags", [])) is list:
+            record["id_scope"] = IdScope.COLLECTION
             yield Row(number, record)
         else:
             columns = columns_of(tuple(record))
             foreign = columns.keys() | (foreign or ())
             row = record_row(number, record, columns, source)
+            row.fields["id_scope"] = IdScope.FILE
             if columns.get("id") == ["id"] and isinstance(record["id"], str):
-                row.fields["id"] = record["id"]
+                row.fields.update(id=record["id"], id_scope=IdScope.COLLECTION)
             yield row
     if foreign is not None:
         warn_of_missing_tags(foreign, source)

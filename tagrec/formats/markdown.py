@@ -9,6 +9,7 @@ from typing import Any
 from tagrec.errors import InputError
 from tagrec.formats._front_matter import front_matter
 from tagrec.formats._inline_tags import take_inline_tags
+from tagrec.formats._place import IdScope
 from tagrec.formats._reading import ReadOptions, Row, paragraphs, tidy_row
 from tagrec.formats._source import Source
 from tagrec.formats._tags import split
@@ -67,6 +68,7 @@ def note_row(note: str, folder: str, path: str, options: ReadOptions) -> Row:
     return tidy_row(
         path,
         id=note_id(folder, path),
+        id_scope=IdScope.NOTE,
         title=title or name,
         text=paragraphs(field("description", "summary"), body),
         url=url if "://" in url else "",
