@@ -1,8 +1,6 @@
 """A real Neo4j Community server on loopback, run from its Maven artifacts without Docker."""
 
-import hashlib
 import os
-import secrets
 import shutil
 import socket
 import subprocess
@@ -27,6 +25,7 @@ HOST = "127.0.0.1"
 _SHORTEST_PASSWORD = 8
 _START_SECONDS = 300
 _STOP_SECONDS = 120
+_ARGUMENT_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r"})
 
 _POM = f"""\
 <project>
@@ -71,8 +70,6 @@ style {files}/tagrec.grass; play {files}/guide.html
 # Neo4j would keep 2 GB of old logs, and reserve 256 MB for each new one.
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
-# Stopping would idle for ten seconds.
-internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
 
 _JAVA_OPTIONS = (
@@ -127,6 +124,8 @@ class LocalNeo4j:
             "--console-mode",
         ]
         self._prepare_home()
+        if not (home / "data/databases/system").exists():
+            self._set_initial_password(java, jars)
         _add_guide(jars / f"neo4j-browser-{BROWSER_VERSION}.jar", home / "browser.jar")
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
@@ -163,8 +162,8 @@ class LocalNeo4j:
     def _prepare_home(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Without a `web` folder, even an empty one, the server does not look for Browser.
-        for folder in ("conf", "web", "data/dbms"):
-            (self.home / folder).mkdir(parents=True, exist_ok=True)
+        for folder in ("conf", "web", "data"):
+            (self.home / folder).mkdir(mode=0o700, exist_ok=True)
         (self.home / "conf/neo4j.conf").write_text(
             _SETTINGS.format(
                 host=HOST,
@@ -174,19 +173,30 @@ class LocalNeo4j:
                 policy=BROWSER_POLICY,
             )
         )
-        accounts = self.home / "data/dbms/auth.ini"
-        accounts.touch(mode=0o600)
-        accounts.write_text(_initial_account(self.password))
+
+    def _set_initial_password(self, java: str, jars: Path) -> None:
+        """The password goes in a file of arguments, since every user can read a command line."""
+        home = self.home.resolve()
+        command = [java, "-Dfile.encoding=UTF-8", f"--class-path={jars / '*'}"]
+        command += ["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", "@arguments"]
+        environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
+        with tempfile.TemporaryDirectory(dir=home) as private, self.log.open("wb") as log:
+            Path(private, "arguments").write_bytes(f"-- {_argument(self.password)}".encode())
+            if subprocess.call(command, cwd=private, env=environment, stdout=log, stderr=log):
+                raise self._did_not_start()
+
+    def _did_not_start(self) -> StoreError:
+        return StoreError(
+            f"Neo4j did not start. It needs Java 17 or 21, and no other server using "
+            f"{self.home}; see {self.log}."
+        )
 
     def _wait_until_ready(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + _START_SECONDS
         # HTTP is the last part to come up.
         while not _is_listening(self.http_port):
             if process.poll() is not None or time.monotonic() > deadline:
-                raise StoreError(
-                    f"Neo4j did not start. It needs Java 17 or 21, and no other server using "
-                    f"{self.home}; see {self.log}."
-                )
+                raise self._did_not_start()
             time.sleep(0.05)
         try:
             with neo4j.GraphDatabase.driver(self.uri, auth=(USERNAME, self.password)) as driver:
@@ -226,16 +236,10 @@ def _add_guide(browser: Path, copy: Path) -> None:
     draft.replace(copy)
 
 
-def _initial_account(password: str) -> str:
-    """What `neo4j-admin dbms set-initial-password` writes, and the first start reads.
-
-    That command would show the password to every user of the machine, and start a second JVM.
-    """
-    salt, rounds = secrets.token_bytes(32), 1024
-    digest = salt + password.encode()
-    for _ in range(rounds):
-        digest = hashlib.sha256(digest).digest()
-    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n"
+def _argument(text: str) -> str:
+    """Text as one argument in the admin tool's file, where a single `@` would name another file."""
+    escaped = text.translate(_ARGUMENT_ESCAPES)
+    return f'"@{escaped}"' if text.startswith("@") else f'"{escaped}"'
 
 
 def _program(name: str, package: str) -> str:

@@ -62,8 +62,16 @@ def test_browser_is_served_and_kept_from_other_sites(neo4j_server):
 def test_the_password_is_never_shown(neo4j_server):
     home = neo4j_server.home
     shown = [repr(neo4j_server), *neo4j_server._process.args, neo4j_server.log.read_text()]
-    shown += [(home / name).read_text() for name in ("conf/neo4j.conf", "data/dbms/auth.ini")]
     assert not any(neo4j_server.password in text for text in shown)
+    small_files = [f for f in home.rglob("*") if f.is_file() and f.stat().st_size < 100_000]
+    assert not any(neo4j_server.password.encode() in file.read_bytes() for file in small_files)
+
+
+def test_only_documented_settings_are_used(neo4j_server):
+    lines = (neo4j_server.home / "conf/neo4j.conf").read_text().replace("\\\n", "").splitlines()
+    used = {line.partition("=")[0] for line in lines if not line.startswith("#")}
+    listed = query(neo4j_server.uri, neo4j_server.password, "SHOW SETTINGS YIELD name")
+    assert used <= {name for (name,) in listed}
 
 
 def test_a_short_password_is_refused(unstarted):
