@@ -23,6 +23,7 @@ import click
 
 import tagrec
 from benchmarks import scratch_neo4j
+from benchmarks.processes import compile_kernels
 from benchmarks.report import table
 from tagrec import apply, formats
 from tagrec.collection import recount
@@ -296,7 +297,7 @@ def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None)
         # Imported and compiled once, so that each fork is at work at once.
         from tagrec.server import app, running  # noqa: F401
 
-        running.compile_kernels()
+        compile_kernels()
         campaign = Campaign(neo4j or str(Path(folder, "store.db")), Path(folder), posts, seed)
         gc.freeze()
         activities = [activity for activity in ACTIVITIES if activity != skip]

@@ -4,9 +4,11 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
@@ -14,7 +16,10 @@ import orjson
 import psutil
 import urllib3
 
+import tagrec
 from benchmarks.timing import timed
+from tagrec import kernels
+from tagrec.demo import demo_posts
 
 _TAGREC = [sys.executable, "-m", "tagrec"]
 _PATIENCE_SECONDS = 300
@@ -53,7 +58,14 @@ class CpuClock:
 
 def compile_kernels() -> None:
     """Numba compiles once after installing, which no figure should include."""
-    run_tagrec("suggest", "--demo", "bread", "-k1")
+    kernels.use_compiled()
+    posts = demo_posts()
+    with tempfile.TemporaryDirectory() as folder, tagrec.open(Path(folder, "warm.db")) as scratch:
+        scratch.learn(posts)
+        for method in (None, "quick"):
+            scratch.suggest(posts[0].title, url=posts[0].url, k=5, method=method, explain=True)
+        scratch.forget(posts[0].id)
+        scratch.store.read(lambda view: (view.words_of(0, 1), view.dump()))
 
 
 def free_port() -> int:

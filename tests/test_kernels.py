@@ -1,101 +1,162 @@
+import os
 import subprocess
 import sys
-from typing import NamedTuple
+from copy import deepcopy
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tagrec
+from tagrec import kernels
 from tagrec.demo import demo_posts
-from tagrec.kernels import Kernel, cache, compiler
+from tagrec.graph import counts
+from tagrec.kernels import Kernel
 
+HELPER = """
 STEP = 1
 
-
-class Pair(NamedTuple):
-    given: np.ndarray
-    sums: np.ndarray
-
-
-def _stepped(number):
+def stepped(number):
     return number + STEP
+"""
+SUMS = """
+import sys
+import numpy as np
+from helper import stepped
+from tagrec import kernels
 
+@kernels.Kernel
+def total(numbers, last):
+    found = 0
+    for i in range(last):
+        found += stepped(numbers[i])
+    return found
 
-def _add_rows(pair, times) -> int:
-    for row in range(len(pair.given)):
-        for number in pair.given[row]:
-            pair.sums[row] += _stepped(number) * times
-    return len(pair.sums)
-
-
-def _making_an_array(size) -> int:
-    return len(np.zeros(size))
-
-
-def sums(dtype=np.int64):
-    pair = Pair(np.arange(6, dtype=dtype).reshape(2, 3), np.zeros(2))
-    assert Kernel(_add_rows)(pair, -2) == 2
-    return pair.sums.tolist()
+small, large = np.ones(10, int), np.ones(100_000, int)
+"""
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_folders", lambda: [tmp_path / "file" / "unusable", tmp_path])
-    (tmp_path / "file").touch()
-    return tmp_path
+def run(tmp_path):
+    """Runs lines in a new process, beside a kernel whose helper is in another file."""
+    (tmp_path / "helper.py").write_text(HELPER)
+    (tmp_path / "sums.py").write_text(SUMS)
+
+    def run(lines, **variables):
+        paths = os.pathsep.join([str(tmp_path), str(Path(tagrec.__file__).parents[1])])
+        inherited = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", f"from sums import *\n{lines}"],
+            env={**inherited, "PYTHONPATH": paths, **variables},
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout.split()
+
+    return run
 
 
-def test_code_is_kept_for_each_type_and_made_again_if_damaged(folder, monkeypatch):
-    assert sums() == [-12, -30]
-    (kept,) = folder.glob("*.kernel")
-    whole = kept.read_bytes()
-    kept.write_bytes(whole[:-9])
-    assert sums() == sums(np.float32) == [-12, -30]
-    assert len(kept.read_bytes()) > len(whole) - 9
-    assert len([*folder.glob("*.kernel")]) == 2
-    monkeypatch.setattr(compiler, "machine_code", None)
-    assert sums() == [-12, -30]
+def every_kernel():
+    root = Path(tagrec.__file__).parent
+    for path in root.rglob("*.py"):
+        if b"Kernel" in path.read_bytes():
+            parts = path.relative_to(root.parent).with_suffix("").parts
+            module = import_module(".".join(parts).removesuffix(".__init__"))
+            yield from (each for each in vars(module).values() if isinstance(each, Kernel))
 
 
-def test_a_changed_constant_of_a_helper_is_never_run_stale(monkeypatch):
-    before = cache._fingerprint(_add_rows, ())
-    monkeypatch.setitem(globals(), "STEP", 2)
-    assert cache._fingerprint(_add_rows, ()) != before
+def assert_same(plain, compiled, name):
+    if isinstance(plain, tuple):
+        for pair in zip(plain, compiled, strict=True):
+            assert_same(*pair, name)
+    elif np.asarray(plain).dtype.kind == "f":
+        np.testing.assert_allclose(plain, compiled, rtol=1e-4, atol=1e-6, err_msg=name)
+    else:
+        np.testing.assert_array_equal(plain, compiled, err_msg=name)
 
 
-def test_what_would_corrupt_memory_or_need_numba_is_refused(folder):
-    with pytest.raises(TypeError, match="contiguous"):
-        Kernel(_add_rows)(Pair(np.zeros((2, 4))[:, ::2], np.zeros(2)), 1)
-    with pytest.raises(Exception, match=r"NRT|needs|Only accept"):
-        Kernel(_making_an_array)(3)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_every_kernel_does_the_same_plain_and_compiled(embedded, monkeypatch):
+    """Plain Python also checks every index, and warns of overflow."""
+    reached, compiled = set(), Kernel.__call__
+
+    def both_ways(kernel, *arguments):
+        first, second = deepcopy(arguments), deepcopy(arguments)
+        results = (kernel.run_plain(*first), first), (compiled(kernel, *second), second)
+        assert_same(*results, kernel.function.__name__)
+        reached.add(kernel)
+        return compiled(kernel, *arguments)
+
+    kernels.use_compiled()
+    monkeypatch.setattr(Kernel, "__call__", both_ways)
+    monkeypatch.setattr(counts, "_SMALLEST_TO_TIDY", 0)
+    posts = demo_posts()[:75]
+    embedded.learn(posts[:65])
+    embedded.suggest("bread", explain=True)
+    embedded.forget([post.id for post in posts[:5]])
+    embedded.learn([{"title": "寿司 " * 60, "text": "a-b " * 300, "tags": ["寿司", "a b"]}])
+    asked = [*posts[65:], {}, {"title": "?", "text": "寿司 a b", "tags": ["bread"]}]
+    for method in (None, "quick"):
+        embedded.suggest_many(asked, k=5, chosen=True, method=method)
+    embedded.store.read(lambda view: (view.dump(), view.words_of(0, 1)))
+    assert [each.function for each in {*every_kernel()} ^ reached] == []
 
 
-def answers(store):
-    posts = demo_posts()[:60]
-    with tagrec.open(store) as recommender:
-        recommender.learn(posts[:50])
-        recommender.suggest("bread")
-        recommender.forget([post.id for post in posts[:5]])
-        recommender.learn([{"title": "寿司 " * 60, "text": "a-b " * 300, "tags": ["寿司", "a b"]}])
-        asked = [*posts[50:], {}, {"title": "?", "text": "寿司 a b", "tags": ["bread"]}]
-        found = recommender.suggest_many(asked, k=5, chosen=True)
-        graph = recommender.store.read(lambda view: (*view.dump(), view.words_of(0, 1)))
-    return {(i, s.tag): s.score for i, each in enumerate(found) for s in each}, graph
+def test_small_work_loads_numba_only_once_it_has_added_up(run):
+    lines = """
+print(total(small, 10), "numba" in sys.modules)
+kernels._process.plain_seconds_left = 0.01
+while "numba" not in sys.modules:
+    found = total(small, 10)
+print(found)
+"""
+    assert run(lines) == ["20", "False", "20"]
 
 
-def test_every_kernel_stays_in_bounds_and_means_what_its_python_says(tmp_path, monkeypatch):
-    scores, graph = answers(tmp_path / "compiled.db")
-    monkeypatch.setattr(Kernel, "__call__", lambda self, *given: self.function(*given))
-    python_scores, python_graph = answers(tmp_path / "python.db")
-    assert python_scores == pytest.approx(scores, abs=1e-4)
-    assert all(map(np.array_equal, graph, python_graph))
+def test_the_cache_is_used_but_never_stale_and_is_mended_if_damaged(run, tmp_path):
+    lines = "print(total(large, 10), len(total._compiled.stats.cache_hits))"
+    assert run(lines) == ["20", "0"]
+    (tmp_path / "helper.py").write_text(HELPER.replace("1", "2"))
+    assert run(lines) == ["30", "0"]
+    for path in tmp_path.rglob("*.nbc"):
+        path.write_bytes(path.read_bytes()[:99])
+    assert run(lines) == ["30", "0"]
+    assert run(lines) == ["30", "1"]
+    checked = "try: total(large, len(large) + 1)\nexcept IndexError: print('caught')"
+    assert run(checked, NUMBA_BOUNDSCHECK="1") == ["caught"]
 
 
-def test_once_compiled_a_suggestion_imports_neither_numba_nor_all_of_nltk(embedded):
-    embedded.learn(demo_posts()[:50])
-    script = "import sys, tagrec; tagrec.open(sys.argv[1]).suggest('a-b rye'); print(*sys.modules)"
-    for _ in range(2):
-        command = [sys.executable, "-c", script, embedded.store.address]
-        imported = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert "tagrec.kernels" in imported.split()
-    assert not {"numba", "nltk", "ssl"} & {*imported.split()}
+def test_large_work_runs_without_the_compiler_and_with_nowhere_to_write(run, tmp_path):
+    assert run("print(repr(total(large, 10)))", NUMBA_DISABLE_JIT="1") == ["20"]
+    (blocked := tmp_path / "__pycache__").touch()
+    assert run("print(total(large, 10))", HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == ["20"]
+    assert not [*tmp_path.rglob("*.nbi")]
+
+
+def test_a_server_answers_while_it_compiles_and_may_fork_meanwhile(run):
+    lines = """
+import os
+kernels.use_compiled(background=True)
+with kernels._compiling:
+    print(total(small, 10), total._compiled, flush=True)
+if not os.fork():
+    print(total(large, 5), flush=True)
+    os._exit(0)
+os.wait()
+total._compiler.join()
+print(len(total._compiled.signatures))
+"""
+    assert run(lines, PYTHONWARNINGS="ignore::DeprecationWarning") == ["20", "None", "10", "1"]
+
+
+def test_the_demo_imports_nothing_heavy(run):
+    lines = """
+from tagrec.cli import tagrec
+tagrec(["suggest", "--demo", "a-b sourdough"], standalone_mode=False)
+print(*sys.modules)
+"""
+    printed = {*run(lines)}
+    assert "sourdough" in printed
+    assert not {"numba", "nltk", "scipy", "ssl"} & printed

@@ -46,7 +46,7 @@ class Field:
         self._bytes = np.frombuffer(bytearray().join(texts), np.uint8)
         self._posts = len(texts)
         room = np.empty((len(_Words._fields), len(self._bytes) // _HEAD_BYTES), np.int64)
-        self._size = len(self._bytes) and _unpack(self._bytes, ends_of(texts), limit, _Words(*room))
+        self._size = len(self._bytes) and _unpack(_Words(*room), self._bytes, ends_of(texts), limit)
         self._words = _Words(*room[:, : self._size])
 
     def __len__(self) -> int:
@@ -87,12 +87,12 @@ class Field:
         if not self._size:
             return [b""] * len(firsts)
         room = np.empty(3 * len(self._bytes) + len(firsts), np.uint8)
-        size = _join(self._bytes, self._words, firsts, ends, with_stem, room)
+        size = _join(firsts, ends, self._bytes, self._words, with_stem, room)
         return room[:size].tobytes().split(b"\0")[:-1]
 
 
 @Kernel
-def _unpack(data: Bytes, text_ends: Ids, limit: int, words: _Words) -> int:
+def _unpack(words: _Words, data: Bytes, text_ends: Ids, limit: int) -> int:
     size = 0
     for post in range(len(text_ends) - 1):
         at, full = text_ends[post], size + limit
@@ -106,7 +106,7 @@ def _unpack(data: Bytes, text_ends: Ids, limit: int, words: _Words) -> int:
 
 
 @Kernel
-def _join(data: Bytes, words: _Words, firsts: Ids, ends: Ids, with_stem: int, joined: Bytes) -> int:
+def _join(firsts: Ids, ends: Ids, data: Bytes, words: _Words, with_stem: int, joined: Bytes) -> int:
     size = 0
     for i in range(len(firsts)):
         for word in range(firsts[i], ends[i]):

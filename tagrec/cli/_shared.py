@@ -44,7 +44,7 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
     with tempfile.TemporaryDirectory(prefix="tagrec-demo-") as folder:
         address = str(Path(folder, "demo.db"))
         with open_recommender(address) as recommender, progress_bar("Learning the demo"):
-            recommender.learn(demo_posts())
+            recommender.learn(demo_posts(), fit=False)  # A fit would take most of the time.
         yield address
 
 

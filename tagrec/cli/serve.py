@@ -7,7 +7,6 @@ from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import (
     demo_option,
     open_recommender,
-    progress_bar,
     store_address,
     store_option,
 )
@@ -59,7 +58,5 @@ def command(
         with open_recommender(address) as recommender:
             if files:
                 learn_files(recommender, files, options)
-        with progress_bar("Starting"):
-            running.compile_kernels()
         click.echo(f"Serving on {running.url_of(listener)} (Ctrl-C stops it)")
         running.run(listener, address, workers, token=token, fetch_private=fetch_private)

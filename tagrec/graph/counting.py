@@ -160,7 +160,7 @@ def _rewrite(job: Job, graph: Arrays, row: Int32s, size: int) -> None:
 
 
 @Kernel
-def slide(graph: Arrays, nodes: Ids) -> int:
+def slide(nodes: Ids, graph: Arrays) -> int:
     """Move these nodes' edges to the front, in the order in which they lie. Gives the room used."""
     used = 0
     for node in nodes:

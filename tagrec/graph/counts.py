@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.node_table import intern, slot_of, table_for
 from tagrec.analysis.term_arrays import Terms
 from tagrec.errors import LimitError
 from tagrec.graph.counting import COUNT, DEGREE, ROOM, START, Arrays, Job, count, slide
-from tagrec.graph.node_table import intern, slot_of
 from tagrec.graph.store import Dump, Edges, Int32s
 from tagrec.kernels import Kernel
 
@@ -27,19 +27,49 @@ class Packed(NamedTuple):
     weights: Int32s
 
 
+class Saved(NamedTuple):
+    """The graph as `Counts` works on it, so that starting from it reads no node.
+
+    The arrays end in zeros, which are room for more posts. They must be writable, so map a file
+    copy-on-write. Only a graph that outgrows that room is copied.
+    """
+
+    sizes: Ids  # how many nodes there are, and how many edges' room is in use
+    table: Int32s
+    ids: Ids
+    rows: Int32s  # with the columns of `Arrays.rows`
+    targets: Int32s
+    weights: Int32s
+
+    @classmethod
+    def of(cls, packed: Packed, spare_nodes: int = 0, spare_edges: int = 0) -> "Saved":
+        nodes, edges = len(packed.ids), len(packed.targets)
+        _check_size(edges)
+        room = nodes + spare_nodes + 2 * _LEAST_SPARE_NODES
+        rows = np.zeros((room, 4), np.int32)
+        rows[:nodes, COUNT] = packed.counts
+        rows[:nodes, DEGREE] = rows[:nodes, ROOM] = packed.degrees
+        np.cumsum(packed.degrees[:-1], out=rows[1:nodes, START])
+        table, ids = _indexed(packed.ids, room)
+        targets, weights = (
+            _longer(each, edges + spare_edges) if spare_edges else each for each in packed[-2:]
+        )
+        return cls(np.array([nodes, edges]), table, ids, rows, targets, weights)
+
+
 class Counts:
     """Nodes are numbered by slot, in order of arrival; a hash table leads from id to slot."""
 
-    def __init__(self, packed: Packed | None = None) -> None:
-        packed = packed or Packed(np.zeros(0, np.int64), *np.zeros((4, 0), np.int32))
-        self._nodes, self._used = len(packed.ids), len(packed.targets)
+    def __init__(self, graph: Packed | Saved | None = None) -> None:
+        graph = graph or Packed(np.zeros(0, np.int64), *np.zeros((4, 0), np.int32))
+        if isinstance(graph, Packed):
+            graph = Saved.of(graph, spare_nodes=len(graph.ids) // 8)
+        graph = Saved(*map(np.asarray, graph))  # A memmap is slow to index.
+        self._nodes, self._used = graph.sizes.tolist()
         self._tidied = self._used
-        self._check_size()
-        self._arrays = Arrays(packed.ids, np.zeros((0, 4), np.int32), *packed[-2:])
-        self._add_room_for_nodes(self._nodes // 8)
-        _, rows = self._known()
-        rows[:, COUNT], rows[:, DEGREE], rows[:, ROOM] = packed.counts, *[packed.degrees] * 2
-        np.cumsum(packed.degrees[:-1], out=rows[1:, START])
+        self._table = graph.table
+        self._arrays = Arrays(graph.ids, graph.rows, graph.targets, graph.weights)
+        self._scratch = np.zeros((2, len(graph.ids)), np.int32)
 
     def add(self, terms: Terms, sign: int = 1) -> None:
         """Count posts in (sign 1) or out (sign -1)."""
@@ -50,14 +80,14 @@ class Counts:
             self._used = int(job.cursor[1])
             self._add_room_for_edges(self._used // 2 + 2 * needed)
         self._used = int(job.cursor[1])
-        self._check_size()  # In time: `count` never reads back a START that it has written.
+        _check_size(self._used)  # In time: `count` never reads back a START that it has written.
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
         ids, rows, targets, weights = self._arrays
         counts, degrees = np.zeros((2, len(sources)), np.int32)
         starts, ends = np.zeros((2, len(sources)), np.int64)
         edges = Edges(counts, degrees, starts, ends, targets, weights, ids)
-        _look_up(self._table, rows, np.ascontiguousarray(sources), limit, edges)
+        _look_up(np.ascontiguousarray(sources), self._table, rows, limit, edges)
         return edges
 
     def ids(self, kind: Kind) -> Ids:
@@ -90,7 +120,7 @@ class Counts:
 
     def _edges(self, new_slots: Int32s) -> tuple[Int32s, Int32s]:
         targets, weights = (np.empty(self.edge_count(), np.int32) for _ in range(2))
-        _gather(self._arrays, new_slots, targets, weights)
+        _gather(targets, weights, self._arrays, new_slots)
         return targets, weights
 
     def _slots_of(self, terms: Ids) -> Int32s:
@@ -100,37 +130,43 @@ class Counts:
                 self._add_room_for_nodes(max(self._nodes, (len(terms) - done) // 4))
             ids = self._arrays.ids
             some = slice(done, done + len(ids) - self._nodes)  # Each of them may be new.
-            self._nodes = intern(self._table, ids, self._nodes, terms[some], slots[some])
+            self._nodes = intern(terms[some], self._table, ids, self._nodes, slots[some])
             done = some.stop
         return slots
-
-    def _check_size(self) -> None:
-        if self._used > _MOST_EDGES:
-            raise LimitError(
-                f"The graph has outgrown the {_MOST_EDGES:,} edges that one process can hold."
-                " Move the posts to Neo4j with `tagrec copy`."
-            )
 
     def _close_gaps(self) -> None:
         """A row that outgrows its room moves to the end, so gaps would soon be half the arrays."""
         _, rows = self._known()
         nodes = np.flatnonzero(rows[:, ROOM])
         nodes = nodes[np.argsort(rows[nodes, START], kind="stable")]
-        self._used = self._tidied = slide(self._arrays, nodes)
+        self._used = self._tidied = slide(nodes, self._arrays)
 
     def _add_room_for_nodes(self, more: int) -> None:
         known, rows = self._known()
         room = self._nodes + more + 2 * _LEAST_SPARE_NODES
-        ids = np.zeros(room, np.int64)
+        self._table, ids = _indexed(known, room)
         self._arrays = self._arrays._replace(ids=ids, rows=_longer(rows, room))
         self._scratch = np.zeros((2, room), np.int32)
-        self._table = np.zeros(1 << (room + room // 2).bit_length(), np.int32)
-        intern(self._table, ids, 0, known, np.empty(len(known), np.int32))
 
     def _add_room_for_edges(self, more: int) -> None:
         used, room = slice(self._used), self._used + more
         self._arrays = self._arrays._replace(targets=_longer(self._arrays.targets[used], room))
         self._arrays = self._arrays._replace(weights=_longer(self._arrays.weights[used], room))
+
+
+def _check_size(edges: int) -> None:
+    if edges > _MOST_EDGES:
+        raise LimitError(
+            f"The graph has outgrown the {_MOST_EDGES:,} edges that one process can hold."
+            " Move the posts to Neo4j with `tagrec copy`."
+        )
+
+
+def _indexed(known: Ids, room: int) -> tuple[Int32s, Ids]:
+    """A hash table of these nodes, and their ids, both with room for so many in all."""
+    table, ids = table_for(room), np.zeros(room, np.int64)
+    intern(known, table, ids, 0, np.empty(len(known), np.int32))
+    return table, ids
 
 
 def _longer(array: Int32s, length: int) -> Int32s:
@@ -140,7 +176,7 @@ def _longer(array: Int32s, length: int) -> Int32s:
 
 
 @Kernel
-def _look_up(table: Int32s, rows: Int32s, sources: Ids, limit: int, found: Edges) -> None:
+def _look_up(sources: Ids, table: Int32s, rows: Int32s, limit: int, found: Edges) -> None:
     for i in range(len(sources)):
         slot = slot_of(table, found.ids, sources[i])
         if slot >= 0:
@@ -150,7 +186,7 @@ def _look_up(table: Int32s, rows: Int32s, sources: Ids, limit: int, found: Edges
 
 
 @Kernel
-def _gather(graph: Arrays, new_slots: Int32s, targets: Int32s, weights: Int32s) -> None:
+def _gather(targets: Int32s, weights: Int32s, graph: Arrays, new_slots: Int32s) -> None:
     """Lay every row's edges end to end, with their targets renumbered."""
     size = 0
     for node in range(len(new_slots)):

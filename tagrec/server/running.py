@@ -10,11 +10,10 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import tagrec
-from tagrec.demo import demo_posts
+from tagrec import kernels
 from tagrec.errors import EmptyStoreError, InputError
 from tagrec.server import limits
 
@@ -22,7 +21,6 @@ _THREADS = 16
 _REQUESTS_A_CLOSE = 200
 _WAITING_CONNECTIONS = 2048
 _M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
-_WARMING_POSTS = 12
 _TOKEN_LENGTH = 16
 
 
@@ -60,16 +58,6 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
-def compile_kernels() -> None:
-    """Use each kernel once, so that no request waits for one and the workers share the code."""
-    posts = demo_posts()[:_WARMING_POSTS]
-    with tempfile.TemporaryDirectory() as folder, tagrec.open(Path(folder, "warm.db")) as scratch:
-        scratch.learn(posts, fit=False)
-        scratch.suggest(posts[0].title, url=posts[0].url, k=5, explain=True)
-        scratch.forget(posts[0].id)
-        scratch.store.read(lambda view: (view.words_of(0, 1), view.sizes()))
-
-
 def run(listener: socket.socket, store: str | None, workers: int, **settings: Any) -> None:
     """Serve until a signal says to stop. `settings` are those of `create_app`."""
     if platform.libc_ver()[0] == "glibc":
@@ -81,6 +69,7 @@ def run(listener: socket.socket, store: str | None, workers: int, **settings: An
         from tagrec.server.app import create_app
 
         def open_app() -> Any:
+            kernels.use_compiled(background=True)
             recommender = tagrec.open(store, background=True)
             with suppress(EmptyStoreError):
                 recommender.suggest("Load the graph", k=1)
