@@ -3,6 +3,8 @@
 import os
 import shutil
 import stat
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
@@ -45,9 +47,26 @@ def _write_draft(path: Path, status: os.stat_result, content: bytes) -> None:
         if (created.st_uid, created.st_gid) != (status.st_uid, status.st_gid):
             os.chown(draft, status.st_uid, status.st_gid)
         shutil.copystat(path, draft)
+        _copy_extended_attributes(path, draft)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _copy_extended_attributes(path: Path, draft: Path) -> None:
+    """`copystat` does this on Linux alone. On macOS they hold the Finder's tags and comments."""
+    if sys.platform == "win32":
+        return
+    from xattr import xattr
+
+    names: list[str] = []
+    # Some file systems have none.
+    with suppress(OSError):
+        names = xattr(str(path)).list()
+    for name in names:
+        # Some are the system's, which sets them itself.
+        with suppress(PermissionError):
+            xattr(str(draft)).set(name, xattr(str(path)).get(name))
 
 
 def _draft(path: Path) -> Path:

@@ -1,6 +1,5 @@
 """A file, or a folder of Markdown notes, as a target."""
 
-import io
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -10,14 +9,18 @@ from typing import TYPE_CHECKING
 
 from tagrec.apply.atomic import discard_draft, replace_content
 from tagrec.apply.history import Applied
-from tagrec.apply.sheet import Sheet, Splice
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
-from tagrec.errors import InputError, LimitError
-from tagrec.formats import Reading, ReadOptions, markdown
-from tagrec.formats._collect import collect
-from tagrec.formats._containers import list_folder, read_file
-from tagrec.formats._limits import WHOLE_FILE_BYTES
-from tagrec.formats._source import Source, naming
+from tagrec.collection.ledger import with_ids
+from tagrec.errors import InputError
+from tagrec.formats import (
+    EditableFile,
+    ReadOptions,
+    Splice,
+    folder_name,
+    is_note,
+    list_folder,
+    note_id,
+)
 from tagrec.graph.store import Selection
 from tagrec.post import Post
 
@@ -25,6 +28,19 @@ if TYPE_CHECKING:
     from tagrec.recommender import Recommender
 
 _NO_PLACE = "These tags cannot be written so that they read back the same. Add them by hand."
+
+
+class _Opened:
+    """A file, and its posts and their indexes by the ids that the store gives them."""
+
+    def __init__(self, file: EditableFile) -> None:
+        self.file = file
+        identified = with_ids(file.reading.posts)
+        self.posts = {post.id: post for post in identified}
+        self.indexes = {post.id: index for index, post in enumerate(identified)}
+
+    def source_of(self, id: str) -> list[str]:
+        return self.file.source_of(self.indexes[id])
 
 
 class Files:
@@ -38,46 +54,48 @@ class Files:
         # A link to a file keeps its own name, as it does in the ids of its posts.
         self._path = path.resolve() if self._is_folder else path.parent.resolve() / path.name
         self._root = self._learnt_from(recommender)
-        self._root_name = markdown.folder_name(self._root)
         self._options = options or ReadOptions()
-        self._sheets: dict[str, tuple[str, Sheet]] = {}
+        self._opened: dict[str, tuple[str, _Opened]] = {}
         self.key = self._path.as_uri()
         self.problems: list[str] = []
 
     def backlog(self) -> list[Post]:
-        self._sheets = {}
-        for name, sheet in self._read_all():
-            self.problems += [*sheet.reading.warnings, *map(str, sheet.reading.skipped)]
-            untagged = [id for id, post in sheet.posts.items() if not post.tags]
-            self._sheets |= dict.fromkeys(untagged, (name, sheet))
-            if untagged and sheet.obstacle:
-                self.problems.append(sheet.obstacle)
-        return [sheet.posts[id] for id, (_, sheet) in self._sheets.items()]
+        self._opened = {}
+        for name, opened in self._read_all():
+            self.problems += [*opened.file.reading.warnings, *map(str, opened.file.reading.skipped)]
+            untagged = [id for id, post in opened.posts.items() if not post.tags]
+            self._opened |= dict.fromkeys(untagged, (name, opened))
+            if untagged and opened.file.obstacle:
+                self.problems.append(opened.file.obstacle)
+        return [opened.posts[id] for id, (_, opened) in self._opened.items()]
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
-        sheets = self._read_all() if ids else ()
-        return {id: post for _, sheet in sheets for id, post in sheet.posts.items() if id in ids}
+        files = self._read_all() if ids else ()
+        return {id: post for _, opened in files for id, post in opened.posts.items() if id in ids}
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
-        _, sheet = self._sheets[post.id]
-        return (tag,) if sheet.obstacle or sheet.holds(tag) else ()
+        _, opened = self._opened[post.id]
+        return (tag,) if opened.file.obstacle or opened.file.holds(tag) else ()
 
     def edits(self, tags: Tags, outcome: Outcome) -> Iterator[Edit]:
         by_file: dict[str, list[str]] = {}
         for id in tags:
-            by_file.setdefault(self._sheets[id][0], []).append(id)
+            by_file.setdefault(self._opened[id][0], []).append(id)
         # Tags written to a note would turn up under its other name too, as the user's own.
         uses = Counter(os.path.realpath(self._root / name) for name in self._names())
         for name, ids in by_file.items():
-            _, planned = self._sheets[ids[0]]
+            _, planned = self._opened[ids[0]]
             try:
-                if planned.obstacle:
-                    raise LeftAloneError(planned.obstacle)
+                if planned.file.obstacle:
+                    raise LeftAloneError(planned.file.obstacle)
                 if uses[os.path.realpath(self._root / name)] > 1:
                     raise LeftAloneError("The note is in the folder twice, through a link.")
-                sheet = self._reopen(name, planned)
-                same = [id for id in ids if _is_unchanged(id, planned, sheet)]
-                data, splices = sheet.with_tags({id: tags[id] for id in same})
+                opened = self._reopen(name, planned)
+                same = [id for id in ids if _is_unchanged(id, planned, opened)]
+                data, made = opened.file.with_tags({opened.indexes[id]: tags[id] for id in same})
+                splices = {
+                    id: made[opened.indexes[id]] for id in same if opened.indexes[id] in made
+                }
             except LeftAloneError as error:
                 outcome.leave(ids, str(error))
                 continue
@@ -87,7 +105,7 @@ class Files:
                 file = os.path.relpath(self._root / name, self._path.parent)
                 changes = {id: [file, *map(list, splices[id])] for id in splices}
                 written = {id: tags[id] for id in splices}
-                yield Edit(changes, partial(self._commit, name, sheet, data, written))
+                yield Edit(changes, partial(self._commit, name, opened, data, written))
 
     def revert(self, applied: Mapping[str, Applied], outcome: Outcome) -> Iterator[int]:
         by_file: dict[str, dict[str, list[Splice]]] = {}
@@ -97,32 +115,30 @@ class Files:
         for file, items in by_file.items():
             path = self._path.parent / file
             try:
-                sheet = self._reopen(path.relative_to(self._root).as_posix())
-                data, found = sheet.without(s for splices in items.values() for s in splices)
+                opened = self._reopen(path.relative_to(self._root).as_posix())
+                data, found = opened.file.without(s for splices in items.values() for s in splices)
                 if found:
-                    replace_content(path, sheet.data, data)
+                    replace_content(path, opened.file.data, data)
                 elif any(applied[id].pending for id in items):
                     discard_draft(path)
-            except LeftAloneError as error:
+            except (LeftAloneError, InputError) as error:
                 outcome.leave(items, str(error))
             else:
                 undone = (id for id in items if all(s.digest in found for s in items[id]))
                 outcome.done |= {id: tuple(applied[id].tags) for id in undone}
             yield len(items)
 
-    def _commit(self, name: str, sheet: Sheet, data: bytes, tags: Tags) -> Tags:
-        replace_content(self._root / name, sheet.data, data)
+    def _commit(self, name: str, opened: _Opened, data: bytes, tags: Tags) -> Tags:
+        replace_content(self._root / name, opened.file.data, data)
         return tags
 
     def _learnt_from(self, recommender: "Recommender") -> Path:
         """The folder that gave these notes their ids, which may be one further up."""
         nearest = self._path if self._is_folder else self._path.parent
-        if self._is_folder or markdown.is_note(self._path.name):
+        if self._is_folder or is_note(self._path.name):
             for root in (nearest, *nearest.parents):
                 inside = self._path.relative_to(root).as_posix()
-                prefix = (
-                    markdown.note_id(markdown.folder_name(root), inside) + "/" * self._is_folder
-                )
+                prefix = note_id(folder_name(root), inside) + "/" * self._is_folder
                 first = Selection(id_prefix=prefix, limit=1)
                 if recommender.store.read(lambda view: view.select(first)):  # noqa: B023
                     return root
@@ -133,14 +149,14 @@ class Files:
         if not self._is_folder:
             return [inside.as_posix()]
         try:
-            notes = [*filter(markdown.is_note, list_folder(self._path))]
+            notes = [*filter(is_note, list_folder(self._path))]
         except OSError as error:
             raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
         if not notes:
             raise InputError(f"{self._path} holds no Markdown notes. Name one file in it.")
         return [(inside / note).as_posix() for note in notes]
 
-    def _read_all(self) -> Iterator[tuple[str, Sheet]]:
+    def _read_all(self) -> Iterator[tuple[str, _Opened]]:
         self.problems = []
         for name in self._names():
             try:
@@ -150,18 +166,13 @@ class Files:
                     raise
                 self.problems.append(str(error))
 
-    def _open(self, name: str, known: Sheet | None = None) -> Sheet:
-        try:
-            if (self._root / name).stat().st_size > WHOLE_FILE_BYTES:
-                raise LimitError(f"{name} has more than {WHOLE_FILE_BYTES:,} bytes. Split it.")
-            data = (self._root / name).read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-        if known and known.data == data:
-            return known
-        return Sheet(data, partial(self._read, name), self._options)
+    def _open(self, name: str, known: _Opened | None = None) -> _Opened:
+        if not known:
+            return _Opened(EditableFile(self._root, name, self._options, as_note=self._is_folder))
+        file = known.file.as_it_is_now()
+        return known if file is known.file else _Opened(file)
 
-    def _reopen(self, name: str, known: Sheet | None = None) -> Sheet:
+    def _reopen(self, name: str, known: _Opened | None = None) -> _Opened:
         if not (self._root / name).exists():
             raise LeftAloneError(EDITED)
         try:
@@ -169,13 +180,6 @@ class Files:
         except InputError as error:
             raise LeftAloneError(str(error)) from None
 
-    def _read(self, name: str, data: bytes) -> Reading:
-        if not self._is_folder:
-            return read_file(io.BytesIO(data), name, self._options, self._root)
-        with naming(name):
-            note = Source(io.BytesIO(data), name, self._options, folder=self._root_name)
-            return collect("markdown", markdown.read(note), self._options)
 
-
-def _is_unchanged(id: str, planned: Sheet, now: Sheet) -> bool:
+def _is_unchanged(id: str, planned: _Opened, now: _Opened) -> bool:
     return now.posts.get(id) == planned.posts[id] and now.source_of(id) == planned.source_of(id)

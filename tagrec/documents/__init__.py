@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from charset_normalizer import from_bytes
-
 from tagrec.documents.document import Document
 from tagrec.errors import InputError, LimitError
+from tagrec.formats import decoded
 
 __all__ = ["DOCUMENT_BYTES", "Document", "read_document"]
 
@@ -23,6 +22,7 @@ _HTML_START = re.compile(
     rb"|header|nav|div|table|ul|h[1-6]|p|a)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+_BINARY = re.compile("[\0-\x06]")
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
 _TEXT_SUFFIXES = {".txt", ".md", ".markdown"}
 
@@ -63,9 +63,9 @@ def _read(data: bytes, suffix: str, encoding: str | None) -> Document:
         from tagrec.documents.html import read_html
 
         return read_html(data, encoding)
-    text = from_bytes(data).best()
-    if text is None:
+    _, text = decoded(data, encoding)
+    if _BINARY.search(text):
         raise InputError("it is not HTML, PDF, Word (.docx) or text. Save it as one of those.")
     from tagrec.documents.plain import read_plain
 
-    return read_plain(str(text))
+    return read_plain(text)

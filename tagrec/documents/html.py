@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
 
 from tagrec import limits
 from tagrec.documents.document import Document
+from tagrec.formats import decoded
 
 # The rest of a longer page is not read.
 HTML_TAGS = 100_000
@@ -38,7 +39,7 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 def read_html(data: bytes, encoding: str | None = None) -> Document:
     if cut := next(islice(re.finditer(b"<", data), HTML_TAGS, None), None):
         data = data[: cut.start()]
-    page = BeautifulSoup(data, "lxml", from_encoding=encoding)
+    page = BeautifulSoup(decoded(data, encoding)[1], "lxml")
     meta: dict[str, list[str]] = {}
     for element in page.find_all("meta", content=True):
         name = str(element.get("name") or element.get("property")).lower()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tagrec import limits
 from tagrec.documents.document import Document
 from tagrec.errors import InputError
-from tagrec.formats._front_matter import front_matter
+from tagrec.formats import front_matter
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _LONGEST_TITLE_LINE = 200

@@ -8,24 +8,43 @@ from typing import IO
 
 from tagrec.errors import InputError
 from tagrec.formats._containers import list_folder, read_among, read_file, read_folder
+from tagrec.formats._editable import EditableFile, Splice
+from tagrec.formats._encoding import decoded
+from tagrec.formats._front_matter import front_matter
 from tagrec.formats._place import IdScope, Place
-from tagrec.formats._reading import POST_FIELDS, Reading, ReadOptions, Skipped, columns_from
+from tagrec.formats._reading import (
+    POST_FIELDS,
+    Reading,
+    ReadOptions,
+    Skipped,
+    columns_from,
+    text_fields,
+)
 from tagrec.formats._registry import names
+from tagrec.formats.markdown import folder_name, is_note, note_id
 from tagrec.post import Post
 
 __all__ = [
     "POST_FIELDS",
+    "EditableFile",
     "IdScope",
     "Place",
     "ReadOptions",
     "Reading",
     "Skipped",
+    "Splice",
     "columns_from",
+    "decoded",
+    "folder_name",
+    "front_matter",
+    "is_note",
     "list_folder",
     "names",
+    "note_id",
     "read",
     "read_among",
     "read_stream",
+    "text_fields",
     "write",
 ]
 

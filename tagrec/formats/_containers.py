@@ -60,6 +60,13 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
         return _usable(reading)
 
 
+def read_note(file: IO[bytes], path: str, options: ReadOptions, folder: Path) -> Reading:
+    """Read one note as the reading of its folder would."""
+    with naming(path):
+        note = Source(file, path, options, folder=markdown.folder_name(folder))
+        return collect("markdown", markdown.read(note), options)
+
+
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
     reading = read_among(folder, list_folder(folder), options)
     with naming(str(folder)):

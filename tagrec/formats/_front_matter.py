@@ -52,10 +52,17 @@ def front_matter(note: str) -> FrontMatter | None:
     return FrontMatter("yaml", fields, start, *closing.span()) if isinstance(fields, dict) else None
 
 
+def yaml_loader() -> Any:
+    """One that keeps every scalar as text."""
+    import yaml
+
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
 def _yaml(written: str) -> Any:
     import yaml
 
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    loader = yaml_loader()
     try:
         # The loader recurses in C, where too deep a nesting would end the process.
         depth = 0

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from tagrec.formats._encoding import decoded
 from tagrec.formats._source import Source
 
 if TYPE_CHECKING:
@@ -10,10 +11,12 @@ if TYPE_CHECKING:
 
 
 def markup_of(source: Source) -> str:
-    from bs4 import UnicodeDammit
-
-    given = [source.options.encoding] if source.options.encoding else []
-    markup = UnicodeDammit(source.whole(), given, is_html=True).unicode_markup or ""
+    data = source.whole()
+    given = source.options.encoding
+    encoding, markup = (given, data.decode(given)) if given else decoded(data)
+    # A title may be cut inside a letter, but where most are lost the declaration is untrue.
+    if 2 * markup.count("\ufffd") > len(markup) - len(markup.encode("ascii", "ignore")):
+        markup = data.decode(encoding)
     # linkding ends its lines with LF and then CR.
     return re.sub(r"\r\n|\n\r(?!\n)|\r", "\n", markup)
 

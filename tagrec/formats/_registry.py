@@ -6,6 +6,7 @@ from typing import Protocol, cast
 
 from tagrec.errors import InputError
 from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._slots import Editor
 from tagrec.formats._source import Source
 
 # Asked in this order, so a particular format stands before the general one that it resembles.
@@ -54,3 +55,8 @@ def reader(name: str) -> Reader:
 
 def format_of(source: Source) -> str | None:
     return source.options.format or next((n for n in _NAMES if reader(n).recognises(source)), None)
+
+
+def editor(name: str) -> Editor | None:
+    """What finds the places for tags in a file that was read as this format, if any can be."""
+    return getattr(reader(name), "EDITOR", None) if name in _NAMES else None

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from zipfile import BadZipFile
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits
+from tagrec.formats._encoding import unicode_encoding
 from tagrec.formats._reading import ReadOptions
 
 _HEAD_BYTES = 2**16
@@ -41,8 +41,8 @@ class Source:
         self.packed = _Counted(file)
         self.stream = _unpacked(self.packed, options)
         self.head_bytes = self.stream.peek(_HEAD_BYTES)
-        self.encoding = options.encoding or json.detect_encoding(self.head_bytes)
-        self.head = io.TextIOWrapper(io.BytesIO(self.head_bytes), self.encoding, "replace").read()
+        self.encoding = options.encoding or unicode_encoding(self.head_bytes)
+        self.head = _text(self.head_bytes, self.encoding, "replace")
 
     @property
     def stem(self) -> str:
@@ -64,7 +64,7 @@ class Source:
         return bytes(content)
 
     def text(self) -> str:
-        return io.TextIOWrapper(io.BytesIO(self.whole()), self.encoding).read()
+        return _text(self.whole(), self.encoding)
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         with io.TextIOWrapper(self.stream, self.encoding, newline=newline) as text:
@@ -73,7 +73,7 @@ class Source:
                     raise LimitError(
                         f"A line must be under {_limits.LINE_LENGTH:,} characters. Shorten it."
                     )
-                yield line
+                yield line.removeprefix("\ufeff")
 
     @contextmanager
     def beside(self, name: str) -> Iterator["Source | None"]:
@@ -84,6 +84,10 @@ class Source:
             return
         with file, naming(name):
             yield Source(file, name, self.options)
+
+
+def _text(data: bytes, encoding: str, errors: str = "strict") -> str:
+    return io.TextIOWrapper(io.BytesIO(data), encoding, errors).read().removeprefix("\ufeff")
 
 
 @contextmanager

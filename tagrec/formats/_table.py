@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tagrec.errors import InputError
 from tagrec.formats import _limits
-from tagrec.formats._columns import (
+from tagrec.formats._field_names import (
     check_chosen,
     find_columns,
     has_content,
@@ -17,10 +18,13 @@ from tagrec.formats._columns import (
     record_row,
     warn_of_missing_tags,
 )
-from tagrec.formats._reading import Row, Skipped
+from tagrec.formats._reading import ReadOptions, Row, Skipped
+from tagrec.formats._slots import ANY_SEPARATOR, Editor, Slot, quoted
 from tagrec.formats._source import Source
 
 _ROWS_ABOVE_HEADER = 30
+# A spreadsheet would run a cell that begins with one of these.
+FORMULA_MARKS = "=+-@＝＋－＠"
 
 
 class Header(NamedTuple):
@@ -48,8 +52,8 @@ def parsed_rows(lines: Iterable[str], **dialect: Any) -> Iterator[tuple[int, lis
 def unquoted(cell: str) -> str:
     """A cell without the quotes that a spreadsheet put around it, if it did."""
     inside = cell[1:-1]
-    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")
-    return inside.replace('""', '"') if quoted else cell
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")
+    return inside.replace('""', '"') if is_quoted else cell
 
 
 def header(source: Source) -> Header | None:
@@ -144,3 +148,22 @@ def _dialect(source: Source, found: Header) -> dict[str, Any]:
             if "expected after" in str(error):
                 return dialect | {"quoting": csv.QUOTE_NONE}
     return dialect
+
+
+def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
+    unicode = ReadOptions(columns=options.columns)
+    found = header(Source(io.BytesIO(text.encode(errors="replace")), "", unicode))
+    if not found or not (names := find_columns(found.names, options.columns).get("tags")):
+        return
+    column, delimiter = found.names.index(names[0]), re.escape(found.delimiter)
+    cell = rf'(?: *"(?:[^"]|"")*+"|[^{delimiter}\r\n]*+)'
+    up_to_tags = re.compile(rf"(?:{cell}{delimiter}){{{column}}}({cell})")
+    for row in re.finditer(rf"{cell}(?:{delimiter}{cell})*+", text):
+        tags = up_to_tags.match(text, *row.span())
+        if not tags or tags[1].strip('" []'):
+            yield Slot(*row.span())
+        elif row[0].strip(f'" {found.delimiter}'):
+            yield Slot(*row.span(), tags.span(1), quoted("", lambda t: t.replace('"', '""')))
+
+
+EDITOR = Editor(_slots, ANY_SEPARATOR, lambda tag: tag[0] not in FORMULA_MARKS)

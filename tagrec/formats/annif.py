@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tagrec.formats import _table
-from tagrec.formats._columns import find_columns
+from tagrec.formats._field_names import find_columns
 from tagrec.formats._reading import Row, Skipped, text_fields, tidy_row
 from tagrec.formats._source import Source, naming
 

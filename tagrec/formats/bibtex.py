@@ -3,14 +3,15 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits, _table
 from tagrec.formats._place import IdScope
-from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
+from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
+from tagrec.formats._slots import Editor, Slot
 from tagrec.formats._source import Source
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ _ENTRY_START = re.compile(r"^[ \t]*@[a-z]+[ \t]*[{(]", re.I | re.M)
 # Not the comma in 2,4-D, nor an escaped one.
 _COMMA = r"(?<!\d),|,(?!\d)"
 _MEANT_LITERALLY = re.compile(r"(?<!\\)([%&#])")
+_EMPTY_KEYWORDS = re.compile(r'(?i),\s*keywords?\s*=\s*[{"]([\s,;]*)[}"]')
+_FIRST_FIELD = re.compile(r",(\s*)[\w-]+(\s*=[ \t]*)")
+_LATEX_SPECIAL = re.compile(r"[#$%&_]")
 
 # The parser logs every entry that it cannot read; here those are reported as skipped.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -162,3 +166,35 @@ def _split_outside_braces(text: str, separator: str, quotes: bool = False) -> li
         elif mark[0] == '"' and quotes and not depth:
             quoted = not quoted
     return [*pieces, text[start:]]
+
+
+def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
+    parsed = [found[1:] for found in entries(text, "") if not isinstance(found, Skipped)]
+    lists = [values.get("keywords", "") for _, values in parsed]
+    usual = "; " if sum(";" in k for k in lists) > sum("," in k for k in lists) else ", "
+    end = 0
+    for entry, values in parsed:
+        start = text.index(entry.raw or "", end)
+        end = start + len(entry.raw or "")
+        first = _FIRST_FIELD.search(text, start, end)
+        if not first or any(values.get(name, "").strip(" ,;\t\r\n") for name in KEYWORD_FIELDS):
+            yield Slot(start, end)
+        elif empty := _EMPTY_KEYWORDS.search(text, start, end):
+            yield Slot(start, end, empty.span(1), partial(_keywords, "", "", usual))
+        else:
+            # Before the first field, the commas of the others stay as they are.
+            space, equals = first[1], re.sub(r"^\s+", " ", first[2])
+            fill = partial(_keywords, f"{space}keywords{equals}{{", "},", usual)
+            yield Slot(start, end, (first.start(1), first.start(1)), fill)
+
+
+def _keywords(before: str, after: str, usual: str, tags: Sequence[str], separator: str) -> str:
+    return before + (separator or usual).join(map(_latex, tags)) + after
+
+
+def _latex(tag: str) -> str:
+    escaped = _LATEX_SPECIAL.sub(r"\\\g<0>", tag)
+    return f"{{{escaped}}}" if "," in tag or ";" in tag else escaped
+
+
+EDITOR = Editor(_slots, holds=lambda tag: split_keywords(_latex(tag)) == [tag])

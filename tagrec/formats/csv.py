@@ -8,16 +8,16 @@ from typing import IO
 import orjson
 
 from tagrec.formats import _table
-from tagrec.formats._columns import plain, scope_id
+from tagrec.formats._field_names import plain, scope_id
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
-from tagrec.formats._tags import any_separator, self_delimited, split_rows
+from tagrec.formats._tag_lists import any_separator, self_delimited, split_rows
 from tagrec.post import Post
 
 # A cell that a spreadsheet would take for a formula gets an apostrophe in front. So does one
 # that only looks guarded, which lets the reader take exactly one apostrophe off.
-_FORMULA = r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])"
+_FORMULA = rf"'*(?:[\t\r\n]|\s*[{re.escape(_table.FORMULA_MARKS)}])"
 _NEEDS_GUARD = re.compile(_FORMULA)
 _GUARDED = re.compile(f"'{_FORMULA}")
 _PLAIN_TAG = re.compile(r"[^,;|\[<#][^,;|]*")
@@ -77,3 +77,6 @@ def _own_rows(source: Source) -> Iterator[Row | Skipped]:
         listed = self_delimited(written)
         tags = written or None if listed is None else listed
         yield Row(line, {**fields, "tags": tags, "id_scope": IdScope.COLLECTION})
+
+
+EDITOR = _table.EDITOR

@@ -6,7 +6,7 @@ from typing import Any
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
-from tagrec.formats._columns import (
+from tagrec.formats._field_names import (
     check_chosen,
     has_content,
     record_row,
@@ -16,7 +16,7 @@ from tagrec.formats._columns import (
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped, skip
 from tagrec.formats._source import Source
-from tagrec.formats._tags import any_separator, split_rows
+from tagrec.formats._tag_lists import any_separator, split_rows
 
 _LIST_KEYS = ("posts", "bookmarks", "items", "results", "documents", "entries", "links", "data")
 
@@ -69,3 +69,6 @@ def _records(document: Any) -> list[Any]:
     if len(keys) > 1 and keys[0] not in _LIST_KEYS:
         raise InputError(f"The JSON holds lists under both {keys[0]!r} and {keys[1]!r}. Keep one.")
     return lists[keys[0]] if keys else [document]
+
+
+EDITOR = _json.EDITOR

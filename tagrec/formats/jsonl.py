@@ -8,11 +8,11 @@ import orjson
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
-from tagrec.formats._columns import record_row, warn_of_missing_tags
+from tagrec.formats._field_names import record_row, warn_of_missing_tags
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
 from tagrec.formats._source import Source
-from tagrec.formats._tags import any_separator, split_rows
+from tagrec.formats._tag_lists import any_separator, split_rows
 from tagrec.post import Post
 
 _OWN_KEYS = frozenset(POST_FIELDS)
@@ -72,3 +72,6 @@ def _rows(source: Source) -> Iterator[Row | Skipped]:
             yield row
     if foreign is not None:
         warn_of_missing_tags(foreign, source)
+
+
+EDITOR = _json.EDITOR

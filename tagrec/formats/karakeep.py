@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tagrec.formats import _json
-from tagrec.formats._columns import tag_name
+from tagrec.formats._field_names import tag_name
 from tagrec.formats._reading import Row, Skipped, paragraphs, tidy_row
 from tagrec.formats._source import Source
 
@@ -47,3 +47,6 @@ def read(source: Source) -> Iterator[Row | Skipped]:
 def _listed(holder: Any, key: str) -> list[Any]:
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, list) else [value] if value else []
+
+
+EDITOR = _json.EDITOR

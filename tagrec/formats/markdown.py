@@ -7,12 +7,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tagrec.errors import InputError
+from tagrec.formats import _front_matter_slot
 from tagrec.formats._front_matter import front_matter
 from tagrec.formats._inline_tags import take_inline_tags
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import ReadOptions, Row, paragraphs, tidy_row
+from tagrec.formats._slots import Editor
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split
+from tagrec.formats._tag_lists import split
 
 _ENDINGS = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 _ROOT_MARKS = (".obsidian", "_config.yml", "hugo.toml", "hugo.yaml")
@@ -105,3 +107,7 @@ def _from_file_name(path: PurePosixPath) -> tuple[str, str | None]:
     name = (path.parent.name or path.stem) if path.stem in ("index", "_index") else path.stem
     dated = _DATED_NAME.fullmatch(name)
     return (dated[2] or name, dated[1]) if dated else (name, None)
+
+
+# A leading # is read as Obsidian's mark, not as part of the tag.
+EDITOR = Editor(_front_matter_slot.slots, holds=lambda tag: tag[0] != "#", is_one_item=True)

@@ -11,26 +11,18 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
 from tagrec.errors import LimitError
-from tagrec.formats import _html, _limits
+from tagrec.formats import _html, _limits, _links
 from tagrec.formats._reading import Row, Skipped, paragraphs, tidy_row
 from tagrec.formats._source import Source
-from tagrec.formats._tags import spaces_separate, split_rows
-from tagrec.formats.pinboard_json import UNFILED
+from tagrec.formats._tag_lists import spaces_separate, split_rows
 
 GENERATOR = '<META NAME="generator" CONTENT="tagrec">'
 
 _BOUNDARY = re.compile(r"<dt>\s*<(a|h3)(?=[\s>])|<(/?dl)(?:\s[^<>]*)?>", re.I)
-# The rest of a start tag, by the rules that the parser will apply to it.
-_SPACE = r"\t\n\f\r "
-_VALUE = rf"""[{_SPACE}]*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^{_SPACE}>]*+)"""
-_ATTRIBUTE = rf"[^{_SPACE}/>][^{_SPACE}/>=]*+[{_SPACE}]*+(?:={_VALUE}|(?!=))"
-_ATTRIBUTES = re.compile(rf"(?:[{_SPACE}/]++|{_ATTRIBUTE})*+>")
 _TITLE_END = re.compile(r"</(?:a|h3)\s*>|(?=<dd>)|\Z", re.I)
 _NOTE_START = re.compile(r"<dd>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.I)
 _LAYOUT = re.compile(r"</?(?:a|img|p|hr|li|dd|dt)(?:\s[^<>]*)?/?>|\[/?linkding-notes\]", re.I)
-# Tags that exporters add, and that the user never chose.
-MARKERS = {"linkding:archived", "linkding:bookmarks.archived", UNFILED}
 _ROOT_MARKS = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
 _ROOT_NAMES = {
     *("bookmarks", "bookmarks bar", "bookmarks menu", "bookmarks toolbar", "favorites"),
@@ -63,7 +55,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     rows = _bookmarks(entries, source)
     for row in split_rows(rows, source, lambda texts: _separator(texts, source)):
         if isinstance(row, Row):
-            row.fields["tags"] = [tag for tag in row.fields["tags"] if tag not in MARKERS]
+            row.fields["tags"] = [tag for tag in row.fields["tags"] if tag not in _links.MARKERS]
         yield row
 
 
@@ -94,7 +86,7 @@ def _parsed(entries: Iterator[_Entry]) -> Iterator[_Entry]:
 
 def _safe(entry: _Entry, index: int) -> str:
     """The entry as well-formed HTML, numbered so that it can be found again."""
-    if entry.kind not in ("a", "h3") or not (start := _ATTRIBUTES.match(entry.markup)):
+    if entry.kind not in ("a", "h3") or not (start := _links.REST_OF_START_TAG.match(entry.markup)):
         return ""
     title, rest = _TITLE_END.split(entry.markup[start.end() :], maxsplit=1)
     safe = f'<a entry="{index}" {start[0]}{title.replace("<", "&lt;")}</a>'
@@ -186,3 +178,6 @@ def _separator(texts: set[str], source: Source) -> str:
             "Tags were split at spaces, as none has a comma. --tag-separator , keeps them whole."
         )
     return " " if spaced else ","
+
+
+EDITOR = _links.EDITOR

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tagrec.formats import _json
+from tagrec.formats._links import UNFILED
 from tagrec.formats._reading import Row, Skipped, tidy_row
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split
-
-# What Delicious puts on a bookmark that has no tags.
-UNFILED = "system:unfiled"
+from tagrec.formats._tag_lists import split
 
 
 def recognises(source: Source) -> bool:
@@ -36,3 +34,6 @@ def bookmark(place: int | str, post: Mapping[str, Any], source: Source) -> Row:
         tags=tags or None,
         time=post.get("time"),
     )
+
+
+EDITOR = _json.EDITOR

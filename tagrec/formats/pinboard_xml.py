@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tagrec.errors import InputError
-from tagrec.formats import _xml
+from tagrec.formats import _links, _xml
 from tagrec.formats._reading import Row
 from tagrec.formats._source import Source
 from tagrec.formats.pinboard_json import bookmark
@@ -19,3 +19,6 @@ def read(source: Source) -> Iterator[Row]:
         raise InputError("This reply suggests tags and holds no bookmarks. Export posts/all.")
     for post in _xml.elements(source, "post"):
         yield bookmark(post.sourceline, dict(post.attrib), source)
+
+
+EDITOR = _links.EDITOR

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tagrec.formats import _table
 from tagrec.formats._reading import Row, Skipped
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split_rows
+from tagrec.formats._tag_lists import split_rows
 
 
 def recognises(source: Source) -> bool:
@@ -14,3 +14,6 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterable[Row | Skipped]:
     return split_rows(_table.rows(source, id=[""]), source, lambda texts: "|")
+
+
+EDITOR = _table.EDITOR

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from tagrec.formats import _html
+from tagrec.formats import _html, _links
 from tagrec.formats._reading import Row, tidy_row
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split
+from tagrec.formats._tag_lists import split
 
 
 def recognises(source: Source) -> bool:
@@ -25,3 +25,6 @@ def read(source: Source) -> Iterator[Row]:
             tags=split(str(link.get("tags", "")), source.options.tag_separator or ","),
             time=link.get("time_added"),
         )
+
+
+EDITOR = _links.EDITOR

@@ -1,13 +1,14 @@
 """RIS, as reference managers and publishers export it. Each KW line is a tag."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tagrec.formats._reading import Row, Skipped, doi_url, tidy_row
+from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
+from tagrec.formats._slots import Editor, Slot, line_end
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split
+from tagrec.formats._tag_lists import split
 
-_CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}[-–—](?:\s|$)")
+_CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}[-–—](?!\S)")
 _FIELDS = {
     "TY": "type",
     "TI": "title",
@@ -32,9 +33,9 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     unended = "The record has no ER line: the file may be cut short."
     for number, line in enumerate(source.lines(), 1):
         code = ""
-        if (match := _CODE.match(line)) and (match[1].isupper() or match[1].upper() in _CODES):
+        if match := _code(line):
             code = match[1].upper()
-            line = f"{code}  - {line[match.end() :]}"
+            line = f"{code}  - {line[match.end() + 1 :]}"
         if code == "TY":
             if record:
                 yield Skipped(start, unended)
@@ -46,6 +47,11 @@ def read(source: Source) -> Iterator[Row | Skipped]:
                 record = []
     if record:
         yield Skipped(start, unended)
+
+
+def _code(line: str) -> re.Match[str] | None:
+    match = _CODE.match(line)
+    return match if match and (match[1].isupper() or match[1].upper() in _CODES) else None
 
 
 def _row(line: int, record: list[str], source: Source) -> Row:
@@ -62,3 +68,21 @@ def _row(line: int, record: list[str], source: Source) -> Row:
         url=fields.get("url", [doi_url(fields.get("doi", ""))])[0],
         tags=[tag for keywords in fields.get("tags", ()) for tag in split(keywords, separator)],
     )
+
+
+def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
+    newline, start = line_end(text), 0
+
+    def fill(tags: Sequence[str], _: str) -> str:
+        return "".join(f"KW  - {tag}{newline}" for tag in tags)
+
+    for line in re.finditer(r"[^\r\n]+", text):
+        if not (code := _code(line[0])):
+            continue
+        if code[1].upper() == "TY":
+            start = line.start()
+        elif code[1].upper() == "ER":
+            yield Slot(start, line.start() + code.end(), (line.start(), line.start()), fill)
+
+
+EDITOR = Editor(_slots, holds=lambda tag: ";" not in tag)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tagrec.formats import _html, _xml
 from tagrec.formats._reading import Row, tidy_row
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split, split_angled
+from tagrec.formats._tag_lists import split, split_angled
 
 
 def recognises(source: Source) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tagrec.formats import _table
 from tagrec.formats._reading import Row, Skipped
 from tagrec.formats._source import Source
-from tagrec.formats._tags import split_rows
+from tagrec.formats._tag_lists import split_rows
 
 
 def recognises(source: Source) -> bool:
@@ -15,3 +15,6 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterable[Row | Skipped]:
     rows = _table.rows(source, id=["key"], tags=["manualtags"], text=["abstractnote"])
     return split_rows(_table.with_prefixed_ids(rows, "zotero"), source, lambda texts: ";")
+
+
+EDITOR = _table.EDITOR

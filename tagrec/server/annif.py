@@ -13,7 +13,7 @@ from tagrec.analysis.kinds import Kind
 from tagrec.analysis.language import code_of
 from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
-from tagrec.formats._reading import text_fields
+from tagrec.formats import text_fields
 from tagrec.post import Post
 from tagrec.server.batching import SuggestMany
 from tagrec.server.exchange import API_VERSION, collection, no_content, reply, suggest_many

@@ -2,10 +2,12 @@
 
 import gzip
 import re
+import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xattr import xattr
 
 from tagrec import apply, formats
 from tagrec.post import Post
@@ -158,3 +160,11 @@ def test_a_file_with_no_place_for_tags_says_so(tag_all, tmp_path, name, data, ca
     [reason] = tag_all(file, ["rye"]).failed.values()
     assert cause in reason
     assert file.read_bytes() == data
+
+
+def test_extended_attributes_are_kept_where_copystat_drops_them(tag_all, tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "copystat", shutil.copymode)
+    (file := tmp_path / "note.md").write_text("Text")
+    xattr(str(file)).set("user.colour", b"red")
+    assert tag_all(file, ["rye"]).done
+    assert xattr(str(file)).get("user.colour") == b"red"

@@ -115,8 +115,13 @@ def test_a_file_cut_short_says_so(read):
 
 
 def test_a_declared_charset_is_used(read):
-    page = netscape('<META CONTENT="text/html; charset=windows-1251">', link("хлеб"))
-    assert read(page.encode("cp1251")).posts[0].title == "хлеб"
+    meta = '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=%s">'
+    page = netscape(meta, link("хлеб"))
+    assert read((page % "windows-1251").encode("cp1251")).posts[0].title == "хлеб"
+    with pytest.raises(InputError, match="--encoding"):
+        read((page % "UTF-8").encode("cp1251"))
+    cut = (page % "UTF-8").encode().replace("б".encode(), b"\xd0")
+    assert read(cut).posts[0].title == "хле\ufffd"
 
 
 def test_folders_past_the_limit_are_refused(read):

@@ -8,7 +8,7 @@ from tagrec.errors import InputError
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import Row, paragraphs, tidy_row
 from tagrec.formats._source import Source
-from tagrec.formats._tags import self_delimited, split
+from tagrec.formats._tag_lists import self_delimited, split
 
 # The names that each field goes by, best first. Every column of text is used.
 _NAMES = {

@@ -5,35 +5,26 @@ no edit is accepted unless the result reads back as the same posts with the new 
 """
 
 import codecs
-import json
-from collections.abc import Callable, Iterable, Sequence
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from tagrec.apply.note_slots import NOTE
-from tagrec.apply.paper_slots import BIBTEX, RIS
-from tagrec.apply.record_slots import JSON, LINKS, TABLE
-from tagrec.apply.slots import Editor, Slot, spliced
-from tagrec.apply.target import LeftAloneError, Tags
-from tagrec.collection.ledger import with_ids
-from tagrec.errors import InputError
-from tagrec.formats import Reading, ReadOptions
+from tagrec.errors import InputError, LimitError
+from tagrec.formats import _limits, _registry
+from tagrec.formats._containers import read_file, read_note
+from tagrec.formats._encoding import unicode_encoding
+from tagrec.formats._reading import Reading, ReadOptions
+from tagrec.formats._slots import Slot, spliced
 from tagrec.post import Post
 
-EDITORS: dict[str, Editor] = {
-    "markdown": NOTE,
-    "bibtex": BIBTEX,
-    "ris": RIS,
-    **dict.fromkeys(["netscape", "pocket-html", "pinboard-xml"], LINKS),
-    **dict.fromkeys(["jsonl", "json", "pinboard-json", "karakeep"], JSON),
-    **dict.fromkeys(["csv", "pocket", "raindrop", "zotero"], TABLE),
-}
-
 _MARK = "tagrecslot"
+_OTHER_BYTES = "An edit would change other bytes. Save the file as UTF-8."
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04")
 
 
@@ -46,54 +37,71 @@ class Splice(NamedTuple):
     old: str
 
 
-class Sheet:
-    def __init__(self, data: bytes, read: Callable[[bytes], Reading], options: ReadOptions) -> None:
-        self.data, self._read, self._options = data, read, options
-        self.reading = read(data)
-        self.editor = None if data.startswith(_ARCHIVES) else EDITORS.get(self.reading.format)
-        identified = with_ids(self.reading.posts)
-        self.posts = {post.id: post for post in identified}
-        self._as_read = {
-            new.id: old for new, old in zip(identified, self.reading.posts, strict=True)
-        }
+class EditableFile:
+    """The file at a relative `path` in a `folder`. Items go by their index in `reading.posts`.
+
+    With `as_note` it is read as the reading of the whole folder reads a note. Nothing here writes.
+    """
+
+    def __init__(
+        self, folder: Path, path: str, options: ReadOptions, *, as_note: bool = False
+    ) -> None:
+        self._folder, self._path, self._options, self._as_note = folder, path, options, as_note
+        self.data = self._content()
+        self.reading = self._read(self.data)
+        is_archive = self.data.startswith(_ARCHIVES)
+        self._editor = None if is_archive else _registry.editor(self.reading.format)
+
+    def as_it_is_now(self) -> "EditableFile":
+        """The file read again, or this same object if no byte has changed."""
+        if self._content() == self.data:
+            return self
+        return EditableFile(self._folder, self._path, self._options, as_note=self._as_note)
 
     @cached_property
     def obstacle(self) -> str:
         """Why no tags can be written to this file, if that is so."""
-        if not self.editor:
+        if not self._editor:
             return "Tags cannot be written to an archive or a research set. Give a plain export."
-        if self.editor is NOTE or any(self._layout[1].values()):
+        if self._encode(self._text) != self.data:
+            return _OTHER_BYTES
+        if self._editor.is_one_item or any(self._layout[1].values()):
             return ""
         return "The file has no place for tags. If it is a table, add a column named tags."
 
     def holds(self, tag: str) -> bool:
         """Whether this tag can be written here and read back."""
-        separator = "" if self.editor is NOTE else self._layout[0]
+        if not self._editor:
+            return False
+        separator = "" if self._editor.is_one_item else self._layout[0]
         splits = separator and (separator.strip() or " ") in tag
         encodes = tag.encode(self._codec, "ignore").decode(self._codec) == tag
-        return bool(self.editor and self.editor.holds(tag) and encodes and not splits)
+        return self._editor.holds(tag) and encodes and not splits
 
-    def source_of(self, id: str) -> list[str]:
-        """The text of a post, once for each time that it stands in the file."""
-        return [self._text[slot.start : slot.end] for slot in self._slots_of(id)]
+    def source_of(self, index: int) -> list[str]:
+        """The text of an item, once for each time that it stands in the file."""
+        return [self._text[slot.start : slot.end] for slot in self._slots_of(index)]
 
-    def with_tags(self, tags: Tags) -> tuple[bytes, dict[str, list[Splice]]]:
-        """The new content, and how to undo it for each post that could be given its tags."""
-        before = set(self.reading.posts)
-        tagged = {id: replace(self._as_read[id], tags=tuple(tags[id])) for id in tags}
+    def with_tags(self, tags: Mapping[int, Sequence[str]]) -> tuple[bytes, dict[int, list[Splice]]]:
+        """The new content, and how to undo it for each item that could be given its tags."""
+        posts = self.reading.posts
+        before = set(posts)
+        tagged = {i: replace(posts[i], tags=tuple(tags[i])) for i in tags}
         # A post that became the twin of another would lose its id.
-        ids = [id for id in tags if self._slots_of(id) and tagged[id] not in before]
+        items = [i for i in tags if self._slots_of(i) and tagged[i] not in before]
         for _ in range(2):
-            fills = {id: [self._fill(slot, tags[id]) for slot in self._slots_of(id)] for id in ids}
+            fills = {i: [self._fill(slot, tags[i]) for slot in self._slots_of(i)] for i in items}
             data = self._encode(spliced(self._text, (s for f in fills.values() for s, _ in f)))
             after = set(self._posts_in(data))
-            if after == before - {self._as_read[id] for id in ids} | {tagged[id] for id in ids}:
-                return data, {id: [undo for _, undo in fills[id]] for id in ids}
-            ids = [id for id in ids if tagged[id] in after]
+            if after == before - {posts[i] for i in items} | {tagged[i] for i in items}:
+                return data, {i: [undo for _, undo in fills[i]] for i in items}
+            items = [i for i in items if tagged[i] in after]
         return self.data, {}
 
     def without(self, splices: Iterable[Splice]) -> tuple[bytes, set[str]]:
         """The content with these edits undone, and the digests of those that were found."""
+        if self._encode(self._text) != self.data:
+            raise InputError(_OTHER_BYTES)
         wanted = {splice.digest: splice for splice in splices}
         found = [
             (slot.start, wanted[digest])
@@ -110,19 +118,19 @@ class Sheet:
         at = start - slot.start
         return (start, end, new), Splice(_digest(item), at, at + len(new), self._text[start:end])
 
-    def _slots_of(self, id: str) -> list[Slot]:
-        return self._layout[1].get(self._as_read[id], []) if id in self._as_read else []
+    def _slots_of(self, index: int) -> list[Slot]:
+        return self._layout[1].get(self.reading.posts[index], [])
 
     @cached_property
     def _layout(self) -> tuple[str, dict[Post, list[Slot]]]:
         """The file's separator and each post's slots, found by reading a marked copy."""
-        if not self.editor:
+        if not self._editor:
             return "", {}
         slots = [slot for slot in self._slots if slot.fill]
-        if self.editor is NOTE:
+        if self._editor.is_one_item:
             return "", dict.fromkeys(self.reading.posts, slots)
         chosen = self._options.tag_separator
-        for separator in [chosen] if chosen else self.editor.separators:
+        for separator in [chosen] if chosen else self._editor.separators:
             marks = (
                 (*slot.gap, slot.fill([f"{_MARK}{number}", _MARK], separator))
                 for number, slot in enumerate(slots)
@@ -141,25 +149,35 @@ class Sheet:
 
     @cached_property
     def _slots(self) -> list[Slot]:
-        return [*self.editor.slots(self._text, self._options)] if self.editor else []
+        return [*self._editor.slots(self._text, self._options)] if self._editor else []
 
     @cached_property
     def _codec(self) -> str:
         """One that leaves a byte order mark in the text, so that it is written back as it was."""
-        codec = self._options.encoding or json.detect_encoding(self.data)
+        codec = self._options.encoding or unicode_encoding(self.data)
         codec = codecs.lookup(codec).name.removesuffix("-sig")
         order = "-be" if self.data.startswith((b"\xfe", b"\0")) else "-le"
         return codec + order if codec in ("utf-16", "utf-32") else codec
 
     @cached_property
     def _text(self) -> str:
-        text = self.data.decode(self._codec, "surrogateescape")
-        if self._encode(text) != self.data:
-            raise LeftAloneError("An edit would change other bytes. Save the file as UTF-8.")
-        return text
+        return self.data.decode(self._codec, "surrogateescape")
 
     def _encode(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogateescape")
+
+    def _content(self) -> bytes:
+        file = self._folder / self._path
+        try:
+            if file.stat().st_size > (most := _limits.WHOLE_FILE_BYTES):
+                raise LimitError(f"{self._path} has more than {most:,} bytes. Split it.")
+            return file.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {self._path}: {error.strerror}.") from None
+
+    def _read(self, data: bytes) -> Reading:
+        read = read_note if self._as_note else read_file
+        return read(io.BytesIO(data), self._path, self._options, self._folder)
 
     def _posts_in(self, data: bytes) -> list[Post]:
         with suppress(InputError):

@@ -1,10 +1,10 @@
-"""Where tags go in a file's text. Each `*_slots` module finds that for some formats."""
+"""Where tags go in a file's text. A format that can be written to has an `EDITOR`."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from tagrec.formats import ReadOptions
+from tagrec.formats._reading import ReadOptions
 
 Fill = Callable[[Sequence[str], str], str]
 
@@ -12,6 +12,7 @@ Fill = Callable[[Sequence[str], str], str]
 class Slot(NamedTuple):
     """An item, which is `text[start:end]`, and the part of it that tags would replace.
 
+    Undo records hold a digest of the item, so a format must never change where its items end.
     `fill` makes the replacement from tags and a separator. It is None if the item has tags.
     """
 
@@ -26,6 +27,11 @@ class Editor(NamedTuple):
     # Tried in order, until the reader takes one for this file's. "" is for tags in a list.
     separators: tuple[str, ...] = ("",)
     holds: Callable[[str], bool] = lambda tag: True
+    # The file is one item, so its slot need not be looked for.
+    is_one_item: bool = False
+
+
+ANY_SEPARATOR = (", ", "; ", "|", " ")
 
 
 def quoted(before: str, escape: Callable[[str], str], kept: Sequence[str] = ()) -> Fill:

@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-import yaml
-
-from tagrec.apply.record_slots import json_list, json_slots
-from tagrec.apply.slots import Editor, Slot, line_end, spliced
 from tagrec.errors import InputError
-from tagrec.formats import ReadOptions
-from tagrec.formats._front_matter import FrontMatter, front_matter
+from tagrec.formats import _json
+from tagrec.formats._front_matter import FrontMatter, front_matter, yaml_loader
+from tagrec.formats._reading import ReadOptions
+from tagrec.formats._slots import Slot, line_end, spliced
 
 _EMPTY_TOML = r"""\[[\s,"']*\]|""|''"""
 
 
-def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
+def slots(note: str, options: ReadOptions) -> Iterator[Slot]:
     key, matter = options.columns.get("tags", "tags"), front_matter(note)
     slot = _slot(note, matter, key, options)
     yield slot if _is_harmless(slot, note, matter, key) else Slot(0, len(note))
@@ -27,9 +25,9 @@ def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions)
         start = int(note.startswith("\ufeff"))
         gap, before, after = (start, start), f"---{newline}{key}: ", f"{newline}---{newline}"
     elif matter.language == "json":
-        return [*json_slots(note[: matter.end], options)][-1]._replace(start=0, end=len(note))
+        return [*_json.slots(note[: matter.end], options)][-1]._replace(start=0, end=len(note))
     elif matter.language == "toml":
-        written = json_list
+        written = _json.dump_list
         field = rf"""(?im)^[ \t]*["']?{re.escape(key)}["']?[ \t]*=[ \t]*({_EMPTY_TOML})"""
         empty = re.compile(field).search(note, matter.start, matter.end)
         if empty and key.lower() in map(str.lower, matter.fields):
@@ -44,7 +42,9 @@ def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions)
 
 def _yaml_gap(note: str, start: int, end: int, key: str) -> tuple[tuple[int, int], str, str]:
     """The empty value of the key, else a new last line, and what goes around the list."""
-    root = yaml.compose(note[start:end], getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    import yaml
+
+    root = yaml.compose(note[start:end], yaml_loader())
     # A mark's index counts bytes in some builds of the parser. Its line and column never do.
     lines = [*accumulate(map(len, note[start:end].splitlines(keepends=True)), initial=start)]
     for name, value in root.value if isinstance(root, yaml.MappingNode) else ():
@@ -75,8 +75,6 @@ def _is_harmless(slot: Slot, note: str, matter: FrontMatter | None, key: str) ->
 
 def _yaml_list(tags: Sequence[str]) -> str:
     """Tags such as 404 and `no` are quoted, so that every tool reads them as text."""
+    import yaml
+
     return yaml.safe_dump([*tags], default_flow_style=True, allow_unicode=True, width=2**30).strip()
-
-
-# A leading # is read as Obsidian's mark, not as part of the tag.
-NOTE = Editor(_slots, holds=lambda tag: not tag.startswith("#"))
