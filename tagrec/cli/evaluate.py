@@ -159,7 +159,7 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
 
 def _method_names(asked: Sequence[str], result_file: Path | None) -> list[str]:
     if "all" in asked:
-        asked = [method["name"] for method in known_methods.describe()]
+        asked = [method["name"] for method in known_methods.describe() if method["installed"]]
     names = [*dict.fromkeys(asked or [known_methods.DEFAULT, *(() if result_file else _BASELINES)])]
     if result_file and len(names) > 1:
         raise click.UsageError("A result file holds the answers of one method. Name just one.")

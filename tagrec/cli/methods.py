@@ -18,5 +18,11 @@ def command(as_json: bool) -> None:
         echo_json(described)
         return
     formatter = click.HelpFormatter(max_width=100)
-    formatter.write_dl([(method["name"], method["summary"]) for method in described])
+    formatter.write_dl([(method["name"], _summary(method)) for method in described])
     click.echo(formatter.getvalue(), nl=False)
+
+
+def _summary(method: methods.Description) -> str:
+    if method["installed"]:
+        return method["summary"]
+    return f"Not installed: pip install 'tagrec[{method['extra']}]'. {method['summary']}"

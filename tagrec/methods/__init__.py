@@ -2,7 +2,8 @@
 
 import importlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from tagrec.errors import InputError, NotFoundError
 from tagrec.methods import spec
@@ -22,7 +23,7 @@ _METHODS = {
     ),
     "semantic": (
         "semantic.Semantic",
-        "The default with sentence vectors as well: more accurate, and far slower. An extra.",
+        "The default with sentence vectors as well: more accurate, and far slower.",
     ),
     "quick": ("quick.Quick", "Word and name edges merged by SumProb, for the most posts a second."),
     "lipczak-content": (
@@ -67,11 +68,24 @@ _METHODS = {
     ),
     "stacking": ("fusion.Stacking", "Fuses methods by a regression learnt on held-out posts."),
 }
+# The extra that a method needs, and the modules that each extra brings.
+_EXTRAS = {"semantic": "semantic", "lsi": "topics", "lda": "topics"}
+_MODULES = {"semantic": ["huggingface_hub", "onnxruntime", "tokenizers"], "topics": ["gensim"]}
 _MOST_FITS = 24
 
 
-def describe() -> list[dict[str, str]]:
-    return [{"name": name, "summary": summary} for name, (_, summary) in _METHODS.items()]
+class Description(TypedDict):
+    name: str
+    summary: str
+    extra: str | None  # as in pip install 'tagrec[topics]'
+    installed: bool  # whether that extra is there; true for a method that needs none
+
+
+def describe() -> list[Description]:
+    return [
+        Description(name=name, summary=text, extra=_EXTRAS.get(name), installed=_is_installed(name))
+        for name, (_, text) in _METHODS.items()
+    ]
 
 
 def create(choice: str) -> "Method":
@@ -81,6 +95,8 @@ def create(choice: str) -> "Method":
         raise InputError("To fuse methods, say how, as in combsum:harenslak+tfidf.")
     if name not in _METHODS:
         raise NotFoundError(f"There is no method {name!r}. `tagrec methods` lists them.")
+    if not _is_installed(name):
+        raise InputError(f"{name} needs an extra. Run: pip install 'tagrec[{_EXTRAS[name]}]'")
     module, _, class_name = _METHODS[name][0].rpartition(".")
     factory = getattr(importlib.import_module(f"{__name__}.{module}"), class_name)
     if _is_fusion(name):
@@ -100,6 +116,10 @@ def _fusion(name: str, factory: Any, text: str) -> "Method":
     names = (member.name for member in members)
     method.name = spec.write_members(name, zip(weights, names, strict=True)) if text else name
     return method
+
+
+def _is_installed(name: str) -> bool:
+    return name not in _EXTRAS or all(map(find_spec, _MODULES[_EXTRAS[name]]))
 
 
 def _is_fusion(name: str) -> bool:

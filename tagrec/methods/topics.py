@@ -4,7 +4,6 @@ import logging
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib.util import find_spec
 from threading import Lock
 from typing import ClassVar, NamedTuple
 
@@ -14,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from tagrec import limits
 from tagrec.analysis.terms import Analyser
 from tagrec.analysis.words import Word
-from tagrec.errors import InputError
 from tagrec.graph.store import Store, View
 from tagrec.methods import outside
 from tagrec.methods.parts import sources
@@ -189,8 +187,6 @@ class TopicMethod(Scorer):
     train: Callable[..., Topics]
 
     def __init__(self, topics: int = 100, pick: str = "likeliest", learn: str = "tags") -> None:
-        if not find_spec("gensim"):
-            raise InputError("lsi and lda need gensim. Run: pip install 'tagrec[topics]'")
         self._train = partial(self.train, number=topics)
         self._pick, self._learn = pick, learn
         self._latest = Mirror(partial(_Latest, with_titles=learn == "posts"))

@@ -124,6 +124,8 @@ class Answers(BaseModel):
 class Method(BaseModel):
     name: str
     summary: str
+    extra: str | None
+    installed: bool
 
 
 class Methods(BaseModel):

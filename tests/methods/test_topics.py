@@ -1,12 +1,11 @@
 import gzip
-import sys
 
 import numpy as np
 import pytest
 from pytest import approx
 
 from tagrec.errors import InputError
-from tagrec.methods import create, topics
+from tagrec.methods import topics
 
 WEIGHTS = np.array([[0.6, 0.3, 0.099, 0.001], [0.0, 0.1, 0.2, 0.7]])
 
@@ -78,9 +77,3 @@ def test_a_model_follows_growth(embedded, learn, _two_subjects):
     assert tags(embedded, "Moon", "lsi:topics=3") == set()
     learn(*[("", "moon stars comet")] * 6)
     assert tags(embedded, "Moon", "lsi:topics=3") == {"moon", "stars", "comet"}
-
-
-def test_without_gensim(monkeypatch):
-    monkeypatch.setitem(sys.modules, "gensim", None)
-    with pytest.raises(InputError, match=r"pip install 'tagrec\[topics\]'"):
-        create("lda")

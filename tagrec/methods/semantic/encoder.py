@@ -26,11 +26,9 @@ def model_name() -> str:
 @cache
 class Encoder:
     def __init__(self, model: str) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer, Truncation
-        except ImportError:
-            raise InputError("This method needs an extra: pip install 'tagrec[semantic]'") from None
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
         tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json"))
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
