@@ -1,6 +1,6 @@
 """Looking around a collection: its words and tags, their neighbours, and their posts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from tagrec.analysis.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
 from tagrec.errors import NotFoundError
+from tagrec.explore.filler import is_filler
 from tagrec.graph.store import Node, Selection, Store, View
 from tagrec.post import Post
 
@@ -25,6 +26,16 @@ class Link(NamedTuple):
     neighbour: Node
     weight: int
     closeness: float  # the weight beyond chance, over the geometric mean of the two ends' counts
+
+    @property
+    def interest(self) -> float:
+        """Closeness, less for an edge that a few posts could have made by chance."""
+        return self.closeness * self.weight / (self.weight + 5)
+
+
+class Neighbourhoods(NamedTuple):
+    links: dict[Node, list[Link]]
+    missing: list[str]  # the keys that no tagged post has
 
 
 def kind_name(node: Node) -> str:
@@ -52,33 +63,59 @@ def look_up(view: View, ids: list[int]) -> list[Node]:
     return [*map(Node, ids, view.names(ids), counts)]
 
 
-def find(view: View, kind: Kind, name: str) -> Node:
-    (node,) = look_up(view, [id_of(view, kind, name)])
-    if not node.posts:
-        raise NotFoundError(
-            f"No tagged post has the {kind.name.lower()} {name!r}. Search for a part of it."
+def around(
+    store: Store,
+    keys: Sequence[str],
+    edges: Collection[str] = EDGES,
+    min_weight: int = 1,
+    limit: int = 10,
+) -> Neighbourhoods:
+    """The neighbours of nodes with keys such as `tag:bread`. One of them at least must exist."""
+    names = [key.split(":", 1) for key in keys]
+
+    def read(view: View) -> Neighbourhoods:
+        nodes = look_up(view, [id_of(view, KINDS[kind], name) for kind, name in names])
+        return Neighbourhoods(
+            {n: _neighbours(view, n, edges, min_weight, limit) for n in nodes if n.posts},
+            [key for key, node in zip(keys, nodes, strict=True) if not node.posts],
         )
-    return node
+
+    found = store.read(read)
+    if not found.links:
+        kind, name = names[0]
+        raise NotFoundError(f"No tagged post has the {kind} {name!r}. Search for a part of it.")
+    return found
 
 
-def neighbours(
-    view: View, node: Node, edges: Collection[str] = EDGES, min_weight: int = 1, limit: int = 10
+def link_to(end: Node, edge: str, weight: int, start: Node, tagged: int) -> Link:
+    pairs = start.posts * end.posts
+    return Link(edge, end, weight, (weight - pairs / tagged) / sqrt(pairs))
+
+
+def _neighbours(
+    view: View, node: Node, edges: Collection[str], min_weight: int, limit: int
 ) -> list[Link]:
     """Up to `limit` links of each kind of edge, the closest first.
 
-    By weight alone, every node's neighbours would be `the`, `and` and the most used tags.
+    By weight alone, every node's neighbours would be the commonest words and tags.
     """
+    language = view.state.analyser.settings.language
     links = []
     for edge, weights in _weights(view, node).items():
         if edge in edges:
             heavy = [end for end, weight in weights.items() if weight >= min_weight]
             found = [
-                Link(edge, end, weights[end.id], _closeness(view, node, end, weights[end.id]))
+                link_to(end, edge, weights[end.id], node, view.state.tagged)
                 for end in look_up(view, heavy)
                 if end.id != node.id
+                and (kind_of(end.id) == Kind.TAG or not is_filler(end.name, language))
             ]
-            links += sorted(found, key=_interest, reverse=True)[:limit]
+            links += closest(found, limit)
     return links
+
+
+def closest(links: Sequence[Link], limit: int) -> list[Link]:
+    return sorted(links, key=lambda link: (link.interest, link.neighbour.id), reverse=True)[:limit]
 
 
 def posts(
@@ -118,13 +155,3 @@ def _weights(view: View, node: Node) -> dict[str, dict[int, int]]:
     if is_tag:
         weights[EDGE_TYPES[Kind.WORD]] = view.words_of(node.id, _EDGES_WEIGHED)
     return weights
-
-
-def _closeness(view: View, one: Node, other: Node, weight: int) -> float:
-    pairs = one.posts * other.posts
-    return (weight - pairs / view.state.tagged) / sqrt(pairs)
-
-
-def _interest(link: Link) -> tuple[float, int]:
-    """Closeness, less for an edge that a few posts could have made by chance."""
-    return link.closeness * link.weight / (link.weight + 5), link.neighbour.id

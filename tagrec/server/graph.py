@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 
 from tagrec import limits, network
 from tagrec.explore import browse, browser_links
-from tagrec.graph.store import Node, View
 from tagrec.server.exchange import collection, completer, reply, suggest_many
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.schemas import REPEATED, QueryString, Tag
@@ -43,6 +42,7 @@ class ActiveEdge(BaseModel):
     count: int
     strength: float
     tags: list[str]
+    main: bool = Field(description="One of the few edges that carry the scores.")
 
 
 class Network(Answer, InBrowser):
@@ -68,10 +68,9 @@ class EdgeFilter(QueryString):
     min_weight: int = Field(1, ge=1)
     limit: int = Field(10, ge=1, le=NEIGHBOURS, description="For each kind of edge.")
 
-    def around(self, view: View, kind: str, name: str) -> tuple[Node, list[browse.Link]]:
-        node = browse.find(view, browse.KINDS[kind], name)
+    def around(self, keys: list[str]) -> browse.Neighbourhoods:
         edges = self.edge or browse.EDGES
-        return node, browse.neighbours(view, node, edges, self.min_weight, self.limit)
+        return browse.around(collection().store, keys, edges, self.min_weight, self.limit)
 
 
 class Centre(EdgeFilter):
@@ -113,6 +112,17 @@ class PlacedEdge(BaseModel):
 class Picture(BaseModel):
     nodes: list[PlacedNode]
     edges: list[PlacedEdge]
+    missing: list[str] = Field(description="Those of `open` that no tagged post has.")
+
+
+class Topic(BaseModel):
+    uses: int = Field(description="The sum of its tags' numbers of posts.")
+    tags: list[Found]
+
+
+class Topics(BaseModel):
+    topics: list[Topic]
+    others: Topic = Field(description="The tags that are in none of the topics.")
 
 
 @routes.post("/network")
@@ -123,7 +133,8 @@ def activated(question: Question) -> Response:
     question.explain = True
     post = question.post()
     (suggestions,) = question.answers(suggest_many, [post])
-    answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags)
+    language = collection().state.analyser.settings.language
+    answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags, language)
     return reply(answer | {"browser_url": browser_links.for_title(collection(), post.title)})
 
 
@@ -141,7 +152,7 @@ def search(search: Search) -> Response:
 @routes.output(Neighbours)
 def neighbours(centre: Centre) -> Response:
     """List the closest neighbours of a word or tag."""
-    node, links = collection().store.read(lambda v: centre.around(v, centre.kind, centre.name))
+    ((node, links),) = centre.around([f"{centre.kind}:{centre.name}"]).links.items()
     listed: list[dict[str, Any]] = [
         browse.node_json(end) | {"edge": edge, "weight": weight, "closeness": round(closeness, 4)}
         for edge, end, weight, closeness in links
@@ -158,7 +169,19 @@ def picture(opened: Opened) -> Response:
     """Lay out the neighbours of some words and tags. Opening one more moves none of the others."""
     from tagrec.explore.layout import draw  # networkx is slow to import
 
-    found = collection().store.read(
-        lambda view: dict(opened.around(view, *key.split(":", 1)) for key in opened.open)
+    links, missing = opened.around(opened.open)
+    return reply(draw(links, opened.portrait) | {"missing": missing})
+
+
+@routes.get("/topics")
+@routes.output(Topics)
+def list_topics() -> Response:
+    """Group the most used tags into the collection's main topics, the largest first."""
+    from tagrec.explore import topics  # networkx is slow to import
+
+    found = topics.topics(collection().store, completer("tag").search("", topics.MAPPED_TAGS))
+    *groups, others = (
+        {"uses": topics.uses(tags), "tags": [*map(browse.node_json, tags)]}
+        for tags in (*found.groups, found.others)
     )
-    return reply(draw(found, opened.portrait))
+    return reply({"topics": groups, "others": others})

@@ -2,7 +2,6 @@ from itertools import combinations
 
 import pytest
 
-from tagrec.analysis.kinds import Kind
 from tagrec.demo import demo_posts
 from tagrec.errors import NotFoundError
 from tagrec.explore import browse, layout
@@ -16,32 +15,40 @@ POSTS = [
 ]
 
 
-def around(recommender, kind, name, **filters):
-    def read(view):
-        node = browse.find(view, kind, name)
-        return node, browse.neighbours(view, node, **filters)
-
-    return recommender.store.read(read)
+def around(recommender, key, **filters):
+    (found,) = browse.around(recommender.store, [key], **filters).links.items()
+    return found
 
 
 def test_neighbours_have_their_weights_and_can_be_filtered(recommender):
     recommender.learn(POSTS)
 
-    def links(kind, name, **filters):
-        found = around(recommender, kind, name, **filters)[1]
+    def links(key, **filters):
+        found = around(recommender, key, **filters)[1]
         return [(link.edge, link.neighbour.name, link.weight) for link in found]
 
-    assert links(Kind.WORD, "RYES", min_weight=2) == [
+    assert links("word:RYES", min_weight=2) == [
         ("TITLE_TO_TAG", "baking", 2),
         ("TITLE_TO_TAG", "bread", 2),
-        ("TITLE_TO_TITLE", "the", 2),
     ]
-    assert links(Kind.TAG, "c#", edges=["TAG_TO_TAG"]) == [("TAG_TO_TAG", "breadboard", 1)]
+    assert links("tag:c#", edges=["TAG_TO_TAG"]) == [("TAG_TO_TAG", "breadboard", 1)]
     # `the` has the heaviest edge to bread, and tells nothing about it.
-    closest = links(Kind.TAG, "bread", edges=["TITLE_TO_TAG"], limit=2)
+    closest = links("tag:bread", edges=["TITLE_TO_TAG"], limit=2)
     assert {name for _, name, _ in closest} == {"rye", "starter"}
     with pytest.raises(NotFoundError):
-        links(Kind.WORD, "bread")
+        links("word:bread")
+
+
+def test_stop_words_and_numbers_are_no_neighbours_but_such_tags_are(embedded):
+    embedded.learn([*POSTS, {"title": "8 tips on C and R", "tags": ["code", "to", "2008"]}])
+    names = {link.neighbour.name for link in around(embedded, "tag:code")[1]}
+    assert names == {"tips", "c", "r", "to", "2008"}
+
+
+def test_a_node_that_is_gone_is_named_and_the_rest_are_found(embedded):
+    embedded.learn(POSTS)
+    links, missing = browse.around(embedded.store, ["tag:gone", "word:rye"])
+    assert ([node.name for node in links], missing) == (["rye"], ["tag:gone"])
 
 
 def assert_legible(nodes):
@@ -55,7 +62,7 @@ def test_opening_a_node_moves_no_other_and_covers_no_label(embedded, portrait):
     embedded.learn(demo_posts(), fit=False)
     opened, places = {}, {}
     for name in ("howto", "bread", "baking", "python", "css", "recipes"):
-        node, opened[node] = around(embedded, Kind.TAG, name, limit=25)
+        node, opened[node] = around(embedded, f"tag:{name}", limit=25)
         nodes = layout.draw(opened, portrait)["nodes"]
         assert_legible(nodes)
         places.pop(f"tag:{name}", None)
@@ -67,6 +74,6 @@ def test_a_hub_of_20_000_edges_is_drawn_with_a_few(embedded):
     titles = (" ".join(f"w{post}x{word}" for word in range(10)) for post in range(2_000))
     embedded.learn([{"title": title, "tags": ["hub"]} for title in titles], fit=False)
     assert embedded.status()["words"] == 20_000
-    nodes = layout.draw(dict([around(embedded, Kind.TAG, "hub", limit=12)]))["nodes"]
+    nodes = layout.draw(dict([around(embedded, "tag:hub", limit=12)]))["nodes"]
     assert len(nodes) == 13
     assert_legible(nodes)
