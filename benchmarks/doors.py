@@ -202,7 +202,7 @@ def page(bench: Bench) -> Iterator[Action]:
         server.call("POST", "api/posts", json=bench.question())  # for the review
         title = f"{_TAG} {bench.question()['title']}"
         views = {
-            "browse": ".map .node",
+            "browse": ".topic a",
             "collection": ".cloud a",
             "collection/posts": ".posts li",
             "collection/tags": ".tag-box",

@@ -30,7 +30,7 @@ def neo4j_server(tmp_path_factory):
     home = tmp_path_factory.mktemp("neo4j")
     # Half of a short-lived server's work would go into the JVM's optimising compiler.
     os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
-    password = f"@@ \"crème\" \\n #'{os.urandom(12).hex()}"  # each part is special somewhere
+    password = f'@@ "crème" \\n #\'{os.urandom(12).hex()}'  # each part is special somewhere
     with LocalNeo4j(home, password, free_port(), free_port()) as server:
         yield server
 

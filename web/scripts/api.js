@@ -1,40 +1,39 @@
-// Calls to the API. The token is sent as a header, never a cookie, so no other site can use it.
+// Calls to the API.
 
-import { query, redraw } from "./route.js";
+import { forThePage } from "./messages.js";
+import { query } from "./route.js";
+import { authorization } from "./token.js";
 
-const TOKEN = "tagrec-token";
-const UNREACHABLE = "tagrec does not answer. Check that `tagrec serve` is still running.";
+const UNREACHABLE = { detail: "tagrec does not answer. Check that its server is still running." };
 
 class ApiError extends Error {
-  constructor(status, detail) {
-    super(detail);
-    this.status = status;
+  constructor(status, { detail = "" }) {
+    super(forThePage(detail) || "tagrec could not do that.");
+    [this.status, this.detail] = [status, detail];
   }
 }
 
-export const hasToken = () => Boolean(localStorage.getItem(TOKEN));
-
-export function useToken(token) {
-  if (token) localStorage.setItem(TOKEN, token);
-  else localStorage.removeItem(TOKEN);
-  redraw();
+/** The error for a reply. Whichever call finds that the token is wrong, the whole page hears. */
+function refusal(status, problem) {
+  if (status === 401) dispatchEvent(new Event("signedout"));
+  return new ApiError(status, problem);
 }
 
-const authorization = () =>
-  hasToken() ? { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` } : {};
-
-export async function request(method, path, body) {
+export async function request(method, path, body, headers = {}) {
   const isJson = body !== undefined && !(body instanceof Blob);
   const response = await fetch(`api/${path}`, {
     method,
-    headers: { ...authorization(), ...(isJson && { "Content-Type": "application/json" }) },
+    headers: {
+      ...authorization(),
+      ...(isJson && { "Content-Type": "application/json" }),
+      ...headers,
+    },
     body: isJson ? JSON.stringify(body, wholeCharacters) : body,
   }).catch(() => {
-    throw new ApiError(0, UNREACHABLE);
+    throw refusal(0, UNREACHABLE);
   });
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new ApiError(response.status, problem.detail);
+  throw refusal(response.status, await response.json().catch(() => UNREACHABLE));
 }
 
 export async function send(method, path, body) {
@@ -60,12 +59,13 @@ export function importFile(file, options, { onSending, onLearning }) {
         call.status === 200 && call.responseText.endsWith("\n") && lastLine(call.responseText);
       if (event.total) onLearning(event.done, event.total);
     };
-    call.onerror = () => reject(new ApiError(0, UNREACHABLE));
+    call.onerror = () => reject(refusal(0, UNREACHABLE));
     call.onload = () => {
       const isJson = call.getResponseHeader("Content-Type")?.includes("json");
       const last = isJson ? lastLine(call.responseText) : {};
       if (last.format) resolve(last);
-      else reject(new ApiError(call.status, last.detail ?? "The upload was cut short. Try again."));
+      else
+        reject(refusal(call.status, { detail: "The upload was cut short. Try again.", ...last }));
     };
     call.send(file);
   });

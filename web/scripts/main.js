@@ -1,18 +1,19 @@
 // Shows the view that the address names.
 
-import { hasToken, useToken } from "./api.js";
 import { browse } from "./browse/view.js";
 import { overview } from "./collection/overview.js";
 import { posts } from "./collection/posts.js";
 import { tidy } from "./collection/tidy.js";
 import { welcome } from "./collection/welcome.js";
 import { fill, h, set } from "./dom.js";
+import { ignoreDoubleClicks } from "./parts/pointer.js";
 import { failure, loading } from "./parts/states.js";
 import { review } from "./review/view.js";
 import { current, redraw } from "./route.js";
 import { signIn } from "./sign-in.js";
 import { refreshStatus } from "./status.js";
 import { suggest } from "./suggest/view.js";
+import { storedToken, takeTokenFromAddress, useToken } from "./token.js";
 
 // A view takes { params, status, signal } and gives its element. The signal fires when it is left.
 const VIEWS = {
@@ -28,23 +29,26 @@ const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
 let leaving = new AbortController();
 
-async function show() {
+async function show(make = build) {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
   fill(main, loading());
-  const view = await build(signal).catch((error) =>
-    error.status === 401 ? signIn() : [h("h1.unseen", "Error"), failure(error, redraw)],
-  );
+  const view = await make(signal).catch((error) => [
+    h("h1.unseen", "Error"),
+    failure(error, redraw),
+  ]);
   if (signal.aborted) return;
-  signOut.hidden = !hasToken();
+  signOut.hidden = !storedToken();
   fill(main, view);
   (main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
 async function build(signal) {
+  await takeTokenFromAddress();
   const status = await refreshStatus();
+  signal.throwIfAborted();
   const { view: asked, params } = current();
   const name = Object.hasOwn(VIEWS, asked) ? asked : status.posts ? "suggest" : "collection";
   const [title, view] = VIEWS[name];
@@ -55,8 +59,16 @@ async function build(signal) {
   return (status.posts || name === "suggest" ? view : welcome)({ params, status, signal });
 }
 
+async function askForToken() {
+  fill(document.querySelector("#toasts"));
+  document.querySelector("#backlog").hidden = true;
+  return signIn();
+}
+
+ignoreDoubleClicks();
 signOut.addEventListener("click", () => useToken(null));
 // A link to the view that is showing changes no address, but should still bring it up to date.
 addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && show());
-addEventListener("hashchange", show);
+addEventListener("hashchange", () => show());
+addEventListener("signedout", () => main.querySelector(".sign-in") || show(askForToken));
 show();

@@ -11,15 +11,29 @@ export function query(values = {}) {
 export const link = (view, values) => `#/${view}${query(values)}`;
 export const browseLink = (kind, name) => link("browse", { open: `${kind}:${name}` });
 
+/** The posts that have all of these words and tags, each a { kind, name }. */
+export function postsLink(...nodes) {
+  const names = (wanted) => nodes.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  return link("collection/posts", { tag: names("tag"), word: names("word") });
+}
+
 export function current() {
   const [, view, search] = location.hash.match(/^#?\/?([^?]*)(.*)$/s);
   return { view, params: new URLSearchParams(search) };
 }
 
-/** Writes a view's state to the address without drawing the view anew. */
-export function remember(view, values, { step = false } = {}) {
+/**
+ * Writes a view's state to the address without drawing the view anew. What is too long for an
+ * address goes in `state`, which the tab keeps with it through a reload, or Back and Forward.
+ */
+export function remember(view, values, { step = false, state = null } = {}) {
   const address = link(view, values);
-  if (address !== location.hash) history[step ? "pushState" : "replaceState"](null, "", address);
+  try {
+    history[step && address !== location.hash ? "pushState" : "replaceState"](state, "", address);
+  } catch (error) {
+    // Some browsers refuse a burst of writes. The next write catches up.
+    if (error.name !== "SecurityError") throw error;
+  }
 }
 
 export const redraw = () => dispatchEvent(new HashChangeEvent("hashchange"));

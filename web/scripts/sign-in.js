@@ -1,26 +1,26 @@
 // Asks for the token, on a server that has one.
 
-import { hasToken, useToken } from "./api.js";
 import { h } from "./dom.js";
+import { storedToken, useToken } from "./token.js";
 
 export function signIn() {
   const token = h("input", {
     type: "password",
     autocomplete: "current-password",
     required: true,
-    pattern: "\\s*[!-~]+\\s*",
     "data-first": true,
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    useToken(token.value.trim());
+    // A header holds only ASCII, and so does every token.
+    useToken(token.value.trim().replace(/[^!-~]/g, "?"));
   };
   return h(
     "form.card.stack.sign-in",
     { onsubmit },
     h("h1", "Sign in"),
-    h("p.muted", "Enter the TAGREC_TOKEN that the server was started with."),
-    hasToken() && h("p.error", { role: "alert" }, "That is not the token."),
+    h("p.muted", "Open the link that tagrec printed when it started, or enter its token."),
+    storedToken() && h("p.error", { role: "alert" }, "That token is wrong, or it has changed."),
     h("label.field", "Token", token),
     h("button.primary", "Sign in"),
   );

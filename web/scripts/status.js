@@ -11,3 +11,6 @@ export async function refreshStatus() {
   badge.textContent = number(backlog);
   return { ...status, backlog };
 }
+
+/** After a change that went through. A badge that lags is no reason to report a failure. */
+export const refreshBadge = () => refreshStatus().catch(() => {});

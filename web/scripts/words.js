@@ -13,6 +13,8 @@ export function shorten(text, length) {
 
 export const titleOf = (post) => shorten(post.title || post.url || post.text || "Untitled", 200);
 export const sameTag = (one, other) => one.toLowerCase() === other.toLowerCase();
+export const without = (tags, others) =>
+  tags.filter((tag) => !others.some((other) => sameTag(tag, other)));
 
 /** The URL if it is a web address, and so safe to follow. A bookmark can be `javascript:`. */
 export function webAddress(url) {

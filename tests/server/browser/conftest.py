@@ -1,6 +1,7 @@
 """Real Chromium, on servers of the tests' own. It can resolve no name, so it reaches no other."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -10,6 +11,14 @@ from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
 
 PATIENCE_MS = 60_000
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -18,16 +27,45 @@ expect.set_options(timeout=PATIENCE_MS)
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Install Chromium, and put it on the PATH."
-    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+
+
+class Delay:
+    """Keeps back the replies to some requests. The server has acted on them already."""
+
+    def __init__(self, page, pattern, method):
+        self._page, self._held, self._is_over = page, [], False
+
+        def handle(route):
+            if self._is_over or method not in (None, route.request.method):
+                return route.fallback()
+            return self._held.append((route, route.fetch()))
+
+        page.route(pattern, handle)
+
+    def wait(self):
+        for _ in range(PATIENCE_MS // 20):
+            if self._held:
+                return
+            self._page.wait_for_timeout(20)
+        raise AssertionError("The request was never made.")
+
+    def release(self):
+        """Lets the replies through, and waits until the page has had them."""
+        self.wait()
+        self._is_over = True
+        for route, response in self._held:
+            with self._page.expect_request_finished(lambda request: request == route.request):  # noqa: B023
+                route.fulfill(response=response)
+        self._page.evaluate("() => new Promise(done => setTimeout(done, 50))")
 
 
 class Visit:
     """A browser tab on tagrec."""
 
-    def __init__(self, page, url):
-        self.page, self.url, self.errors = page, url, []
+    def __init__(self, page, url, errors):
+        self.page, self.url, self.errors = page, url, errors
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("dialog", lambda dialog: self.errors.append(f"a script ran: {dialog.message}"))
@@ -36,6 +74,28 @@ class Visit:
         self.page.goto("about:blank")
         self.page.goto(f"{self.url}#/{view}")
         return self.page
+
+    def another(self):
+        """A second tab of the same browser."""
+        return Visit(self.page.context.new_page(), self.url, self.errors)
+
+    def delay(self, path, method=None):
+        return Delay(self.page, f"**/api/{path}", method)
+
+    @contextmanager
+    def failing(self, path):
+        """Meanwhile, requests for this path find the network down."""
+        self.page.route(f"**/api/{path}", lambda route: route.abort())
+        yield
+        self.page.unroute(f"**/api/{path}")
+        self.forgive("net::ERR_FAILED")
+
+    def upload(self, name, text):
+        file = {"name": name, "mimeType": "", "buffer": text.encode()}
+        self.page.set_input_files("[type=file]", file)
+
+    def told(self, text):
+        expect(self.page.locator(".toast")).to_contain_text(text)
 
     def api(self, path):
         return self.page.request.get(f"{self.url}api/{path}").json()
@@ -62,7 +122,8 @@ class Visit:
 
     def forgive(self, status):
         """Chromium logs each refused request, and this test meant to make some."""
-        refusals = [error for error in self.errors if f"status of {status}" in error]
+        sign = f"status of {status}" if isinstance(status, int) else status
+        refusals = [error for error in self.errors if sign in error]
         assert refusals
         self.errors[:] = [error for error in self.errors if error not in refusals]
 
@@ -75,10 +136,10 @@ def visit(chromium, host):
     def start(recommender, *, learn=True, window=None, **settings):
         if learn:
             recommender.learn(demo_posts()[:110] + demo_posts()[-4:], fit=False)
-        window = {"viewport": {"width": 1400, "height": 900}} | (window or {})
+        window = {"viewport": {"width": 1280, "height": 800}} | (window or {})
         context = chromium.new_context(reduced_motion="reduce", **window)
         context.set_default_timeout(PATIENCE_MS)
-        visits.append(Visit(context.new_page(), host(create_app(recommender, **settings))))
+        visits.append(Visit(context.new_page(), host(create_app(recommender, **settings)), []))
         return visits[-1]
 
     yield start

@@ -13,7 +13,8 @@ ARTICLE = Response("<title>C# & sourdough</title><p>Feed the starter.", mimetype
 VIEWS = {
     "suggest": ".examples button",
     "suggest?title=Sourdough+with+rye&method=harenslak": ".network .node",
-    "browse": ".map .node",
+    "browse": ".topic a",
+    "browse?open=tag:bread": ".neighbours .node",
     "collection": ".cloud a",
     "collection/posts": ".posts li",
     "collection/tags": ".tag-box",
@@ -41,7 +42,7 @@ def test_signing_in_and_out(visit, embedded):
     page = tab.go("collection")
     tab.box("Token").fill("not-the-token")
     tab.button("Sign in").click()
-    expect(page.get_by_role("alert")).to_have_text("That is not the token.")
+    expect(page.get_by_role("alert")).to_have_text("That token is wrong, or it has changed.")
     tab.check()
     tab.box("Token").fill(TOKEN)
     tab.button("Sign in").click()
@@ -128,9 +129,8 @@ def test_the_check_up_is_shown(visit, embedded):
     page = tab.go("collection")
     with page.expect_response("**/api/check-up") as response:
         tab.button("Measure it").click()
-    expect(page.locator(".finding")).to_have_text(
-        [text.replace("`", "") for text in response.value.json()["summary"]]
-    )
+    summary = [text for text in response.value.json()["summary"] if " --" not in text]
+    expect(page.locator(".finding")).to_have_text([text.replace("`", "") for text in summary])
     expect(page.locator(".accuracy")).to_contain_text("tagrec")
     tab.check()
 

@@ -35,9 +35,9 @@ def assert_draws_the_apis_paths(tab, query):
     expect(tab.page.locator(".suggestions .name .clip")).to_have_text(tags)
     edges = tab.page.locator(".network .edge").evaluate_all(DRAWN_EDGES)
     labels = {key.split(":", 2)[2] for key in each(tab.page, ".network .node", "data-id")}
-    assert len(steps) > 5
-    assert {*map(tuple, edges)} == steps
-    assert labels == {*tags, *(end for source, _, target in steps for end in (source, target))}
+    assert len(edges) > 5
+    assert {*map(tuple, edges)} <= steps
+    assert labels == {*tags, *(end for source, _, target in edges for end in (source, target))}
     return suggestions
 
 
@@ -61,7 +61,7 @@ def test_suggest_draws_the_paths_and_lights_a_tags_own(visit, recommender):
     assert_links_to_browser_only_on_neo4j(tab, recommender)
 
     page.locator(".pick").first.click()
-    lit = {*map(tuple, page.locator(".network .edge.lit").evaluate_all(DRAWN_EDGES))}
+    lit = {*map(tuple, page.locator(".network .lit .edge").evaluate_all(DRAWN_EDGES))}
     assert steps_of([first]) <= lit
     assert each(page, ".recommended.lit", "data-id") == [f"recommended:tag:{first['tag']}"]
     expect(page.locator(".why")).to_contain_text(first["reasons"][0]["text"])
@@ -69,7 +69,7 @@ def test_suggest_draws_the_paths_and_lights_a_tags_own(visit, recommender):
     tab.check()
     assert saved_picture(tab, "PNG").startswith(b"\x89PNG")
 
-    tab.button(f"Accept {first['tag']}").click()
+    tab.button(f"Accept {first['tag']}").press("Enter")
     assert_draws_the_apis_paths(tab, f"title={TITLE}&tag={first['tag']}")
     tab.box("Method").select_option("harenslak")
     page.wait_for_url("**method=harenslak*")
@@ -96,26 +96,27 @@ def test_browse_searches_opens_and_filters(visit, recommender):
     page.get_by_role("option", name=re.compile(r"^sourdough\s*word")).click()
     expect(page.locator(".node-name")).to_have_text("sourdough")
     neighbours = tab.api("neighbours?kind=word&name=sourdough&limit=12")["neighbours"]
-    drawn = {*each(page, ".map .node", "data-id")}
+    drawn = {*each(page, ".neighbours .node", "data-id")}
     assert drawn == {"word:sourdough", *(neighbour["id"] for neighbour in neighbours)}
     assert_links_to_browser_only_on_neo4j(tab, recommender)
 
-    page.locator(".map [data-id='tag:bread']").click()
-    expect(page.locator(".map .opened")).to_have_count(2)
-    assert drawn < {*each(page, ".map .node", "data-id")}
+    page.locator(".neighbours [data-id='tag:bread']").click()
+    expect(page.locator(".neighbours .opened")).to_have_count(2)
+    assert drawn < {*each(page, ".neighbours .node", "data-id")}
     latest = tab.api("posts?tag=bread")["posts"][0]
     expect(page.locator(".details-panel .posts")).to_contain_text(latest["title"])
     tab.check()
-    assert "sourdough" in ElementTree.fromstring(saved_picture(tab, "SVG")).itertext()
+    texts = {*ElementTree.fromstring(saved_picture(tab, "SVG")).itertext()}
+    assert {"sourdough", "title word", "tag to tag"} < texts
 
     tab.box("word to word").uncheck()
-    expect(page.locator(".map .TITLE_TO_TITLE")).to_have_count(0)
+    expect(page.locator(".neighbours .TITLE_TO_TITLE")).to_have_count(0)
     tab.box("Min. weight").fill("999")
     page.wait_for_url("**min_weight=999")
     page.reload()
-    expect(page.locator(".map .node")).to_have_count(2)
+    expect(page.locator(".neighbours .node")).to_have_count(2)
     page.go_back()
-    expect(page.locator(".map .node")).to_have_count(len(drawn))
+    expect(page.locator(".neighbours .node")).to_have_count(len(drawn))
 
 
 def test_an_empty_store_takes_a_dropped_export(visit, recommender):
@@ -228,7 +229,7 @@ def test_markup_in_a_post_is_text_everywhere(visit, recommender):
     tab = visit(recommender, learn=False)
     views = {
         f"suggest?{urlencode({'title': title})}": (".suggestions", ".why", ".network"),
-        f"browse?{urlencode({'open': f'tag:{tag}'})}": (".node-name", ".map", ".posts"),
+        f"browse?{urlencode({'open': f'tag:{tag}'})}": (".node-name", ".neighbours", ".posts"),
         "collection": (".cloud",),
         "collection/posts": (".posts",),
         "collection/tags": (".rows",),

@@ -5,13 +5,16 @@ import { set } from "../dom.js";
 const [LEAST_SCALE, LEGIBLE_SCALE, FITTED_SCALE, MOST_SCALE] = [0.15, 0.8, 1.2, 3];
 const MARGIN = 32;
 const GLIDE_MS = 260;
+const CLICK_SLIP = 5; // how many pixels a pointer may move in a click
 
-export function camera(picture, signal) {
+/** `onMove` hears where the user has moved the camera to. */
+export function camera(picture, onMove, signal) {
   let at = null; // { x, y } is the point in the middle
-  let [grip, dragged, animation] = [null, 0, 0];
+  let [dragged, animation] = [0, 0];
+  const grips = new Map(); // the last event of each pointer that is down
 
   function look(wanted) {
-    at = wanted;
+    at = { ...wanted, scale: clamped(wanted.scale) };
     const [width, height] = [picture.clientWidth / at.scale, picture.clientHeight / at.scale];
     set(picture, { viewBox: [at.x - width / 2, at.y - height / 2, width, height].join(" ") });
   }
@@ -56,36 +59,66 @@ export function camera(picture, signal) {
     glide({ x, y: towards(node.y, all.y, height, picture.clientHeight), scale: LEGIBLE_SCALE });
   }
 
-  const scaled = (factor) => ({
-    ...at,
-    scale: Math.min(Math.max(at.scale * factor, LEAST_SCALE), MOST_SCALE),
-  });
+  /** Zooms about one point of the window, and moves what is there to another. */
+  function pull(from, to, factor) {
+    const box = picture.getBoundingClientRect();
+    const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+    const scale = clamped(at.scale * factor);
+    const moved = (axis) =>
+      at[axis] + (from[axis] - middle[axis]) / at.scale - (to[axis] - middle[axis]) / scale;
+    cancelAnimationFrame(animation);
+    look({ x: moved("x"), y: moved("y"), scale });
+  }
 
   function drag(event) {
-    if (!grip || !at || !event.isPrimary) return;
-    const [across, down] = [event.clientX - grip.clientX, event.clientY - grip.clientY];
-    dragged += Math.hypot(across, down);
-    grip = event;
-    look({ ...at, x: at.x - across / at.scale, y: at.y - down / at.scale });
+    if (!at || !grips.has(event.pointerId)) return;
+    const before = hold([...grips.values()]);
+    grips.set(event.pointerId, event);
+    const after = hold([...grips.values()]);
+    dragged += Math.hypot(after.x - before.x, after.y - before.y);
+    pull(before, after, after.spread / before.spread);
+  }
+
+  function release(event) {
+    if (grips.delete(event.pointerId) && dragged > CLICK_SLIP) onMove(at);
+  }
+
+  function moveTo(place) {
+    glide(place);
+    onMove(place);
   }
 
   set(picture, {
-    onpointerdown: (event) => ([grip, dragged] = [event, 0]),
+    onpointerdown: (event) => {
+      if (event.button) return;
+      if (!grips.size) dragged = 0;
+      grips.set(event.pointerId, event);
+    },
     onwheel: (event) => {
       if (!at || !event.ctrlKey) return; // A pinch on a touchpad comes with Ctrl.
       event.preventDefault();
-      look(scaled(event.deltaY < 0 ? 1.08 : 1 / 1.08));
+      pull(event, event, event.deltaY < 0 ? 1.08 : 1 / 1.08);
+      onMove(at);
     },
   });
+  const endsDrag = (event) => dragged > CLICK_SLIP && event.stopPropagation();
+  picture.addEventListener("click", endsDrag, { capture: true });
   addEventListener("pointermove", drag, { signal });
-  for (const name of ["pointerup", "pointercancel"])
-    addEventListener(name, () => (grip = null), { signal });
+  for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal });
   addEventListener("resize", () => at && look(at), { signal });
 
   return {
+    look,
     frame,
-    fit: () => glide(whole()),
-    zoom: (factor) => at && glide(scaled(factor)),
-    wasDragged: () => dragged > 5,
+    fit: () => moveTo(whole()),
+    zoom: (factor) => at && moveTo({ ...at, scale: clamped(at.scale * factor) }),
   };
+}
+
+const clamped = (scale) => Math.min(Math.max(scale, LEAST_SCALE), MOST_SCALE);
+
+/** The point between one or two pointers, and how far apart they are. */
+function hold([one, other = one]) {
+  const spread = Math.hypot(one.x - other.x, one.y - other.y) || 1;
+  return { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2, spread };
 }

@@ -1,20 +1,25 @@
 // The selected word or tag: its neighbours, which the keyboard can open here, and its posts.
 
 import { h } from "../dom.js";
-import { browserLink } from "../parts/graph.js";
+import { browserLink, describe } from "../parts/graph.js";
 import { postFacts, postList, postTitle } from "../parts/post-list.js";
 import { load } from "../parts/states.js";
-import { link } from "../route.js";
+import { postsLink } from "../route.js";
 import { number, plural } from "../words.js";
 
 export function details({ kind, name, posts, neighbours, browser_url }, { open, isolate, close }) {
-  const chip = (end) =>
-    h(
-      `button.chip.${end.kind}`,
-      { onclick: () => open(end.id), title: `${plural(end.weight, "post")} with both` },
-      h("span.clip", end.name),
-      h("span.count", number(end.weight)),
+  const chip = (end) => {
+    const both = `${plural(end.weight, "post")} with ${describe(end)} too`;
+    return h(
+      `span.chip.parted.${end.kind}`,
+      h("button", { onclick: () => open(end.id) }, h("span.clip", end.name)),
+      h(
+        "a.count",
+        { href: postsLink({ kind, name }, end), title: both, "aria-label": both },
+        number(end.weight),
+      ),
     );
+  };
   const group = (title, ofKind) => {
     const ends = neighbours.filter((end) => end.kind === ofKind);
     return ends.length > 0 && [h("h3", title), h("div.chips", ends.map(chip))];
@@ -31,7 +36,7 @@ export function details({ kind, name, posts, neighbours, browser_url }, { open, 
     ),
     h(
       "div.row.tight.wrap.actions",
-      h("a.button.small", { href: link("collection/posts", { [kind]: name }) }, "All its posts"),
+      h("a.button.small", { href: postsLink({ kind, name }) }, "All its posts"),
       isolate && h("button.small", { onclick: isolate }, "Only this"),
       close && h("button.small", { onclick: close }, "Close"),
       browserLink(browser_url),

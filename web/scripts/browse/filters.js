@@ -21,13 +21,14 @@ export function edgeFilters(params, portrait, onChange) {
     return { edge: edge(), min_weight: clamped(numbers.min_weight), limit: clamped(numbers.limit) };
   }
 
-  /** The values that the address must hold. */
-  function changed() {
-    const isUsual = (name, value) =>
-      name === "edge" ? value.length === KINDS.length : value === usual[name];
-    return Object.fromEntries(
-      Object.entries(values()).filter(([name, value]) => !isUsual(name, value)),
-    );
+  /** The values that the address must hold. The usual limit differs from screen to screen. */
+  function forAddress() {
+    const { edge, min_weight, limit } = values();
+    return {
+      edge: edge.length < KINDS.length ? edge : [],
+      limit,
+      min_weight: min_weight > 1 ? min_weight : null,
+    };
   }
 
   function oninput({ target }) {
@@ -47,5 +48,5 @@ export function edgeFilters(params, portrait, onChange) {
     ),
     h("label", { title: "How many of each kind of edge" }, "Show", numbers.limit),
   );
-  return { element, values, changed };
+  return { element, values, forAddress };
 }

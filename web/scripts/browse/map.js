@@ -1,80 +1,70 @@
-// Draws the opened words and tags with their neighbours, at the places that the server gives.
+// The map of the collection: a tile for each topic, as large as its tags' use.
 
-import { fill, h, svg } from "../dom.js";
-import { edgeWidths, light, nodeShapes } from "../parts/graph.js";
-import { iconButton } from "../parts/icons.js";
+import { get } from "../api.js";
+import { h, set } from "../dom.js";
+import { cloud } from "../parts/cloud.js";
+import { link } from "../route.js";
 import { plural } from "../words.js";
-import { camera } from "./camera.js";
+import { treemap } from "./treemap.js";
 
-export function mapPicture(onOpen, signal) {
-  const picture = svg("svg.graph.map", { role: "img" });
-  const view = camera(picture, signal);
-  let drawn = new Set();
+const TAGS_IN_NAME = 2;
+const FIRST_HUE = 255;
+const GOLDEN_ANGLE = 137.5; // Hues this far apart stay distinct, however many there are.
 
-  function draw({ nodes, edges }, selected) {
-    const byId = new Map(nodes.map((node) => [node.id, node]));
-    const widthOf = edgeWidths(edges, 5);
-    const lines = edges.map((data) => ({ data, element: edgeElement(data, byId, widthOf) }));
-    const labels = nodes.map((data) => ({ data, element: nodeElement(data) }));
+export async function map({ params, signal }) {
+  const { topics, others } = await get("topics");
+  const all = topics.map((topic, rank) => ({
+    ...topic,
+    name: topic.tags
+      .slice(0, TAGS_IN_NAME)
+      .map(({ name }) => name)
+      .join(" · "),
+    hue: FIRST_HUE + rank * GOLDEN_ANGLE,
+  }));
+  if (others.uses) all.push({ ...others, name: "Other tags" });
+  all.sort((one, other) => other.uses - one.uses);
 
-    function lightAround(id) {
-      const touching = edges.filter(({ source, target }) => source === id || target === id);
-      const ends = new Set([id, ...touching.flatMap(({ source, target }) => [source, target])]);
-      light(
-        picture,
-        [...lines, ...labels],
-        id && ((part) => touching.includes(part) || ends.has(part.id)),
-      );
-    }
-
-    function nodeElement({ id, kind, name, posts, opened, x, y }) {
-      return svg(
-        `g.node.${kind}${opened ? ".opened" : ""}${id === selected ? ".selected" : ""}${drawn.has(id) ? "" : ".arriving"}`,
-        {
-          "data-id": id,
-          transform: `translate(${x} ${y})`,
-          onclick: () => view.wasDragged() || onOpen(id),
-          onmouseenter: () => opened && lightAround(id),
-          onmouseleave: () => lightAround(null),
-        },
-        svg("title", `${kind}: ${name}, ${plural(posts, "post")}`),
-        nodeShapes({ label: name, isTag: kind === "tag" }).shapes,
-      );
-    }
-
-    fill(
-      picture,
-      [...lines, ...labels].map(({ element }) => element),
-    );
-    lightAround(null);
-    picture.setAttribute(
-      "aria-label",
-      `${plural(nodes.length, "node")}, also listed beside the picture`,
-    );
-    drawn = new Set(byId.keys());
-    view.frame(byId.get(selected));
+  // A topic is known by any of its tags, so its address outlasts a change in the groups.
+  const opened = all.find(({ tags }) => tags.some(({ name }) => name === params.get("topic")));
+  if (opened) {
+    const whole = tile(opened, opened.tags, h("h2", opened.name));
+    return h("div.stack.tight", backToMap(), set(whole, { "data-opened": true }));
   }
 
-  const zoom = h(
-    "div.zoom",
-    iconButton("plus", "Zoom in", () => view.zoom(1.25)),
-    iconButton("minus", "Zoom out", () => view.zoom(0.8)),
-    iconButton("fit", "Show everything", view.fit),
-  );
-  const legend = h(
-    "ul.legend",
-    h("li", h("span.mark.word"), "title word"),
-    h("li", h("span.mark.tag"), "tag"),
-    h("li", "Click a node to open it. Thicker lines share more posts."),
-  );
-  return { element: [h("div.map-frame", picture, zoom), legend], picture, draw };
+  const everyTag = all.flatMap(({ tags }) => tags);
+  const tiles = all.map((topic) => {
+    const href = link("browse", { topic: topic.tags[0].name });
+    return tile(topic, everyTag, h("h2", h("a", { href, title: "Show all its tags" }, topic.name)));
+  });
+  const frame = h("div.map", tiles);
+  const watcher = new ResizeObserver(() => arrange(frame, all));
+  watcher.observe(frame);
+  signal.addEventListener("abort", () => watcher.disconnect());
+  const hint = "Each topic is a group of tags that you use together. Choose a topic or a tag.";
+  return h("div.stack.tight", frame, h("p.muted.small", hint));
 }
 
-function edgeElement({ edge, source, target, weight }, byId, widthOf) {
-  const [from, to] = [byId.get(source), byId.get(target)];
-  return svg(
-    `path.edge.${edge}`,
-    { d: `M${from.x} ${from.y}L${to.x} ${to.y}`, "--width": widthOf(weight) },
-    svg("title", `${from.name} and ${to.name}: ${plural(weight, "post")}`),
+export const backToMap = () => h("a.small.back", { href: link("browse") }, "← All topics");
+
+const tile = ({ tags, uses, hue }, scale, heading) =>
+  h(
+    hue ? "section.topic" : "section.topic.others",
+    { "--hue": hue ?? FIRST_HUE },
+    h("header", heading, h("p.clip", `${plural(uses, "use")}, ${plural(tags.length, "tag")}`)),
+    cloud(tags, scale),
   );
+
+/** Places the tiles, and leaves in each the most used tags that it has room for. */
+function arrange(frame, topics) {
+  const room = { x: 0, y: 0, width: frame.clientWidth, height: frame.clientHeight };
+  const sizes = topics.map(({ uses }) => uses);
+  treemap(sizes, room).forEach((box, index) => {
+    for (const [name, pixels] of Object.entries(box)) {
+      set(frame.children[index], { [`--${name}`]: `${pixels}px` });
+    }
+  });
+  const bottom = (element) => element.getBoundingClientRect().bottom;
+  const tags = [...frame.querySelectorAll("li")];
+  const isCut = tags.map((tag) => bottom(tag) > bottom(tag.parentNode) + 1);
+  tags.forEach((tag, index) => tag.classList.toggle("cut", isCut[index]));
 }

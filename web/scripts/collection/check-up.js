@@ -2,25 +2,26 @@
 
 import { send } from "../api.js";
 import { fill, h, prose } from "../dom.js";
+import { forThePage } from "../messages.js";
 import { meter } from "../parts/meter.js";
-import { load } from "../parts/states.js";
+import { attempt, load } from "../parts/states.js";
 import { percent } from "../words.js";
 
 const MEASURES = { first_right: "First tag right", any_right: "One of five right" };
 
 export function checkUp() {
+  const result = h("div.stack.tight", { "aria-live": "polite" });
   const measure = () =>
-    load(fill(element), async () => report(await send("POST", "check-up")), "Measuring");
-  const element = h(
-    "div",
-    { "aria-live": "polite" },
+    load(fill(result), async () => report(await send("POST", "check-up")), "Measuring");
+  return h(
+    "div.stack.tight.check-up",
     h(
       "p.muted",
       "tagrec can hide the tags of some of your posts and try to guess them. Nothing changes.",
     ),
-    h("button", { onclick: measure }, "Measure it"),
+    h("div", h("button", { onclick: attempt(measure) }, "Measure it")),
+    result,
   );
-  return element;
 }
 
 function report({ summary, methods }) {
@@ -38,6 +39,6 @@ function report({ summary, methods }) {
   );
   return [
     methods.length > 0 && h("table.accuracy", h("thead", head), h("tbody", methods.map(row))),
-    summary.map((sentence) => h("p.finding", prose(sentence))),
+    summary.map(forThePage).map((text) => text && h("p.finding", prose(text))),
   ];
 }

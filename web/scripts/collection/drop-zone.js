@@ -2,6 +2,7 @@
 
 import { importFile } from "../api.js";
 import { fill, h, prose } from "../dom.js";
+import { advisedOptions, forThePage } from "../messages.js";
 import { takeDrops } from "../parts/drops.js";
 import { icon } from "../parts/icons.js";
 import { refreshStatus } from "../status.js";
@@ -54,8 +55,7 @@ export function dropZone(onLearnt, signal) {
       if (status.posts) onLearnt(status);
     } catch (error) {
       fill(report, h("p.error", prose(error.message)));
-      // The advice names an option of the command line, and the same ones are in there.
-      options.element.open ||= error.message.includes(" --");
+      options.element.open ||= advisedOptions(error.detail ?? "").length > 0;
     }
   }
 
@@ -77,7 +77,7 @@ function summary(file, result) {
         h("summary", "What to check"),
         h(
           "ul.small",
-          result.problems.map((text) => h("li", text)),
+          result.problems.map((text) => h("li", forThePage(text))),
         ),
       ),
   ];

@@ -2,10 +2,11 @@
 
 import { get, request } from "../api.js";
 import { download, fill, h } from "../dom.js";
+import { cloud } from "../parts/cloud.js";
 import { icon } from "../parts/icons.js";
 import { attempt, empty, load, toast } from "../parts/states.js";
-import { browseLink, link } from "../route.js";
-import { number, plural } from "../words.js";
+import { link } from "../route.js";
+import { number } from "../words.js";
 import { checkUp } from "./check-up.js";
 import { dropZone } from "./drop-zone.js";
 import { card, frame } from "./frame.js";
@@ -13,11 +14,13 @@ import { card, frame } from "./frame.js";
 const TAGS_IN_CLOUD = 110;
 
 export function overview({ status, signal }) {
-  const [sizes, cloud, facts] = [h("dl.sizes"), h("div"), h("p.muted.small.store")];
+  const [sizes, tags, accuracy] = [h("dl.sizes"), h("div"), h("div")];
+  const facts = h("p.muted.small.store");
   function show(now) {
     fill(sizes, figures(now));
     fill(facts, `Your posts are kept in ${now.store}`);
-    load(cloud, tagCloud);
+    fill(accuracy, checkUp());
+    load(tags, tagCloud);
   }
   show(status);
   const save = attempt(async () =>
@@ -28,7 +31,7 @@ export function overview({ status, signal }) {
     sizes,
     h(
       "div.two-columns",
-      h("div.stack", card("Most used tags", cloud), card("How often is it right?", checkUp())),
+      h("div.stack", card("Most used tags", tags), card("How often is it right?", accuracy)),
       h(
         "div.stack",
         card("Learn more posts", dropZone(show, signal)),
@@ -70,15 +73,7 @@ function figures({ posts, backlog, tags, words, edges }) {
 async function tagCloud() {
   const { tags } = await get("tags", { limit: TAGS_IN_CLOUD });
   if (!tags.length) return empty("No post has a tag yet.");
-  const [most, least] = [tags[0].posts, tags.at(-1).posts].map(Math.sqrt);
-  const item = ({ name, posts }) => {
-    const size = (Math.sqrt(posts) - least) / (most - least || 1);
-    return h(
-      "li",
-      h("a", { href: browseLink("tag", name), title: plural(posts, "post"), "--size": size }, name),
-    );
-  };
-  return h("ul.cloud", tags.sort((one, other) => one.name.localeCompare(other.name)).map(item));
+  return cloud(tags.sort((one, other) => one.name.localeCompare(other.name)));
 }
 
 function bookmarklet() {

@@ -4,11 +4,13 @@ import { get, send } from "../api.js";
 import { h } from "../dom.js";
 import { combobox, findTags } from "../parts/combobox.js";
 import { icon, iconButton } from "../parts/icons.js";
-import { attempt, empty, load, toast } from "../parts/states.js";
+import { pointerLeft, retire } from "../parts/pointer.js";
+import { attempt, empty, frozen, load, toast } from "../parts/states.js";
 import { tagBox } from "../parts/tag-box.js";
 import { link } from "../route.js";
 import { day, number, percent, plural } from "../words.js";
 import { card, frame } from "./frame.js";
+import { neverList } from "./never.js";
 
 const [PAIRS_AT_ONCE, MOST_PAIRS] = [12, 500];
 const REASONS = {
@@ -19,15 +21,23 @@ const REASONS = {
   abbreviation: "An abbreviation",
 };
 
-export async function tidy() {
+export function tidy() {
   const [pairs, history] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
   let limit = PAIRS_AT_ONCE;
-  const refresh = () =>
-    Promise.all([load(pairs, duplicates, "Comparing tags"), load(history, merges)]);
+  const showPairs = () => load(pairs, duplicates, "Comparing tags");
+  const showHistory = () => load(history, merges);
+
+  function refresh() {
+    pointerLeft(pairs).then(showPairs);
+    pointerLeft(history).then(showHistory);
+  }
 
   async function merge(tags, into) {
     const done = await send("POST", "merges", { tags, into });
-    await refresh();
+    for (const row of pairs.querySelectorAll("li")) {
+      if (tags.includes(row.dataset.tag) || tags.includes(row.dataset.into)) retire(row);
+    }
+    refresh();
     toast(`${plural(done.posts, "post")} changed to “${done.into}”.`, {
       label: "Undo",
       run: () => undo(done),
@@ -36,20 +46,24 @@ export async function tidy() {
 
   async function undo({ id, posts }) {
     await send("DELETE", `merges/${id}`);
-    await refresh();
+    for (const row of history.querySelectorAll("li")) if (row.dataset.id === id) retire(row);
+    refresh();
     toast(`${plural(posts, "post")} restored.`);
   }
 
   /** The pressed button goes with its list, so the keyboard is kept on the list. */
   const within = (list, work) =>
-    attempt(() => work().then(() => list.focus({ preventScroll: true })));
+    attempt(() => {
+      list.focus({ preventScroll: true });
+      return work();
+    });
 
   async function duplicates() {
     const found = await get("tags/duplicates", { limit });
     if (!found.total) return empty("No tag looks like another.");
     const more = within(pairs, () => {
       limit = Math.min(limit + 3 * PAIRS_AT_ONCE, MOST_PAIRS);
-      return refresh();
+      return showPairs();
     });
     return [
       h(
@@ -70,6 +84,7 @@ export async function tidy() {
     const [label, onclick] = merging(tag, into);
     return h(
       "li",
+      { "data-tag": tag.name, "data-into": into.name },
       h("div.grow.row.tight.wrap", counted(tag), icon("arrow"), counted(into)),
       h(
         "span.muted.small.reason",
@@ -89,6 +104,7 @@ export async function tidy() {
       const change = `${done.tags.join(", ")} → ${done.into}`;
       return h(
         "li",
+        { "data-id": done.id },
         h(
           "div.grow",
           h("p.post-title", change),
@@ -108,7 +124,7 @@ export async function tidy() {
   const side = [
     card("Rename or merge", mergeForm(merge)),
     card("History", history),
-    card("Never suggest", await neverList()),
+    card("Never suggest", neverList()),
   ];
   return frame(
     "collection/tags",
@@ -130,31 +146,15 @@ function mergeForm(merge) {
   const apply = attempt(async () => {
     if (!tags.everyTag().length || !into.value.trim())
       throw new Error("Give one or more tags, and their new name.");
-    await merge(tags.everyTag(), into.value);
+    await frozen(form, () => merge(tags.everyTag(), into.value));
     tags.reset();
     into.value = "";
   });
   const name = combobox(into, { find: findTags, pick: (tag) => (into.value = tag.name) });
-  return h(
+  const form = h(
     "div.stack.tight",
     tags.element,
     h("div.row.tight", name, h("button.primary", { onclick: apply }, "Apply")),
   );
-}
-
-async function neverList() {
-  let { never } = await get("never");
-  let saving = Promise.resolve();
-  async function save() {
-    const without = (these, those) => these.filter((tag) => !those.includes(tag));
-    const wanted = box.tags();
-    await send("PATCH", "never", { add: without(wanted, never), remove: without(never, wanted) });
-    never = wanted;
-  }
-  const box = tagBox(
-    () => (saving = saving.then(save).catch((error) => toast(error.message))),
-    "A tag never to suggest",
-  );
-  box.reset(never);
-  return [h("p.muted", "Posts keep these tags, but tagrec will not offer them."), box.element];
+  return form;
 }

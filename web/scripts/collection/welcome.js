@@ -15,8 +15,6 @@ export function welcome({ signal }) {
     "p.muted",
     "No export? ",
     h("a", { href: link("suggest") }, "Tag a first post"),
-    ", or run ",
-    h("code", "tagrec serve --demo"),
     ".",
   );
   return h(

@@ -9,7 +9,7 @@ export function takeDrops(target, take, signal) {
     target.toggleAttribute("data-over", event.type === "dragover");
     if (event.type !== "drop") return;
     const hasFolder = [...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
-    if (hasFolder) toast("A folder cannot be dropped. Pack it as a ZIP, or use `tagrec learn`.");
+    if (hasFolder) toast("A folder cannot be dropped. Pack it as a ZIP first.");
     else take([...files]);
   }
   for (const name of ["dragover", "dragleave", "drop"]) addEventListener(name, handle, { signal });

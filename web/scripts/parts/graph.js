@@ -1,6 +1,7 @@
 // What both graphs are drawn with: labelled nodes, edge widths, the legend and the picture's tools.
 
 import { h, svg } from "../dom.js";
+import { postsLink } from "../route.js";
 import { shorten } from "../words.js";
 import { icon } from "./icons.js";
 import { savePicture } from "./save-picture.js";
@@ -43,6 +44,30 @@ export function nodeShapes({ label, isTag, caption = "", widest = Infinity, long
 export function edgeWidths(edges, widest = 6) {
   const heaviest = Math.max(8, ...edges.map((edge) => edge.weight));
   return (weight) => 1 + (widest - 1) * Math.sqrt(Math.max(weight - 1, 0) / heaviest);
+}
+
+const NODE_NAMES = { word: "title word", url: "URL word", text: "text word" };
+
+/** A node in words. One name can be a tag and a word, so the kind is always said. */
+export const describe = ({ kind, name }) => `the ${NODE_NAMES[kind] ?? kind} “${name}”`;
+
+/**
+ * An edge's line, within a wider one that is easy to hit. If `ends` has its two words or tags,
+ * a click lists the posts behind it. Set the line's course with `trace`.
+ */
+export function edgeShape(kind, attributes, tooltip, ends) {
+  return svg(
+    ends ? "g.link.leads" : "g.link",
+    ends ? { onclick: () => location.assign(postsLink(...ends)) } : {},
+    svg("title", ends ? `${tooltip}. Click to list them.` : tooltip),
+    svg("path.reach"),
+    svg(`path.edge.${kind}`, attributes),
+  );
+}
+
+export function trace(edge, d) {
+  for (const path of edge.querySelectorAll("path")) path.setAttribute("d", d);
+  return edge;
 }
 
 export const edgeSample = (kind) =>

@@ -14,11 +14,27 @@ export const failure = (error, retry) =>
     retry && h("button", { onclick: retry }, "Try again"),
   );
 
-/** Fills an element with what `work` gives, or with why it failed. */
+const latestLoads = new WeakMap();
+
+/** Fills an element with what `work` gives, or with why it failed. A later load overtakes it. */
 export async function load(element, work, text) {
   if (!element.firstChild) fill(element, loading(text));
-  const content = await work().catch((error) => failure(error, () => load(element, work, text)));
-  fill(element, content);
+  const coming = work().catch((error) => failure(error, () => load(element, work, text)));
+  latestLoads.set(element, coming);
+  const content = await coming;
+  if (latestLoads.get(element) === coming) fill(element, content);
+}
+
+/** Takes no input in a form while it is sent, as that input would be cleared with the rest. */
+export async function frozen(form, work) {
+  const focused = document.activeElement;
+  form.inert = true;
+  try {
+    return await work();
+  } finally {
+    form.inert = false;
+    if (document.activeElement === document.body) focused.focus({ preventScroll: true });
+  }
 }
 
 export function toast(text, action) {
@@ -50,7 +66,7 @@ export function attempt(work) {
     try {
       await work(event);
     } catch (error) {
-      toast(error.message);
+      if (error.status !== 401) toast(error.message);
     } finally {
       isBusy = false;
       control?.classList?.remove("busy");

@@ -54,6 +54,7 @@ export function tagBox(onChange, label = "Add a tag") {
     everyTag: () => [...tags, ...typedTags(input.value)],
     add: (tag) => change([...tags, tag]),
     remove,
+    show,
     reset(wanted = []) {
       input.value = "";
       show(wanted);

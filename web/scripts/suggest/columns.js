@@ -1,41 +1,39 @@
-// The order of the activated network's nodes. It follows the post and the ranking, so it is steady.
+// Which part of the activated network is drawn, and in what order.
 
-const KIND_ORDER = ["word", "phrase", "tag", "text", "url", "site"];
+/** The main paths, and every path to the chosen tag. */
+export function drawnPart({ nodes, edges }, chosen) {
+  const kept = edges.filter(({ main, tags }) => main || tags.includes(chosen));
+  const ends = new Set(kept.flatMap(({ source, target }) => [source, target]));
+  return {
+    nodes: nodes.filter(({ id, state }) => ends.has(id) || state === "recommended"),
+    edges: kept,
+  };
+}
 
-/** The nodes in columns from left to right, each from top to bottom. */
-export function columns({ nodes, edges }, post) {
-  const inState = (state) => nodes.filter((node) => node.state === state);
-  const [activated, expanded, recommended] = ["activated", "expanded", "recommended"].map(inState);
-
-  const written = [post.title, post.text.slice(0, 20_000), post.url].join("\n").toLowerCase();
-  const placeInPost = (node) => written.indexOf(node.label.toLowerCase()) >>> 0;
-  const kindRank = (node) => KIND_ORDER.indexOf(node.kind) >>> 0;
-  activated.sort(
-    (one, other) =>
-      kindRank(one) - kindRank(other) ||
-      placeInPost(one) - placeInPost(other) ||
-      one.id.localeCompare(other.id),
-  );
-
+/**
+ * The nodes in columns from left to right, each from top to bottom. The suggestions keep their
+ * ranking. Each other node goes level with those that it leads to, and most of all the strongest.
+ */
+export function columns({ nodes, edges }) {
   const heights = new Map();
-  const settle = (column) =>
-    column.forEach((node, row) => heights.set(node.id, (row + 0.5) / column.length));
-  [activated, recommended].forEach(settle);
 
-  // A node on the way goes level with its neighbours, which spares most crossings.
   function level(node) {
-    const ends = edges.flatMap(({ source, target }) =>
-      source === node.id ? [target] : target === node.id ? [source] : [],
-    );
-    const known = ends.filter((id) => heights.has(id)).map((id) => heights.get(id));
-    return known.reduce((sum, height) => sum + height, 0) / (known.length || 1);
+    const ends = edges.filter(({ source, target }) => source === node.id && heights.has(target));
+    const total = (value) => ends.reduce((sum, edge) => sum + value(edge) * edge.strength, 0);
+    return total(({ target }) => heights.get(target)) / (total(() => 1) || 1);
   }
-  const between = ["word", "tag"].map((kind) => {
-    const column = expanded
-      .filter((node) => node.kind === kind)
-      .sort((one, other) => level(one) - level(other));
-    settle(column);
+
+  const stages = [
+    ({ state }) => state === "recommended",
+    ({ state, kind }) => state === "expanded" && kind === "tag",
+    ({ state, kind }) => state === "expanded" && kind === "word",
+    ({ state }) => state === "activated",
+  ];
+  const fromTheRight = stages.map((isIn) => {
+    const column = nodes.filter(isIn).sort((one, other) => level(one) - level(other));
+    column.forEach((node, row) => heights.set(node.id, (row + 0.5) / column.length));
     return column;
   });
-  return [activated, ...between.filter((column) => column.length), recommended];
+  const [recommended, tags, words, activated] = fromTheRight;
+  return [activated, ...[words, tags].filter((column) => column.length), recommended];
 }

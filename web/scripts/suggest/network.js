@@ -1,39 +1,45 @@
 // Draws the activated network from left to right. Nodes that stay glide to their new places.
 
 import { fill, h, set, svg } from "../dom.js";
-import { EDGE_NAMES, edgeSample, edgeWidths, light, nodeShapes } from "../parts/graph.js";
+import {
+  describe,
+  EDGE_NAMES,
+  edgeSample,
+  edgeShape,
+  edgeWidths,
+  light,
+  nodeShapes,
+  trace,
+} from "../parts/graph.js";
 import { number, plural } from "../words.js";
-import { columns } from "./columns.js";
+import { columns, drawnPart } from "./columns.js";
 import { route } from "./routes.js";
 
-const [LEAST_HEIGHT, LEAST_ROW, MOST_ROW] = [400, 38, 72];
-const [LEAST_COLUMN, LEAST_SCALE] = [150, 0.72];
+const [LEAST_HEIGHT, MOST_HEIGHT, BELOW_PICTURE] = [320, 520, 84];
+const [LEAST_ROW, MOST_ROW, LEAST_COLUMN] = [30, 72, 130];
 const GLIDE_MS = 220;
-const STATE_NAMES = { activated: "in the post", expanded: "expanded", recommended: "suggested" };
+const STATE_NAMES = { activated: "in the post", expanded: "on the way", recommended: "suggested" };
 
 export function networkPicture(onChoose, signal) {
   const [edgeLayer, nodeLayer] = [svg("g"), svg("g")];
   const picture = svg("svg.graph.network", { role: "img" }, edgeLayer, nodeLayer);
-  const frame = h(
-    "div.network-frame",
-    { tabindex: 0, role: "group", "aria-label": "Picture" },
-    picture,
-  );
+  const frame = h("div", picture);
   const legend = h("ul.legend");
   let [nodes, stacks, edges] = [new Map(), [], []];
-  let [shown, litTag, drawnWidth, animation] = [null, null, 0, 0];
+  let [shown, drawnWidth, animation] = [null, 0, 0];
 
-  function draw(answer, post) {
-    shown = [answer, post];
-    const order = columns(answer, post);
+  function draw(whole, chosen) {
+    shown = [whole, chosen];
+    const answer = { ...whole, ...drawnPart(whole, chosen) };
+    const order = columns(answer);
     drawnWidth = frame.clientWidth;
     const width = Math.max(drawnWidth, order.length * LEAST_COLUMN);
-    const height = Math.max(LEAST_HEIGHT, ...order.map((column) => column.length * LEAST_ROW));
+    const room = roomInWindow();
+    const height = Math.max(room, ...order.map((column) => column.length * LEAST_ROW));
     const label = `${plural(answer.edges.length, "edge")} that lead to ${plural(answer.suggestions.length, "tag")}`;
-    const scale = Math.max(drawnWidth / width, LEAST_SCALE);
     set(picture, {
-      width: width * scale,
-      height: height * scale,
+      width: "100%",
+      height: Math.min(room, (height * drawnWidth) / width),
       viewBox: `0 0 ${width} ${height}`,
       "aria-label": label,
     });
@@ -41,7 +47,7 @@ export function networkPicture(onChoose, signal) {
     const before = nodes;
     stacks = placed(order, width, height, answer);
     nodes = new Map(stacks.flat().map((node) => [node.data.id, node]));
-    const widthOf = edgeWidths(answer.edges);
+    const widthOf = edgeWidths(whole.edges);
     edges = answer.edges.map((data) => ({
       data,
       element: edgeElement(data, widthOf(data.weight)),
@@ -58,9 +64,15 @@ export function networkPicture(onChoose, signal) {
       edgeLayer,
       edges.map(({ element }) => element),
     );
-    fill(legend, legendItems(answer));
-    lightTag(litTag);
+    fill(legend, legendItems(answer, whole));
+    lightTag(chosen);
     glide();
+  }
+
+  /** The height down to the window's edge. Where the picture is below that edge, a usual one. */
+  function roomInWindow() {
+    const top = frame.getBoundingClientRect().top + scrollY;
+    return Math.min(Math.max(innerHeight - top - BELOW_PICTURE, LEAST_HEIGHT), MOST_HEIGHT);
   }
 
   /** The columns stand equally far apart, and the outer two are flush on their inner sides. */
@@ -96,7 +108,7 @@ export function networkPicture(onChoose, signal) {
     const element = svg(
       `g.node.${state}`,
       { "data-id": data.id, "data-kind": kind },
-      svg("title", `${kind}: ${label}`),
+      svg("title", describe({ kind, name: label })),
       shapes,
     );
     if (state === "recommended") {
@@ -110,19 +122,19 @@ export function networkPicture(onChoose, signal) {
   }
 
   function edgeElement({ edge, source, target, weight, count, strength }, width) {
-    const [from, to] = [source, target].map((id) => nodes.get(id).data.label);
+    const ends = [source, target]
+      .map((id) => nodes.get(id).data)
+      .map(({ kind, label }) => ({ kind, name: label }));
     const counts = count ? `${number(weight)} of ${plural(count, "post")}` : "a new tag";
-    const title = svg("title", `${from} → ${to}: ${counts}`);
-    return svg(
-      `path.edge.${edge}`,
-      {
-        "--width": width,
-        "--strength": Math.sqrt(Math.min(strength, 1)),
-        "data-source": source,
-        "data-target": target,
-      },
-      title,
-    );
+    const attributes = {
+      "--width": width,
+      "--strength": Math.sqrt(Math.min(strength, 1)),
+      "data-source": source,
+      "data-target": target,
+    };
+    const isClue = edge === "CLUE_TO_TAG";
+    const tooltip = `${isClue ? "A clue from" : "From"} ${ends.map(describe).join(" to ")}: ${counts}`;
+    return edgeShape(edge, attributes, tooltip, !isClue && weight > 0 && ends);
   }
 
   function glide() {
@@ -145,12 +157,11 @@ export function networkPicture(onChoose, signal) {
     for (const { data, element } of edges) {
       // A word can name a tag and have an edge to it too. An offset keeps the two lines apart.
       const offset = data.edge === "CLUE_TO_TAG" ? 10 : 0;
-      set(element, { d: route(nodes.get(data.source), nodes.get(data.target), stacks, offset) });
+      trace(element, route(nodes.get(data.source), nodes.get(data.target), stacks, offset));
     }
   }
 
   function lightTag(tag) {
-    litTag = tag;
     light(picture, [...nodes.values(), ...edges], tag && ((part) => part.tags.includes(tag)));
   }
 
@@ -163,7 +174,7 @@ export function networkPicture(onChoose, signal) {
   return { element: [frame, legend], picture, draw, light: lightTag };
 }
 
-function legendItems({ nodes, edges }) {
+function legendItems({ nodes, edges }, whole) {
   const states = Object.entries(STATE_NAMES).filter(([state]) =>
     nodes.some((node) => node.state === state),
   );
@@ -172,7 +183,8 @@ function legendItems({ nodes, edges }) {
   );
   return [
     states.map(([state, name]) => h("li", h(`span.mark.${state}`), name)),
-    !edges.length && h("li", "This method follows no edge of the graph to these tags."),
+    !whole.edges.length && h("li", "No edge of the graph leads to these tags."),
     kinds.map(([kind, name]) => h("li", edgeSample(kind), name)),
+    edges.length < whole.edges.length && h("li", "Choose a tag to see all its paths."),
   ];
 }

@@ -56,7 +56,6 @@ export async function suggest({ params, status, signal }) {
     fill(notice, !answer && start(status, (title) => form.load({ title })));
     if (answer) {
       if (!answer.suggestions.some(({ tag }) => tag === chosen)) chosen = null;
-      network.draw(answer, form.post());
       fill(browser, browserLink(answer.browser_url));
       announce(`Suggested: ${answer.suggestions.map(({ tag }) => tag).join(", ") || "nothing"}`);
       showChoice();
@@ -74,7 +73,7 @@ export async function suggest({ params, status, signal }) {
     );
     const explained = suggestions.find(({ tag }) => tag === chosen) ?? suggestions[0];
     refill(reasons, why(explained, ban));
-    network.light(chosen);
+    network.draw(answer, chosen);
   }
 
   function choose(tag) {

@@ -1,0 +1,90 @@
+"""The map, and moving about in the two networks."""
+
+import re
+
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
+
+def view_box(page):
+    expect(page.locator(".neighbours .node").first).to_be_visible()
+    return [*map(float, page.locator(".neighbours").get_attribute("viewBox").split())]
+
+
+def test_the_map_leads_to_a_topic_a_tag_and_its_posts(visit, embedded):
+    tab = visit(embedded)
+    page = tab.go("browse")
+    first = tab.api("topics")["topics"][0]
+    expect(page.locator(".topic").first).to_contain_text(f"{first['uses']} uses")
+    tab.check()
+    areas = page.locator(".topic").evaluate_all(
+        "all => all.map(tile => (tile.offsetWidth + 6) * (tile.offsetHeight + 6))"
+    )
+    uses = [int(text.split()[0]) for text in page.locator(".topic header p").all_inner_texts()]
+    for area, used in zip(areas, uses, strict=True):
+        assert abs(area / sum(areas) - used / sum(uses)) < 0.003
+
+    page.locator(".topic h2 a").first.click()
+    expect(page.locator(".cloud a")).to_have_text([tag["name"] for tag in first["tags"]])
+    page.locator(".cloud a").last.click()
+    expect(page.locator(".node-name")).to_have_text(first["tags"][-1]["name"])
+    page.get_by_role("link", name="All its posts").click()
+    expect(page.locator(".posts > li")).to_have_count(first["tags"][-1]["posts"])
+
+
+def test_the_activated_network_fits_the_window_and_shows_the_rest_on_selection(visit, embedded):
+    tab = visit(embedded)
+    post = "title=The+baker's+guide+to+the+sourdough+starter&url=https://example.org/rye-bread"
+    page = tab.go(f"suggest?{post}&tag=baking&tag=howto")
+    edges = page.locator(".network .edge")
+    expect(edges.first).to_be_attached()
+    at_a_glance = edges.count()
+    assert at_a_glance <= 16  # Two edges for each of eight tags.
+    assert not {"the", "s", "to"} & {*page.locator(".network .label").all_text_contents()}
+    expect(page.locator(".activated.card")).to_be_in_viewport(ratio=1)
+    counts = []
+    for pick in page.locator(".pick").all():
+        pick.click()
+        counts.append(edges.count())
+    assert min(counts) >= at_a_glance < max(counts)
+
+
+def test_the_address_holds_the_camera_and_outlives_a_node(visit, embedded):
+    tab = visit(embedded)
+    page = tab.go("browse?open=tag:bread&open=tag:gone&open=nonsense")
+    tab.told("No tagged post has “gone”")
+    first = view_box(page)
+    tooltips = page.locator(".link title").all_text_contents()
+    assert len({*tooltips}) == len(tooltips) > 12
+    tab.button("Zoom in").click()
+    page.locator(".neighbours .opened").hover()
+    page.mouse.down()
+    page.mouse.move(300, 300)
+    page.mouse.up()
+    moved = view_box(page)
+    assert moved != first
+    assert re.search(r"\?open=tag%3Abread&limit=12&view=", page.url)
+    page.reload()
+    assert all(abs(now - then) < 6 for now, then in zip(view_box(page), moved, strict=True))
+
+
+def test_fingers_drag_and_pinch_the_picture_and_not_the_page(visit, embedded):
+    tab = visit(embedded, window=PHONE)
+    page = tab.go("browse?open=tag:bread")
+    devtools = page.context.new_cdp_session(page)
+
+    def touch(*steps):
+        for kind, points in zip(("Start", "Move", "Move", "End"), (*steps, []), strict=True):
+            points = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
+            devtools.send(
+                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+            )
+            page.evaluate("() => new Promise(requestAnimationFrame)")
+        return view_box(page)
+
+    _, top, width, _ = view_box(page)
+    assert touch([(60, 500)], [(60, 450)], [(60, 400)])[1] > top + 50
+    pinch = ([(195 - apart, 400), (195 + apart, 400)] for apart in (40, 60, 80))
+    assert abs(touch(*pinch)[2] - width / 2) < 5
+    assert page.evaluate("[scrollY, visualViewport.scale]") == [0, 1]
