@@ -1,10 +1,12 @@
 // A tag's neighbourhood: the tags that go with it, and the title words that lead to it
-MATCH (tag:Tagrec:Tag) WHERE 'baking' IN tag.spellings
+WITH '' AS chosen // Put a tag between the quotes, or get the most used one.
+MATCH (tag:Tagrec:Tag) WHERE chosen = '' OR chosen IN tag.spellings
+WITH tag ORDER BY tag.count DESC, tag.name LIMIT 1
 CALL (tag) {
-  MATCH path = (tag)-[edge:TAG_TO_TAG]->(:Tagrec)
-  RETURN path ORDER BY edge.weight DESC, edge.target DESC LIMIT 8
+  MATCH path = (tag)-[edge:TAG_TO_TAG]->(other:Tagrec:Tag)
+  RETURN path ORDER BY edge.weight DESC, other.name LIMIT 8
   UNION
-  MATCH path = (word:Tagrec)-[edge:TITLE_TO_TAG]->(tag)
-  RETURN path ORDER BY 1.0 * edge.weight * edge.weight / (word.count + 20) DESC, word.id DESC LIMIT 12
+  MATCH path = (word:Tagrec:Word)-[edge:TITLE_TO_TAG]->(tag)
+  RETURN path ORDER BY edge.weight ^ 2 / (word.count + 20) DESC, word.name LIMIT 12
 }
 RETURN path

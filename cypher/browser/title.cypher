@@ -1,15 +1,23 @@
 // The paths from a title to its tags: straight, by way of a tag, and by way of a word
-MATCH (word:Tagrec:Word) WHERE any(part IN split('sourdough bread starter', ' ') WHERE part IN word.spellings)
+WITH '' AS chosen // Put a title between the quotes, or get three words that predict tags well.
+CALL (chosen) {
+  MATCH (word:Tagrec:Word)-[edge:TITLE_TO_TAG]->(tag:Tagrec:Tag) WHERE chosen = ''
+  WITH word, max(edge.weight ^ 2 / (word.count * tag.count + 100)) AS best
+  ORDER BY best DESC, word.name LIMIT 3
+  RETURN collect(word.name) AS example
+}
+WITH example + split(toLower(chosen), [' ', ',', '.', ':', '-', '?', '!']) AS title
+MATCH (word:Tagrec:Word) WHERE any(part IN title WHERE part IN word.spellings)
 CALL (word) {
-  MATCH path = (word)-[edge:TITLE_TO_TAG]->(:Tagrec)
-  RETURN path ORDER BY edge.weight DESC, edge.target DESC LIMIT 3
+  MATCH path = (word)-[edge:TITLE_TO_TAG]->(tag:Tagrec:Tag)
+  RETURN path ORDER BY edge.weight DESC, tag.name LIMIT 3
   UNION
-  MATCH (word)-[first:TITLE_TO_TAG|TITLE_TO_TITLE]->(:Tagrec)
-  WITH first ORDER BY first.weight DESC, first.target DESC
+  MATCH (word)-[first:TITLE_TO_TAG|TITLE_TO_TITLE]->(next:Tagrec)
+  WITH first ORDER BY first.weight DESC, next.name
   WITH type(first) AS type, collect(first)[0] AS first
   CALL (first) {
-    MATCH path = ()-[first]->()-[second:TITLE_TO_TAG|TAG_TO_TAG]->(:Tagrec)
-    RETURN path ORDER BY second.weight DESC, second.target DESC LIMIT 2
+    MATCH path = ()-[first]->()-[second:TITLE_TO_TAG|TAG_TO_TAG]->(tag:Tagrec:Tag)
+    RETURN path ORDER BY second.weight DESC, tag.name LIMIT 2
   }
   RETURN path
 }

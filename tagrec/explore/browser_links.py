@@ -1,43 +1,114 @@
-"""Links that open a word, a tag or a title in Neo4j Browser. The embedded store has none.
+"""Links that open what the page shows in Neo4j Browser. The embedded store has none.
 
-Browser cuts a link short at `#` or `&`, even an encoded one. So a link names nodes by id, and holds
-none of the user's text.
+A link holds a query that lists the view's edges by name, so it draws just those edges, and a
+person can read it and add to it.
 """
 
-import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from tagrec.analysis.kinds import Kind, node_id
-from tagrec.graph.neo4j.cypher import query
-from tagrec.post import Post
+from tagrec.analysis.kinds import Kind, kind_of
+from tagrec.explore import browse
+from tagrec.graph.store import Node, View
 from tagrec.recommender import Recommender
 
-_EXAMPLE_START = re.compile(r"^MATCH \((\w+):.*", re.MULTILINE)
+_ENDS = {
+    "TITLE_TO_TAG": (Kind.WORD, Kind.TAG),
+    "TAG_TO_TAG": (Kind.TAG, Kind.TAG),
+    "TITLE_TO_TITLE": (Kind.WORD, Kind.WORD),
+}
+_LONGEST_LINK = 16_000  # Neo4j refuses a request whose address and headers pass 20 kB.
+_QUOTED = {"'": "\\'", "\\": "\\\\"}
+# Browser decodes a link before it splits it, so these would cut the query short or change it.
+_LOST_IN_A_LINK = "#&%+"
 
 
-def for_word(recommender: Recommender, word: str) -> str | None:
-    return _link(recommender, "word", _word_ids(recommender, word))
+class _Fan(NamedTuple):
+    """The edges of one type at one named node."""
+
+    name: str
+    edge: str
+    is_target: bool = False
 
 
-def for_tag(recommender: Recommender, tag: str) -> str | None:
-    return _link(recommender, "tag", [recommender.state.analyser.tag_id(tag)])
+def for_neighbours(
+    recommender: Recommender, opened: Mapping[Node, Sequence[browse.Link]]
+) -> str | None:
+    """The open nodes with these links. An edge between two of them is drawn once."""
+    fans = defaultdict[_Fan, list[str]](list)
+    drawn = set()
+    for node, links in opened.items():
+        for edge, neighbour, *_ in links:
+            if (ends := frozenset([node, neighbour])) not in drawn:
+                drawn.add(ends)
+                is_target = kind_of(node.id) != _ENDS[edge][0]
+                fans[_Fan(node.name, edge, is_target)].append(neighbour.name)
+    alone = [node for node in opened if not any(node in ends for ends in drawn)]
+    return _link(recommender, [*map(_match, fans, fans.values()), *map(_match_alone, alone)])
 
 
-def for_title(recommender: Recommender, title: str) -> str | None:
-    return _link(recommender, "title", _word_ids(recommender, title))
-
-
-def _word_ids(recommender: Recommender, text: str) -> Iterable[int]:
-    words = recommender.state.analyser.title_words(Post(title=text))
-    return dict.fromkeys(node_id(Kind.WORD, word.stem) for word in words)
-
-
-def _link(recommender: Recommender, saved_query: str, nodes: Iterable[int]) -> str | None:
-    """The saved query, starting at these nodes in place of its example."""
-    browser = getattr(recommender.store, "browser_url", None)
-    if browser is None:
+def for_network(recommender: Recommender, active: Mapping[str, Any]) -> str | None:
+    """Of what `network.activated` gave, the main edges between words and tags."""
+    if getattr(recommender.store, "browser_url", None) is None:
         return None
-    start = rf"MATCH (\1:Tagrec) WHERE \1.id IN {[*nodes]}"
-    text = _EXAMPLE_START.sub(start, query(saved_query, "browser"), count=1)
-    return f"{browser}?cmd=edit&arg={quote(text, safe='')}"
+    labels = {node["id"]: node["label"] for node in active["nodes"]}
+    edges = [edge for edge in active["edges"] if edge["main"] and edge["edge"] in _ENDS]
+
+    def stored_names(view: View) -> list[str]:
+        """A reason spells a word as the post does, which may not be the node's name."""
+        return view.names(
+            [
+                browse.id_of(view, kind, labels[edge[end]])
+                for edge in edges
+                for kind, end in zip(_ENDS[edge["edge"]], ("source", "target"), strict=True)
+            ]
+        )
+
+    names = recommender.store.read(stored_names)
+    fans = defaultdict[_Fan, list[str]](list)
+    for edge, source, target in zip(edges, names[::2], names[1::2], strict=True):
+        fans[_Fan(source, edge["edge"])].append(target)
+    return _link(recommender, [*map(_match, fans, fans.values())])
+
+
+def _match(fan: _Fan, others: Sequence[str]) -> str:
+    source, target = map(_label, _ENDS[fan.edge])
+    named = f" {{name: {_string(fan.name)}}}"
+    ends = (
+        (f"other{source}", target + named) if fan.is_target else (source + named, f"other{target}")
+    )
+    return (
+        f"MATCH path = ({ends[0]})-[:{fan.edge}]->({ends[1]})\n"
+        f"WHERE other.name IN [{', '.join(map(_string, dict.fromkeys(others)))}]\n"
+        "RETURN path"
+    )
+
+
+def _match_alone(node: Node) -> str:
+    return f"MATCH path = ({_label(kind_of(node.id))} {{name: {_string(node.name)}}})\nRETURN path"
+
+
+def _label(kind: Kind) -> str:
+    return f":Tagrec:{kind.name.title()}"
+
+
+def _string(text: str) -> str:
+    """A Cypher string that stays one string, in a link too."""
+
+    def escaped(letter: str) -> str:
+        if letter in _LOST_IN_A_LINK or letter < " ":
+            return f"\\u{ord(letter):04X}"
+        return _QUOTED.get(letter, letter)
+
+    return f"'{''.join(map(escaped, text))}'"
+
+
+def _link(recommender: Recommender, matches: Sequence[str]) -> str | None:
+    browser = getattr(recommender.store, "browser_url", None)
+    if browser is None or not matches:
+        return None
+    text = quote("\nUNION\n".join(matches), safe=",:()'")
+    link = f"{browser}?cmd=edit&arg={text}"
+    return link if len(link) <= _LONGEST_LINK else None

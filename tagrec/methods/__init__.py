@@ -26,6 +26,7 @@ _METHODS = {
         "The default with sentence vectors as well: more accurate, and far slower.",
     ),
     "quick": ("quick.Quick", "Word and name edges merged by SumProb, for the most posts a second."),
+    "title-to-tag": ("title_to_tag.TitleToTag", "The title words' tags, merged by SumProb."),
     "lipczak-content": (
         "lipczak.LipczakContent",
         "Lipczak's title, title-to-tag and tag-to-tag. Switches: title-to-title, popularity.",

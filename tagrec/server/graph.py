@@ -109,7 +109,7 @@ class PlacedEdge(BaseModel):
     weight: int
 
 
-class Picture(BaseModel):
+class Picture(InBrowser):
     nodes: list[PlacedNode]
     edges: list[PlacedEdge]
     missing: list[str] = Field(description="Those of `open` that no tagged post has.")
@@ -135,7 +135,7 @@ def activated(question: Question) -> Response:
     (suggestions,) = question.answers(suggest_many, [post])
     language = collection().state.analyser.settings.language
     answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags, language)
-    return reply(answer | {"browser_url": browser_links.for_title(collection(), post.title)})
+    return reply(answer | {"browser_url": browser_links.for_network(collection(), answer)})
 
 
 @routes.get("/search")
@@ -157,8 +157,7 @@ def neighbours(centre: Centre) -> Response:
         browse.node_json(end) | {"edge": edge, "weight": weight, "closeness": round(closeness, 4)}
         for edge, end, weight, closeness in links
     ]
-    link = browser_links.for_tag if centre.kind == "tag" else browser_links.for_word
-    url = link(collection(), node.name)
+    url = browser_links.for_neighbours(collection(), {node: links})
     return reply(browse.node_json(node) | {"neighbours": listed, "browser_url": url})
 
 
@@ -170,7 +169,8 @@ def picture(opened: Opened) -> Response:
     from tagrec.explore.layout import draw  # networkx is slow to import
 
     links, missing = opened.around(opened.open)
-    return reply(draw(links, opened.portrait) | {"missing": missing})
+    url = browser_links.for_neighbours(collection(), links)
+    return reply(draw(links, opened.portrait) | {"missing": missing, "browser_url": url})
 
 
 @routes.get("/topics")

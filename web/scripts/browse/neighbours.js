@@ -72,7 +72,7 @@ export function neighbours({ opened, params, signal }) {
     };
     const hadFocus = side.contains(document.activeElement);
     fill(trouble);
-    fill(side, details(centre, actions));
+    fill(side, details({ ...centre, browser_url: picture.browser_url }, actions));
     if (hadFocus) side.querySelector("h2").focus();
     body.hidden = false;
     drawing.draw(picture, selected, place);
