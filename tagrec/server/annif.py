@@ -15,7 +15,6 @@ from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
 from tagrec.formats import text_fields
 from tagrec.post import Post
-from tagrec.server.batching import SuggestMany
 from tagrec.server.exchange import API_VERSION, collection, no_content, reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
@@ -72,11 +71,6 @@ class Form(Cut):
     model_config = ConfigDict(extra="allow")
 
     text: Text
-
-    def answer(self, project_id: str, suggest_many: SuggestMany) -> dict[str, Any]:
-        extra = self.model_extra or {}
-        post = _post(self.text, {name: extra.get(f"metadata_{name}", "") for name in _METADATA})
-        return {"results": _hits(suggest_many, project_id, [post], self)[0]}
 
 
 class Document(Body):
@@ -157,7 +151,9 @@ def project(project_id: str) -> Response:
 @routes.output(Hits)
 def suggest(project_id: str, form: Form) -> Response:
     """Suggest subjects for a text."""
-    return reply(form.answer(project_id, suggest_many))
+    extra = form.model_extra or {}
+    post = _post(form.text, {name: extra.get(f"metadata_{name}", "") for name in _METADATA})
+    return reply({"results": _hits(project_id, [post], form)[0]})
 
 
 @routes.post("/projects/<project_id>/suggest-batch")
@@ -166,9 +162,7 @@ def suggest(project_id: str, form: Form) -> Response:
 @routes.output(BatchHits)
 def suggest_batch(project_id: str, cut: Cut, batch: Documents) -> Response:
     """Suggest subjects for many texts, in order."""
-    found = _hits(
-        suggest_many, project_id, [_post(each.text, each.metadata) for each in batch.documents], cut
-    )
+    found = _hits(project_id, [_post(each.text, each.metadata) for each in batch.documents], cut)
     return reply(
         [
             {"results": hits, "document_id": document.document_id}
@@ -223,9 +217,7 @@ def _post(text: str, metadata: Mapping[str, str], **fields: Any) -> Post:
     return Post.from_json(content | known | fields)
 
 
-def _hits(
-    suggest_many: SuggestMany, project_id: str, posts: list[Post], cut: Cut
-) -> list[list[dict[str, Any]]]:
+def _hits(project_id: str, posts: list[Post], cut: Cut) -> list[list[dict[str, Any]]]:
     k, method = min(max(cut.limit, 1), limits.SUGGESTIONS), _method(project_id)
     # Annif's vocabularies are closed, so its clients expect no new tag.
     answers = suggest_many(posts, k=k, method=method, new_tags=False)

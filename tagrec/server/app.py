@@ -25,7 +25,6 @@ from tagrec.server import (
 )
 from tagrec.server.batching import batched
 from tagrec.server.exchange import API_VERSION, FastJson
-from tagrec.server.shortcut import Shortcut
 from tagrec.shipped import shipped
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
@@ -71,9 +70,9 @@ def create_app(
     for module in _ROUTES:
         app.register_blueprint(module.routes)
     problems.install(app)
-    inner = Shortcut(app.wsgi_app, app.config["SUGGEST_MANY"], metrics.install(app))
+    metrics.install(app)
     app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
-    app.wsgi_app = guard.Guard(inner, token)  # type: ignore[method-assign]
+    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign]
     return app
 
 

@@ -1,7 +1,7 @@
 """What every route needs: the collection, and JSON in and out."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -24,6 +24,7 @@ RAW_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
+_PART_BYTES = 2**16
 
 
 class FastJson(JSONProvider):
@@ -61,6 +62,17 @@ def answer_of(status: int, media_type: str, description: str, schema: str = "") 
 def reply(value: Any, status: int = 200) -> Response:
     """JSON as it is. The tests hold it to the route's schema, so no request pays for that."""
     return Response(orjson.dumps(value), status, content_type="application/json")
+
+
+def in_parts(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes in fewer parts, since each part that is sent has a cost."""
+    part = bytearray()
+    for line in lines:
+        part += line
+        if len(part) >= _PART_BYTES:
+            yield bytes(part)
+            part.clear()
+    yield bytes(part)
 
 
 def no_content() -> Response:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from tagrec import limits, network
 from tagrec.explore import browse, browser_links
-from tagrec.server.exchange import collection, completer, reply, suggest_many
+from tagrec.server.exchange import collection, completer, reply
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.schemas import REPEATED, QueryString, Tag
 from tagrec.server.suggest import Answer, Question
@@ -132,7 +132,7 @@ def activated(question: Question) -> Response:
     """Suggest tags with their reasons, and join the reasons' paths into one network."""
     question.explain = True
     post = question.post()
-    (suggestions,) = question.answers(suggest_many, [post])
+    (suggestions,) = question.answers([post])
     language = collection().state.analyser.settings.language
     answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags, language)
     return reply(answer | {"browser_url": browser_links.for_network(collection(), answer)})

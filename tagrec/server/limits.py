@@ -2,9 +2,12 @@
 
 BODY_BYTES = 16 * 2**20
 UPLOAD_BYTES = 2**30
-REQUEST_LINE_BYTES = 8190
+REQUEST_LINE_BYTES = 2**16
 QUERY_TEXT_LENGTH = 2_000
 QUERY_TAGS = 25
+
+WAITING_CONNECTIONS = 2_048
+SILENT_SECONDS = 75  # longer than a proxy's usual minute, so that the proxy closes first
 
 BATCH_POSTS = 1_000
 LISTED = 500

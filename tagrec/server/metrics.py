@@ -1,7 +1,6 @@
 """Prometheus metrics. With several workers, each writes its own to a folder that all can read."""
 
 import os
-from collections.abc import Callable
 from functools import cache
 from time import perf_counter
 
@@ -14,6 +13,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from tagrec.server.exchange import answer_of, collection
 
+_BEGAN = "tagrec.began"
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 _SIZES = {
     "posts": "posts",
@@ -24,11 +24,7 @@ _SIZES = {
 }
 
 
-Observe = Callable[[str, int, float], None]
-"""Told a request's endpoint, status and seconds."""
-
-
-def install(app: APIFlask) -> Observe:
+def install(app: APIFlask) -> None:
     own = CollectorRegistry()
     seconds = Histogram(
         "tagrec_request_seconds",
@@ -38,21 +34,16 @@ def install(app: APIFlask) -> Observe:
         registry=own,
     )
     series = cache(seconds.labels)
-    dispatch = app.full_dispatch_request
 
-    def observe(endpoint: str, status: int, duration: float) -> None:
-        series(endpoint, status).observe(duration)
+    @app.before_request
+    def note_start() -> None:
+        request.environ[_BEGAN] = perf_counter()
 
-    def timed() -> Response:
-        began, status = perf_counter(), 500
-        try:
-            response = dispatch()
-            status = response.status_code
-            return response
-        finally:
-            observe(request.endpoint or "unknown", status, perf_counter() - began)
-
-    app.full_dispatch_request = timed  # type: ignore[method-assign]
+    @app.after_request
+    def observe(response: Response) -> Response:
+        duration = perf_counter() - request.environ[_BEGAN]
+        series(request.endpoint or "unknown", response.status_code).observe(duration)
+        return response
 
     @app.get("/metrics")
     @app.doc(tags=["Status"], responses=answer_of(200, "text/plain", "Prometheus's text format."))
@@ -63,8 +54,6 @@ def install(app: APIFlask) -> Observe:
             MultiProcessCollector(requests := CollectorRegistry())
         text = generate_latest(requests) + generate_latest(_Sizes())
         return Response(text, content_type=CONTENT_TYPE_LATEST)
-
-    return observe
 
 
 class _Sizes:

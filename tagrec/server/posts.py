@@ -11,7 +11,7 @@ from tagrec.collection import ledger
 from tagrec.errors import NotFoundError
 from tagrec.explore import browse
 from tagrec.post import Post
-from tagrec.server.exchange import JSON_LINES, answer_of, collection, no_content, reply
+from tagrec.server.exchange import JSON_LINES, answer_of, collection, in_parts, no_content, reply
 from tagrec.server.limits import LISTED
 from tagrec.server.schemas import PostBody, QueryString, QueryText, StoredPost, Tag
 
@@ -86,7 +86,8 @@ def forget(id: str) -> Response:
 @routes.doc(responses=answer_of(200, JSON_LINES, "A post a line."))
 def export() -> Response:
     """Get every post as JSON Lines."""
-    return Response((post.dumps() + b"\n" for post in collection().posts()), mimetype=JSON_LINES)
+    lines = (post.dumps() + b"\n" for post in collection().posts())
+    return Response(in_parts(lines), mimetype=JSON_LINES)
 
 
 def timed(post: Post) -> Post:

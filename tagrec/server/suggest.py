@@ -1,6 +1,6 @@
 """Routes that suggest tags."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from apiflask import APIBlueprint
 from flask import Response
@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from tagrec import limits, methods
 from tagrec.methods import spec
 from tagrec.post import Post
-from tagrec.server.batching import SuggestMany
 from tagrec.server.exchange import reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
 from tagrec.server.schemas import (
@@ -40,9 +39,7 @@ class Options(BaseModel):
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
 
-    def answers(
-        self, suggest_many: SuggestMany, posts: list[Post], chosen: bool = True
-    ) -> list[list[Suggestion]]:
+    def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
         return suggest_many(
             posts,
             k=self.k,
@@ -64,17 +61,9 @@ class Query(Options, QueryString):
         default_factory=list, description="A tag that is already chosen. Repeatable."
     )
 
-    def answer(self, suggest_many: SuggestMany) -> dict[str, Any]:
-        post = Post.from_json(vars(self) | {"tags": self.tag})
-        return answer_json(None, self.answers(suggest_many, [post])[0])
-
 
 class Question(Options, PostBody):
     """A post, whose `tags` are those already chosen."""
-
-    def answer(self, suggest_many: SuggestMany) -> dict[str, Any]:
-        post = self.post()
-        return answer_json(post.id, self.answers(suggest_many, [post])[0])
 
 
 class Batch(Options, Body):
@@ -138,7 +127,8 @@ class Methods(BaseModel):
 @routes.output(Answer)
 def by_query(query: Query) -> Response:
     """Suggest tags for a post given in the query string."""
-    return reply(query.answer(suggest_many))
+    post = Post.from_json(vars(query) | {"tags": query.tag})
+    return reply(answer_json(None, query.answers([post])[0]))
 
 
 @routes.post("/suggest")
@@ -146,7 +136,8 @@ def by_query(query: Query) -> Response:
 @routes.output(Answer)
 def one(question: Question) -> Response:
     """Suggest tags for a post."""
-    return reply(question.answer(suggest_many))
+    post = question.post()
+    return reply(answer_json(post.id, question.answers([post])[0]))
 
 
 @routes.post("/suggest/batch")
@@ -155,7 +146,7 @@ def one(question: Question) -> Response:
 def many(batch: Batch) -> Response:
     """Suggest tags for many posts, in order. Their tags are not read."""
     posts = [body.post() for body in batch.posts]
-    answers = batch.answers(suggest_many, posts, chosen=False)
+    answers = batch.answers(posts, chosen=False)
     return reply({"answers": [*map(answer_json, (post.id for post in posts), answers)]})
 
 

@@ -1,10 +1,11 @@
+import socket
 import threading
 from contextlib import ExitStack
 
 import pytest
-from werkzeug.serving import make_server
 
 from tagrec.demo import demo_posts
+from tagrec.server import gateway
 from tagrec.server.app import create_app
 
 
@@ -26,11 +27,13 @@ def host():
     with ExitStack() as running:
 
         def start(app):
-            server = make_server("127.0.0.1", 0, app, threaded=True)
-            server.daemon_threads = False  # so that closing waits for its requests
-            threading.Thread(target=server.serve_forever, args=[0.01]).start()
-            running.callback(server.server_close)
-            running.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.port}/"
+            listener, stop = socket.create_server(("127.0.0.1", 0)), threading.Event()
+            server = threading.Thread(
+                target=lambda: gateway.serve(app, listener, stop.is_set, shared=False)
+            )
+            server.start()
+            running.callback(server.join)
+            running.callback(stop.set)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}/"
 
         yield start

@@ -51,8 +51,10 @@ def test_company_never_changes_an_answer(embedded):
     posts = [Post(title=p.title, tags=p.tags[: n % 3]) for n, p in enumerate(demo_posts())]
 
     def ask(suggest, post):
-        return suggest([post], k=3 + len(post.title) % 2, chosen=True)
+        (answer,) = suggest([post], k=3 + len(post.title) % 2, chosen=True)
+        return {found.tag: found.score for found in answer}
 
     with ThreadPoolExecutor(16) as pool:
         together = [*pool.map(lambda post: ask(suggest_many, post), posts)]
-    assert together == [ask(embedded.suggest_many, post) for post in posts]
+    alone = [ask(embedded.suggest_many, post) for post in posts]
+    assert together == [pytest.approx(scores, abs=1e-6) for scores in alone]

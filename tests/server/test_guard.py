@@ -35,6 +35,17 @@ def test_every_route_needs_the_token(locked, header):
         assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
 
 
+def test_a_hosts_own_check_stands_before_every_route(empty):
+    empty.application.before_request(lambda: ("No.", 418))
+    asked = [
+        empty.get("/api/suggest?title=bread"),
+        empty.post("/api/suggest", json={"title": "bread"}),
+        empty.post("/v1/projects/tagrec/suggest", data={"text": "bread"}),
+        *(empty.open(path, method=method) for method, path in guarded_calls(empty)),
+    ]
+    assert {response.status_code for response in asked} == {418}
+
+
 def test_the_token_works_as_a_bearer_or_a_password_under_any_name(locked):
     headers = {"Authorization": f"Bearer {TOKEN}", "Host": "tags.example"}
     assert locked.get("/api/status", headers=headers).status_code == 200

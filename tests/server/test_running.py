@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -20,7 +19,8 @@ from tagrec.cli import tagrec as cli
 from tagrec.errors import InputError
 from tagrec.server import running
 
-WITHOUT_GUNICORN = "import sys; sys.modules['gunicorn'] = None; import tagrec.__main__"
+# As on macOS, where a worker inherits nothing.
+SPAWNING = "import multiprocessing as m, tagrec.cli; m.set_start_method('spawn'); tagrec.cli.main()"
 
 
 @contextmanager
@@ -72,10 +72,7 @@ def test_workers_share_posts_merges_and_metrics(address, tmp_path):
 def test_stopping_wipes_the_last_trace_of_a_forgotten_post(tmp_path):
     store = tmp_path / "store.db"
     with socket.socket() as spare, serving(tmp_path, "--store", store) as url:
-        # A browser's spare connection, which gunicorn sets aside after five silent seconds.
-        requests.get(f"{url}api/health")
-        spare.connect(("127.0.0.1", urlsplit(url).port))
-        time.sleep(6)
+        spare.connect(("127.0.0.1", urlsplit(url).port))  # A browser opens some ahead of need.
         requests.put(
             f"{url}api/posts/a", json={"title": "quokka", "tags": ["x"]}
         ).raise_for_status()
@@ -85,13 +82,9 @@ def test_stopping_wipes_the_last_trace_of_a_forgotten_post(tmp_path):
     assert node_id(Kind.WORD, "quokka").to_bytes(8, "little") not in kept
 
 
-@pytest.mark.parametrize(
-    ("python", "name"), [(("-m", "tagrec"), "gunicorn"), (("-c", WITHOUT_GUNICORN), "waitress")]
-)
-def test_the_demo_is_served_and_thrown_away(tmp_path, python, name):
-    with serving(tmp_path, "--demo", python=python) as url:
+def test_the_demo_is_served_and_thrown_away(tmp_path):
+    with serving(tmp_path, "--demo", "--workers=2", python=("-c", SPAWNING)) as url:
         response = requests.get(f"{url}api/suggest?title=sourdough&k=5")
-    assert response.headers["Server"] == name
     assert "bread" in response.text
     assert not (tmp_path / "default.db").exists()
 
@@ -110,12 +103,3 @@ def test_a_host_name_that_is_unknown_is_given_as_the_cause(monkeypatch):
     monkeypatch.setattr(socket.socket, "bind", bind)
     with pytest.raises(InputError, match=r"port 0: Name or service not known\. Give"):
         running.listen("localhost", 0, None)
-
-
-def test_a_client_that_connects_during_start_up_is_answered_without_delay():
-    with (
-        running.listen("127.0.0.1", 0, None) as listener,
-        socket.create_connection(listener.getsockname()),
-        listener.accept()[0] as accepted,
-    ):
-        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

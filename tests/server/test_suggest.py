@@ -106,26 +106,3 @@ def test_the_check_up_follows_the_collection(client):
     assert before["methods"][0]["label"] == "tagrec"
     client.delete("/api/posts/demo-1")
     assert client.post("/api/check-up").json["posts"] == before["posts"] - 1
-
-
-@pytest.mark.parametrize(
-    ("path", "request_"),
-    [
-        ("/api/suggest?title=Caf%C3%A9+bread&title=git&tag=baking&tag=&k=3", {"method": "GET"}),
-        ("/api/suggest", {"method": "POST", "json": {"title": TITLE, "k": 3.0, "explain": True}}),
-        (
-            "/v1/projects/quick/suggest",
-            {"method": "POST", "data": {"text": "Git", "metadata_title": TITLE, "tag": "x"}},
-        ),
-    ],
-)
-def test_the_shortcut_answers_as_flask_does(client, path, request_):
-    through_flask = []
-    client.application.before_request(lambda: through_flask.append(path))
-    quick = client.open(path, **request_)
-    assert not through_flask
-    client.application.wsgi_app._app._routes.clear()
-    usual = client.open(path, **request_)
-    assert through_flask
-    assert "bread" in quick.text
-    assert (quick.status, quick.headers, quick.data) == (usual.status, usual.headers, usual.data)
