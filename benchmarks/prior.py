@@ -23,7 +23,7 @@ from tagrec.analysis.terms import analyser_for
 from tagrec.graph.store import Record
 from tagrec.methods.ranker import Ranker
 from tagrec.methods.ranker.examples import Examples, replay
-from tagrec.methods.ranker.network import Network
+from tagrec.methods.ranker.neural_net import NeuralNet
 from tagrec.post import Post
 
 WIDTHS = (48, 24)
@@ -109,9 +109,9 @@ def _blocks(length: int, first: int, draw: random.Random) -> Iterator[tuple[int,
         yield known, [known, *later[:2], *draw.sample(later, min(len(later), 5))]
 
 
-def fit(examples: Sequence[Examples], steps: int = STEPS) -> Network:
+def fit(examples: Sequence[Examples], steps: int = STEPS) -> NeuralNet:
     joined = Examples.join(examples)
-    return Network.untrained(joined.rows, WIDTHS).trained(
+    return NeuralNet.untrained(joined.rows, WIDTHS).trained(
         *joined, steps=steps, rate=0.004, batch=512, decay=0.4
     )
 
@@ -137,8 +137,8 @@ def main() -> None:
         for name in names:
             # A corpus and its variants, such as NAME and NAME-titles, are left out together.
             others = [o for o in names if not (o.startswith(name) or name.startswith(o))]
-            network = fit([examples[other] for other in others])
-            (arguments.leave_out / f"{name}.json").write_bytes(orjson.dumps(network.to_json()))
+            net = fit([examples[other] for other in others])
+            (arguments.leave_out / f"{name}.json").write_bytes(orjson.dumps(net.to_json()))
             print(f"{name}: fitted on {', '.join(others)}")
 
 

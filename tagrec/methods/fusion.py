@@ -13,6 +13,7 @@ from tagrec.methods import FITTED
 from tagrec.methods.base import Method
 from tagrec.methods.parts import mergers
 from tagrec.methods.parts.held_out import HeldOut, best_of
+from tagrec.methods.parts.logistic import fit_logistic, probability
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.rescorers import min_max
 from tagrec.methods.parts.scorer import Scorer
@@ -21,7 +22,6 @@ from tagrec.suggestion import Reason
 
 _TAGS_OF_A_MEMBER = 20
 _WEIGHTS = np.arange(1, 21) / 20
-_NEWTON_STEPS = 12
 
 
 class Fusion(Scorer):
@@ -127,18 +127,12 @@ class Stacking(Fusion):
     def combine(self, lists: Sequence[Scores], learnt: Sequence[float] | None) -> Scores:
         candidates, features = _features(lists)
         weights = learnt or np.repeat(self._UNFITTED, [1, len(lists), len(lists)])
-        return candidates.scored(_logistic((features * weights).sum(axis=1)))
+        return candidates.scored(probability((features * weights).sum(axis=1)))
 
     def learn(self, lists: Sequence[Scores], held_out: HeldOut) -> Floats:
-        """Newton's method, with a ridge that keeps the weights finite."""
         candidates, features = _features(lists)
-        hits = held_out.hits(candidates)
-        weights, ridge = np.zeros(features.shape[1]), np.eye(features.shape[1])
-        for _ in range(_NEWTON_STEPS):
-            chances = _logistic(features @ weights)
-            curvature = features.T * (chances * (1 - chances)) @ features + ridge
-            weights += np.linalg.solve(curvature, features.T @ (hits - chances) - weights)
-        return weights
+        start = np.zeros(features.shape[1])
+        return fit_logistic(features, held_out.hits(candidates), start=start, ridge=1, steps=12)
 
 
 def _features(lists: Sequence[Scores]) -> tuple[Scores, Floats]:
@@ -146,10 +140,6 @@ def _features(lists: Sequence[Scores]) -> tuple[Scores, Floats]:
     offers = [scores.scored(np.ones(len(scores.values))) for scores in lists]
     columns = [scores.values_for(candidates) for scores in (*lists, *offers)]
     return candidates, np.column_stack([np.ones(len(candidates.values)), *columns])
-
-
-def _logistic(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
 
 
 def _scores_of(member: Method, view: View, questions: Questions) -> Scores:

@@ -12,7 +12,7 @@ from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
-from tagrec.methods.ranker.probes import Probes, expand
+from tagrec.methods.ranker.sources import Sources, expand
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
@@ -28,10 +28,10 @@ class Quick(Method):
     ) -> list[list[Suggestion]]:
         analyser, k = view.state.analyser, request.k or USUAL_NUMBER_OF_TAGS
         wanted = k + max([len(post.tags) for post in posts])
-        probes = _probes(analyser, posts)
-        edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
+        sources = _sources(analyser, posts)
+        edges = view.traverse(sources.ids, max(_EDGES_PER_SOURCE, wanted))
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        ids, scores = candidates_of(probes, edges, wanted, never)
+        ids, scores = candidates_of(sources, edges, wanted, never)
         found = ids >= 0
         tags = view.names(ids[found].tolist())
         answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
@@ -45,7 +45,7 @@ class Quick(Method):
         return answers
 
 
-def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
+def _sources(analyser: Analyser, posts: Sequence[Post]) -> Sources:
     columns = [Column(np.full(len(posts), EVERY_POST), np.arange(len(posts)))]
     columns += map(Field.words, analyser.fields(posts), WORD_KINDS)
     columns += analyser.chosen(posts)
@@ -54,20 +54,17 @@ def _probes(analyser: Analyser, posts: Sequence[Post]) -> Probes:
 
 
 def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) -> list[Suggestion]:
-    from tagrec.methods.ranker.paths import paths_to, worded
+    from tagrec.methods.ranker.paths import Paths, worded
 
     analyser = view.state.analyser
-    question, probes = Question(post, None), _probes(analyser, [post])
-    edges = view.traverse(probes.sources, max(_EDGES_PER_SOURCE, wanted))
-    paths = paths_to([each.tag for each in answer], analyser, question, probes, edges)
-
-    title = analyser.title_words(post)
+    question, sources = Question(post, None), _sources(analyser, [post])
+    edges = view.traverse(sources.ids, max(_EDGES_PER_SOURCE, wanted))
+    paths = Paths(analyser, question, sources, edges)
 
     def explain(suggestion: Suggestion) -> Suggestion:
-        leading = [each for (_, tag), each in paths.items() if tag == suggestion.tag]
-        total = sum(each[0].pull for each in leading)
-        leading.sort(key=lambda each: -each[0].pull)
-        shares = ((each, suggestion.score * each[0].pull / total) for each in leading[:_REASONS])
-        return suggestion._replace(reasons=tuple(worded(*share, title) for share in shares))
+        leading = paths.to(suggestion.tag)
+        scale = suggestion.score / (sum(each[0].strength for each in leading) or 1)
+        reasons = (worded(each, scale * each[0].strength) for each in leading[:_REASONS])
+        return suggestion._replace(reasons=tuple(reasons))
 
     return [*map(explain, answer)]

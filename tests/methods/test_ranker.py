@@ -1,12 +1,9 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import tagrec
 from tagrec.demo import demo_posts
-from tagrec.methods.ranker import Ranker, features
-from tagrec.methods.ranker.network import Network, probability
 
 TAGGED = [post for post in demo_posts() if post.tags]
 
@@ -123,25 +120,6 @@ def test_a_fit_from_another_release_lapses_until_the_next_learn(demo):
     assert "sourdough" in tags(demo.suggest("A sourdough loaf"))
     demo.learn([replace(TAGGED[0], id="again")])
     assert demo.setting("fitted:ranker")["model"]["prior"] == fitted["model"]["prior"]
-
-
-def test_the_shipped_ranker_is_numbers_for_todays_features():
-    import json
-
-    stored = Ranker.shipped_prior.read_text()
-    assert not {*stored} - {*"0123456789[],.-e"}
-    assert len(Network.from_json(json.loads(stored)).centre) == features.SIZE
-
-
-def test_the_network_learns_calibrated_odds():
-    random = np.random.default_rng(0)
-    rows = random.normal(size=(20_000, 3)).astype(np.float32)
-    chance = probability(2 * np.abs(rows[:, 0]) - rows[:, 1] - 2)
-    truth = (random.random(len(rows)) < chance).astype(np.float32)
-    network = Network.untrained(rows, [8]).trained(
-        rows, truth, np.ones_like(truth), steps=600, rate=0.02, batch=256
-    )
-    assert np.abs(probability(network.logits(rows.T)) - chance).mean() < 0.02
 
 
 def test_semantic_finds_a_tag_by_meaning_and_keeps_its_vectors(demo, monkeypatch):

@@ -16,7 +16,7 @@ from tagrec.methods.base import Method, Request
 from tagrec.methods.ranker.choice import choose
 from tagrec.methods.ranker.evidence import Evidence, Gather, gather
 from tagrec.methods.ranker.examples import hold_out, replay
-from tagrec.methods.ranker.network import Network, probability
+from tagrec.methods.ranker.neural_net import NeuralNet
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 
@@ -34,7 +34,7 @@ class Ranker(Method):
 
     def __init__(self) -> None:
         self._gather = self.gatherer()
-        self._loaded: tuple[Any, Network] | None = None
+        self._loaded: tuple[Any, NeuralNet] | None = None
 
     def gatherer(self) -> Gather:
         """What gathers evidence from one graph."""
@@ -44,7 +44,7 @@ class Ranker(Method):
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
         state = view.state
-        analyser, network = state.analyser, self._network(state.settings)
+        analyser, net = state.analyser, self._net(state.settings)
         questions = [Question.about(post, state.latest) for post in posts]
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         width = (request.k or 0) + max(len(post.tags) for post in posts)
@@ -53,13 +53,13 @@ class Ranker(Method):
             return self._gather(view, asked, never, width)
 
         evidence = evidence_for(questions)
-        answers = choose(evidence, probability(network.logits(evidence.table)), request)
+        answers = choose(evidence, net.probabilities(evidence.table), request)
         if not request.explain:
             return answers
         from tagrec.methods.ranker.reasons import explained
 
         return [
-            explained(evidence_for, network, question, answer)
+            explained(evidence_for, net, question, answer)
             for question, answer in zip(questions, answers, strict=True)
         ]
 
@@ -79,31 +79,31 @@ class Ranker(Method):
         rate = 0.001 + 0.002 * min(held_out / 6_000, 1)
         # On matrices this small, BLAS's threads mostly wait for each other.
         with threadpool_limits(1, "blas"):
-            network = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
+            net = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
             # Habits change, so the latest posts alone decide how sure the ranker is.
             latest = len(examples.rows) // _LATEST
-            network = network.calibrated(*(column[-latest:] for column in examples))
-        return {"prior": fingerprint, "network": network.to_json()}
+            net = net.calibrated(*(column[-latest:] for column in examples))
+        return {"prior": fingerprint, "network": net.to_json()}
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:
         """A fit that began from another release's ranker may want other features, so it lapses."""
         fitted = super().fitted(settings)
         return fitted if fitted and fitted["prior"] == self._prior()[1] else None
 
-    def _prior(self) -> tuple[Network, str]:
+    def _prior(self) -> tuple[NeuralNet, str]:
         """The ranker that was fitted ahead of time on other collections, and its fingerprint."""
         return _load(os.environ.get(self.prior_variable) or self.shipped_prior)
 
-    def _network(self, settings: Mapping[str, Any]) -> Network:
+    def _net(self, settings: Mapping[str, Any]) -> NeuralNet:
         fitted, loaded = self.fitted(settings), self._loaded
         if not fitted:
             return self._prior()[0]
         if not loaded or loaded[0] is not fitted:
-            loaded = self._loaded = (fitted, Network.from_json(fitted["network"]))
+            loaded = self._loaded = (fitted, NeuralNet.from_json(fitted["network"]))
         return loaded[1]
 
 
 @cache
-def _load(path: str | Path) -> tuple[Network, str]:
+def _load(path: str | Path) -> tuple[NeuralNet, str]:
     stored = Path(path).read_bytes()
-    return Network.from_json(orjson.loads(stored)), xxh3_64_hexdigest(stored)
+    return NeuralNet.from_json(orjson.loads(stored)), xxh3_64_hexdigest(stored)

@@ -1,26 +1,19 @@
-"""The first pass: every path from a post to a tag is a probability, and SumProb merges them."""
+"""Finds candidates: each path from a post to a tag is a probability, and SumProb merges them."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.node_table import Table, place_of, table_for
 from tagrec.graph.store import Edges, Int32s
 from tagrec.kernels import Kernel
-from tagrec.methods.ranker.probes import ALL, NAME, NAME_PART, ORIGIN, TITLE_PHRASE, Probes
+from tagrec.methods.ranker.arrays import ONE, ZERO, Floats, by_kind
+from tagrec.methods.ranker.best import best_of
+from tagrec.methods.ranker.sources import NAME, NAME_PART, Sources
 
-Floats = NDArray[np.float32]
-
-_ONE = np.float32(1)
-
-
-def _by_kind(values: dict[Kind, float]) -> Floats:
-    return np.array([values.get(kind, 0) for kind in range(KIND_MASK + 1)], np.float32)  # type: ignore[call-overload]
-
-
-# How far a path is trusted, by the kind of node that it starts at.
-TRUST = _by_kind(
+# The weight of a path, by the kind of node that it starts at.
+_PATH_WEIGHTS = by_kind(
     {
         Kind.WORD: 0.35, Kind.PAIR: 0.17, Kind.AFFIX: 0.15, Kind.TEXT_WORD: 0.15,
         Kind.URL_WORD: 0.3, Kind.SITE: 0.15, Kind.OPENING: 0.05, Kind.USER: 0.3, Kind.RESOURCE: 0.9,
@@ -28,13 +21,16 @@ TRUST = _by_kind(
         Kind.ALL: 0.25, Kind.TAG_TAGS: 0.7, Kind.NAME_PART: 0.07, Kind.NAME_GRAM: 0.06,
     }
 )  # fmt: skip
-# And for a path through a tag's name, by where the post mentions it.
-NAME_TRUST = _by_kind(
+# And of a path through a tag's name, by the kind of term that mentions it.
+_MENTION_WEIGHTS = by_kind(
     {
         Kind.WORD: 0.85, Kind.PAIR: 0.85, Kind.TITLE_PHRASE: 0.8, Kind.TEXT_WORD: 0.9,
         Kind.TEXT_PHRASE: 0.8, Kind.URL_WORD: 0.4, Kind.URL_PHRASE: 0.3,
     }
 )  # fmt: skip
+_ALL = Kind.ALL.value
+SMOOTHING = np.float32(1.5)
+"""Added to a clue's count, so that a clue which was seen once is not taken for certain."""
 
 
 class Candidates(NamedTuple):
@@ -45,95 +41,68 @@ class Candidates(NamedTuple):
 
 
 class _Reached(NamedTuple):
-    """The tags that one post reaches, in order of arrival, and a hash table that leads to them."""
+    """The tags that the paths reach. Those of post i lie from offsets[i] to offsets[i + 1]."""
 
-    table: Int32s
-    places: Int32s  # in the table
-    slots: Int32s
-    last_clue: Int32s
-    last_weight: Floats
-    miss: Floats  # the chance that every path to it is wrong
-    prior: Floats
+    tags: Ids
+    offsets: Ids
+    misses: Floats  # the chance that every path to the tag is wrong
+    shares: Floats  # of all posts that have the tag, if it is among the most used
+    last_clues: Int32s  # the last source of a clue that led to it
+    last_weights: Floats  # and the weight of that edge
 
 
-def candidates_of(probes: Probes, edges: Edges, wanted: int, never: Ids) -> Candidates:
+def candidates_of(sources: Sources, edges: Edges, wanted: int, never: Ids) -> Candidates:
     """The `wanted` best tags of each post, but for the ids in `never`."""
-    shape = len(probes.offsets) - 1, wanted
-    best = Candidates(np.full(shape, -1), np.zeros(shape, np.float32))
-    paths = int(np.add.reduceat(edges.ends - edges.starts, probes.offsets[:-1]).max())
-    table = np.full(2 << paths.bit_length(), -1, np.int32)
-    reached = _Reached(table, *np.empty((3, paths), np.int32), *np.empty((3, paths), np.float32))
-    _find_best(probes, edges, never, reached, best)
-    return best
+    paths = np.add.reduceat(edges.ends - edges.starts, sources.offsets[:-1])
+    room = paths.sum() + 1
+    misses, shares, last_weights = np.empty((3, room), np.float32)
+    tags, offsets = np.empty(room, np.int64), np.zeros_like(sources.offsets)
+    reached = _Reached(tags, offsets, misses, shares, np.empty(room, np.int32), last_weights)
+    size = _merge_paths(sources, edges, table_for(2 * paths.max()), reached)
+    tags[size], misses[size] = -1, 1  # for the places that no tag fills
+    tags, scores = tags[: size + 1], 1 - misses[: size + 1]
+    allowed = np.where(np.isin(tags, never), -ONE, scores) if len(never) else scores
+    best = best_of(allowed, tags, offsets, wanted)
+    return Candidates(tags[best], scores[best])
 
 
 @Kernel
-def _find_best(
-    probes: Probes, edges: Edges, never: Ids, reached: _Reached, best: Candidates
-) -> None:
-    for post in range(len(best.tags)):
-        size = 0
-        for probe in range(probes.offsets[post], probes.offsets[post + 1]):
-            if edges.counts[probe]:
-                size = _follow(probes, edges, probe, reached, size)
-        tags, scores, kept = best.tags[post], best.scores[post], 0
-        for each in range(size):
-            reached.table[reached.places[each]] = -1
-            score = _ONE - reached.miss[each]
-            if kept == len(tags) and score < scores[-1]:
+def _merge_paths(sources: Sources, edges: Edges, table: Table, reached: _Reached) -> int:
+    tags, offsets, misses, shares, last_clues, last_weights = reached
+    size = 0
+    for post in range(len(offsets) - 1):
+        start = size
+        for source in range(sources.offsets[post], sources.offsets[post + 1]):
+            if not edges.counts[source]:
                 continue
-            tag, place = edges.ids[reached.slots[each]], kept
-            if _has(never, tag):
-                continue
-            while place and (
-                score > scores[place - 1] or (score == scores[place - 1] and tag > tags[place - 1])
-            ):
-                if place < len(tags):
-                    tags[place], scores[place] = tags[place - 1], scores[place - 1]
-                place -= 1
-            if place < len(tags):
-                tags[place], scores[place] = tag, score
-            kept = min(kept + 1, len(tags))
-
-
-def _follow(probes: Probes, edges: Edges, probe: int, reached: _Reached, size: int) -> int:
-    """Merge in the paths from one probe. Gives the number of tags reached so far."""
-    table, places, slots, last_clue, last_weight, miss, prior = reached
-    start, end, mask = edges.starts[probe], edges.ends[probe], len(table) - 1
-    kind, origin = probes.sources[probe] & KIND_MASK, probes.facts[probe, ORIGIN]
-    count = np.float32(edges.counts[probe])
-    if kind < NAME:
-        scale = TRUST[kind] / (count + np.float32(1.5))
-    elif kind == NAME:
-        seen = edges.counts[probe - 1] if origin < TITLE_PHRASE else 0
-        scale = NAME_TRUST[origin] / np.float32(seen + 2)
-    else:
-        scale = TRUST[kind] / np.sqrt(np.float32(end - start))
-        scale *= NAME_TRUST[origin] if kind == NAME_PART else _ONE
-    for edge in range(start, end):
-        slot, weight = edges.targets[edge], np.float32(edges.weights[edge])
-        at = (int(slot) * 40503 >> 4) & mask
-        while table[at] >= 0 and slots[table[at]] != slot:
-            at = (at + 1) & mask
-        if table[at] < 0:
-            table[at], places[size], slots[size] = size, at, slot
-            miss[size], prior[size], last_clue[size] = 1, 0, -2
-            size += 1
-        tag, chance = table[at], scale
-        if kind < NAME:
-            # Only what a clue adds to a tag's popularity counts, or `the` would decide.
-            chance *= max(weight - count * prior[tag], np.float32(0))
-            last_clue[tag], last_weight[tag] = probe, weight
-            if kind == ALL:
-                prior[tag] = weight / count
-        elif kind == NAME and last_clue[tag] == probe - 1:
-            chance *= last_weight[tag] + _ONE  # How often the word has meant the tag.
-        miss[tag] *= _ONE - chance
+            kind, count = int(sources.ids[source]) & KIND_MASK, np.float32(edges.counts[source])
+            term = sources.term_of[source]
+            clue, term_kind = sources.terms.as_itself[term], sources.terms.kinds[term]
+            if kind < NAME:
+                scale = _PATH_WEIGHTS[kind] / (count + SMOOTHING)
+            elif kind == NAME:
+                scale = _MENTION_WEIGHTS[term_kind] / np.float32(edges.counts[clue] + 2)
+            else:
+                rivals = np.float32(edges.ends[source] - edges.starts[source])
+                scale = _PATH_WEIGHTS[kind] / np.sqrt(rivals)
+                scale *= _MENTION_WEIGHTS[term_kind] if kind == NAME_PART else ONE
+            for edge in range(edges.starts[source], edges.ends[source]):
+                tag, weight = int(edges.ids[edges.targets[edge]]), np.float32(edges.weights[edge])
+                place = place_of(table, tags, tag, start)
+                at = int(table[place]) - 1
+                if at < start:
+                    at, size = size, size + 1
+                    table[place], tags[at] = size, tag
+                    misses[at], shares[at], last_clues[at] = ONE, ZERO, -2
+                chance = scale
+                if kind < NAME:
+                    # Only what a clue adds to a tag's popularity counts, or `the` would decide.
+                    chance *= max(weight - count * shares[at], ZERO)
+                    last_clues[at], last_weights[at] = source, weight
+                    if kind == _ALL:
+                        shares[at] = weight / count
+                elif kind == NAME and last_clues[at] == clue:
+                    chance *= last_weights[at] + ONE  # how often the word has meant the tag
+                misses[at] *= ONE - chance
+        offsets[post + 1] = size
     return size
-
-
-def _has(ids: Ids, wanted: int) -> bool:
-    for node in ids:  # noqa: SIM110 (compiled code has no generators)
-        if node == wanted:
-            return True
-    return False

@@ -1,11 +1,11 @@
 """From each candidate's probability to the tags that are shown."""
 
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 
 from tagrec.methods.base import Request
-from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import Evidence
 from tagrec.suggestion import Suggestion
 
@@ -47,8 +47,7 @@ def grouped(
     numbers: np.ndarray, tags: list[str], scores: list[float], is_new: list[bool]
 ) -> list[list[Suggestion]]:
     """Suggestions for each post, from columns that list so many for each in turn."""
-    fields = zip(tags, scores, is_new, repeat(()), repeat(()))
-    shown = [*map(tuple.__new__, repeat(Suggestion), fields)]  # thrice as fast as Suggestion(...)
+    shown = [*map(Suggestion, tags, scores, is_new)]
     ends = np.cumsum(numbers).tolist()
     return [shown[start:end] for start, end in pairwise([0, *ends])]
 

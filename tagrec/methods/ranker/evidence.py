@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,14 @@ import numpy as np
 from tagrec.analysis.clues import SEPARATORS, phrase_tally
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.analysis.terms import Analyser, Question
-from tagrec.graph.store import Edges, Graph, Int32s
-from tagrec.methods.ranker.candidates import Floats, candidates_of
-from tagrec.methods.ranker.novelties import IN_TITLE, novelties_of
-from tagrec.methods.ranker.probes import ORIGIN, PAIR, PLACE, TEXT_PHRASE, Probes, probes_of
-from tagrec.methods.ranker.table import Findings, table_of
+from tagrec.graph.store import Graph
+from tagrec.methods.ranker.arrays import Floats, by_kind
+from tagrec.methods.ranker.candidates import Candidates, candidates_of
+from tagrec.methods.ranker.features import table_of
+from tagrec.methods.ranker.findings import Collection, Findings, Tags, links_of
+from tagrec.methods.ranker.new_tags import new_tags_of
+from tagrec.methods.ranker.origins import words_behind
+from tagrec.methods.ranker.sources import sources_of
 
 EDGES_PER_SOURCE = 32
 KNOWN_CANDIDATES = 32
@@ -27,9 +29,8 @@ _CONTENT = (
     Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD, Kind.SITE, Kind.RESOURCE, Kind.TAG_TAGS, Kind.NAME,
     Kind.NAME_PART,
 )  # fmt: skip
-_CONTENT_WORTH = np.isin(np.arange(KIND_MASK + 1), _CONTENT).astype(float)
-_CONTENT_WORTH[Kind.NAME_GRAM] = 0.34  # Four letters of some name can turn up by chance.
-_SIZE = attrgetter("size")
+# Four letters of some name can turn up by chance, so it takes three such runs.
+_CONTENT_WORTH = by_kind({**dict.fromkeys(_CONTENT, 1), Kind.NAME_GRAM: 0.34})
 _TALLY_KEYS = ["tags", "named tags", *map(phrase_tally, SEPARATORS)]
 _TALLIES = np.array([node_id(Kind.TALLY, key) for key in _TALLY_KEYS])
 
@@ -40,54 +41,52 @@ class Evidence:
 
     analyser: Analyser
     questions: Sequence[Question]
-    probes: Probes
-    edges: Edges
-    leaders: Edges
-    tags: Ids  # the id in each known column, or -1
-    names: np.ndarray  # and its name
-    novelties: Int32s  # the probe in each new column, or -1
+    found: Findings
+    names: np.ndarray  # of the tag in each known column, or None
     separator: str  # what this collection puts between the words of a tag
     table: Floats
 
     @property
+    def tags(self) -> Ids:
+        """The id in each known column, or -1."""
+        return self.found.candidates.tags
+
+    @property
     def is_open(self) -> np.ndarray:
         """Which columns hold a tag that the post does not have yet."""
-        is_filled = np.concatenate([self.tags, self.novelties], 1) >= 0
+        is_filled = np.concatenate([self.tags, self.found.new_tags], 1) >= 0
         chosen = [question.post.tags for question in self.questions]
         return is_filled & ~self.columns_of(chosen) if any(chosen) else is_filled
 
     @property
     def knows_content(self) -> np.ndarray:
         """For each post, whether any of its words, its address or its tags is in the graph."""
-        known = _CONTENT_WORTH[self.probes.sources & KIND_MASK] * (self.edges.counts > 0)
-        return np.add.reduceat(known, self.probes.offsets[:-1]) >= 1
+        known = _CONTENT_WORTH[self.found.kinds] * (self.found.edges.counts > 0)
+        return np.add.reduceat(known, self.found.sources.offsets[:-1]) >= 1
 
     def columns_of(self, tags: Sequence[Sequence[str]]) -> np.ndarray:
         """For each post, which of its columns hold one of these tags."""
-        known = self.tags.shape[1]
-        found = np.zeros((len(tags), known + self.novelties.shape[1]), bool)
+        known, new = self.tags.shape[1], self.found.new_tags
+        holds = np.zeros((len(tags), known + new.shape[1]), bool)
         posts = np.arange(len(tags)).repeat([*map(len, tags)])
-        names = [*map(self.analyser.tag_names.__getitem__, chain.from_iterable(tags))]
+        names = [self.analyser.tag_names[tag] for tag in chain.from_iterable(tags)]
         ids = np.array([name.id for name in names], np.int64)
         rows, columns = np.nonzero(self.tags[posts] == ids[:, None])
-        found[posts[rows], columns] = True
+        holds[posts[rows], columns] = True
         # A new tag can only be right where its key is that of the tag's whole name.
         wholes = np.array([name.whole_id for name in names], np.int64)
-        keys = as_kind(self.probes.sources[self.novelties[posts]], Kind.NAME)
-        for row, column in np.argwhere((keys == wholes[:, None]) & (self.novelties[posts] >= 0)):
-            found[posts[row], known + column] |= (
-                self.new_tag(posts[row], known + column) == names[row].key
-            )
-        return found
+        keys = as_kind(self.found.sources.terms.ids[new[posts]], Kind.NAME)
+        for row, column in np.argwhere((keys == wholes[:, None]) & (new[posts] >= 0)).tolist():
+            is_spelt_so = self.new_tag(posts[row], known + column) == names[row].key
+            holds[posts[row], known + column] |= is_spelt_so
+        return holds
 
     def new_tag(self, post: int, column: int) -> str:
-        facts = self.probes.facts[self.novelties[post, column - self.tags.shape[1]]]
-        question, origin, place = self.questions[post], facts.item(ORIGIN), facts.item(PLACE)
-        title, text, _ = self.analyser.words_of(question)
-        words = title if 1 << origin & IN_TITLE else text
-        if origin in (PAIR, TEXT_PHRASE):
-            return words[place].spelling + self.separator + words[place + 1].spelling
-        return words[place].spelling
+        terms = self.found.sources.terms
+        term = self.found.new_tags[post, column - self.tags.shape[1]]
+        words = self.analyser.words_of(self.questions[post])
+        behind = words_behind(words, Kind(terms.kinds[term]), terms.places[term])
+        return self.separator.join(word.spelling for word in behind)
 
 
 Gather = Callable[[Any, Sequence[Question], Ids, int], Evidence]
@@ -102,43 +101,55 @@ def gather(
 ) -> Evidence:
     """`width` asks for more candidates than usual; `propose` sees them and adds its own."""
     state = graph.state
-    analyser = state.analyser
-    probes = probes_of(analyser, questions)
-    edges = graph.traverse(probes.sources, max(EDGES_PER_SOURCE, width))
-    tags, firsts = candidates_of(probes, edges, max(KNOWN_CANDIDATES, width), never)
-    novelties = novelties_of(probes, edges, NEW_CANDIDATES, state.tagged)
+    sources = sources_of(state.analyser, questions)
+    edges = graph.traverse(sources.ids, max(EDGES_PER_SOURCE, width))
+    tags, scores = candidates_of(sources, edges, max(KNOWN_CANDIDATES, width), never)
     if propose:
         tags = np.hstack([tags, propose(tags)])
-        firsts = np.pad(firsts, [(0, 0), (0, tags.shape[1] - firsts.shape[1])])
+        scores = np.pad(scores, [(0, 0), (0, tags.shape[1] - scores.shape[1])])
 
-    # A column with no tag takes place 0, which holds -1: a node that no graph has.
+    # A column with no tag takes place 0, which holds -1.
     distinct, places = np.unique(np.append(tags, -1), return_inverse=True)
     distinct, places = distinct[1:], places[:-1].reshape(tags.shape)
-    leading = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
-    sources = [leading, distinct, as_kind(distinct, Kind.NAMED), _TALLIES]
-    second = graph.traverse(np.concatenate(sources), EDGES_PER_SOURCE)
-    leaders = second._replace(counts=second.counts[: len(leading)])
+    leaders = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
+    asked = np.concatenate([leaders, distinct, as_kind(distinct, Kind.NAMED), _TALLIES])
+    second = graph.traverse(asked, EDGES_PER_SOURCE)
+    leader_edges = second._replace(counts=second.counts[: len(leaders)])
+    tag_counts = second.counts[len(leaders) : -len(_TALLIES)].reshape(2, -1)
+    uses, named_uses, *phrase_uses = second.counts[-len(_TALLIES) :].tolist()
     names = graph.names(distinct.tolist())
-    facts = np.zeros((len(distinct) + 1, 5), np.int32)
-    facts[1:, :2] = second.counts[len(leading) : -len(_TALLIES)].reshape(2, -1).T
-    sizes = b"".join(map(_SIZE, map(analyser.tag_names.__getitem__, names)))
-    facts[1:, 2:] = np.frombuffer(sizes, np.int32).reshape(-1, 3)
+    all_tags = int(edges.degrees[0])  # Every question starts at the node of all posts.
 
-    uses, named, *phrases = second.counts[-len(_TALLIES) :].tolist()
-    all_tags = edges.degrees[0]  # every question starts at the node of all posts
-    collection = [state.tagged, all_tags, uses / state.tagged, named / uses, max(phrases) / uses]
     found = Findings(
-        probes, edges, leaders, tags, firsts, facts[places], novelties,
-        np.array([*map(_circumstances, questions)], np.float32), np.array(collection, np.float32),
-    )  # fmt: skip
-    return Evidence(
-        analyser, questions, probes, edges, leaders, tags, np.array([None, *names], object)[places],
-        novelties, SEPARATORS[phrases.index(max(phrases))], table_of(found),
-    )  # fmt: skip
+        sources=sources,
+        kinds=sources.ids & KIND_MASK,
+        posts=np.arange(len(tags)).repeat(sources.offsets[1:] - sources.offsets[:-1]),
+        edges=edges,
+        links=links_of(edges, sources.offsets, tags),
+        candidates=Candidates(tags, scores),
+        tags=Tags(*_facts_of_tags(state.analyser, names, tag_counts).take(places, axis=1)),
+        leader_edges=leader_edges,
+        leader_links=links_of(leader_edges, np.arange(len(tags) + 1) * LEADERS, tags),
+        new_tags=new_tags_of(sources.terms, edges.counts, NEW_CANDIDATES, state.tagged),
+        collection=Collection(state.tagged, all_tags, uses, named_uses, max(phrase_uses)),
+        days_idle=np.array([*map(_days_idle, questions)], np.float32),
+        chosen=np.array([len(question.post.tags) for question in questions], np.float32),
+    )
+    separator = SEPARATORS[phrase_uses.index(max(phrase_uses))]
+    in_columns = np.array([None, *names], object)[places]
+    return Evidence(state.analyser, questions, found, in_columns, separator, table_of(found))
 
 
-def _circumstances(question: Question) -> tuple[float, int]:
-    """Days since the latest post (the more, the less recent habits say), and tags chosen."""
-    post, known_until = question.post, question.time
-    idle = ((post.time or datetime.now(UTC)) - known_until).days if known_until else 0
-    return max(idle, 0), len(post.tags)
+def _facts_of_tags(analyser: Analyser, names: Sequence[str], counts: np.ndarray) -> Floats:
+    """A row for each field of Tags. The first column is for no tag, and the rest for the names."""
+    sizes = b"".join([analyser.tag_names[name].size for name in names])
+    facts = np.zeros((len(Tags._fields), len(names) + 1), np.float32)
+    facts[:2, 1:], facts[2:, 1:] = counts, np.frombuffer(sizes, np.int32).reshape(-1, 3).T
+    return facts
+
+
+def _days_idle(question: Question) -> int:
+    """Since the latest post. The more they are, the less recent habits say."""
+    if not question.time:
+        return 0
+    return max(((question.post.time or datetime.now(UTC)) - question.time).days, 0)

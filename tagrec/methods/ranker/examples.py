@@ -10,7 +10,7 @@ from tagrec.analysis.terms import Question
 from tagrec.batching import batches
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Graph, Record
-from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
 from tagrec.threads import in_threads

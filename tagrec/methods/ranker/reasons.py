@@ -1,7 +1,6 @@
 """Why a tag was suggested: ask again without each clue, and see what the score loses."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,75 +9,138 @@ import numpy as np
 from tagrec.analysis.kinds import Kind
 from tagrec.analysis.terms import Question, Words
 from tagrec.methods.ranker import features
+from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import LEADERS, Evidence
-from tagrec.methods.ranker.network import Network, probability
-from tagrec.methods.ranker.paths import Clue, Paths, paths_to, share, worded
+from tagrec.methods.ranker.neural_net import NeuralNet
+from tagrec.methods.ranker.origins import Clue
+from tagrec.methods.ranker.paths import Paths, share, worded
 from tagrec.suggestion import Reason, Step, Suggestion
 
 _MOST_CLUES_TRIED = 40
 _MOST_REASONS = 5
 _NO_CLUE = "a guess: nothing in this post points to it"
 _LEAST_SHIFT = 0.1  # in log odds; a clue that moves a score less is no reason
+_LEADER_ROWS = [row for name, row in features.ROWS.items() if name.startswith("clues.leaders.")]
 
 
 def explained(
     gather: Callable[[Sequence[Question]], Evidence],
-    network: Network,
+    net: NeuralNet,
     question: Question,
     answer: list[Suggestion],
 ) -> list[Suggestion]:
     if not answer:
         return answer
     whole = gather([question])
-    tags = [suggestion.tag for suggestion in answer]
-    leaders = [name for name in whole.names[0, :LEADERS] if name]
-    paths = paths_to([*tags, *leaders], whole.analyser, question, whole.probes, whole.edges)
-    words = whole.analyser.words_of(question)
-    clues = _worth_trying(words, paths, answer)
-    lacking = gather([_without(question, words, clue) for clue in clues] or [question])
-    chances = probability(network.logits(lacking.table))
-    alone = whole.table.copy()
-    rows = slice(features.LEADERS, features.LEADERS + features.SET_ROWS)
-    alone[:, rows] = np.log(features.FLOORS[rows, None])
-    chances_alone = probability(network.logits(alone))
+    explainer = _Explainer(whole)
+    clues = explainer.clues_worth_trying(answer)
+    lacking = gather([_without(question, explainer.words, clue) for clue in clues] or [question])
+    without_clues = _scores(answer, lacking, net.probabilities(lacking.table))
 
-    def explain(suggestion: Suggestion) -> Suggestion:
-        tag, score = suggestion.tag, suggestion.score
-        losses = score - (chances * lacking.columns_of([[tag]] * len(chances))).sum(1)
-        companions = _companions(whole, tag)
+    table = whole.table.copy()
+    table[:, _LEADER_ROWS] = features.BLANK[_LEADER_ROWS, None]
+    (without_leaders,) = _scores(answer, whole, net.probabilities(table)).T.tolist()
+
+    def explain(suggestion: Suggestion, scores: Floats, alone: float) -> Suggestion:
+        losses = zip((suggestion.score - scores).tolist(), clues, strict=False)
+        reasons = explainer.reasons(suggestion, sorted(losses, reverse=True), alone)
+        return suggestion._replace(reasons=tuple(reasons))
+
+    return [*map(explain, answer, without_clues, without_leaders)]
+
+
+class _Explainer:
+    """Puts into words what the traversals found for one question."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        found, (question,) = evidence.found, evidence.questions
+        self._tag_id = evidence.analyser.tag_id
+        self._paths = Paths(evidence.analyser, question, found.sources, found.edges)
+        self.words = self._paths.words
+        self._spellings = {word.stem: word.spelling for word in [*chain(*self.words)][::-1]}
+        self._leaders = [
+            (name, found.leader_edges.counts.item(rank), found.leader_edges.of(rank))
+            for rank, name in enumerate(evidence.names[0, :LEADERS])
+            if name
+        ]
+
+    def clues_worth_trying(self, answer: Sequence[Suggestion]) -> list[Clue]:
+        """Every title word, and then the clues with the strongest paths."""
+        tags = [each.tag for each in answer] + [name for name, _, _ in self._leaders]
+        worth = self._paths.strengths({*map(self._tag_id, tags)})
+        new = [suggestion.tag for suggestion in answer if suggestion.new]
+        in_new = [word for word in self.words.text if any(word.spelling in tag for tag in new)]
+        for clue in (Clue("word", word.stem) for word in self.words.title + in_new):
+            worth[clue] = worth.get(clue, 0) + 1
+        worth.pop(Clue("collection"), None)
+        return sorted(worth, key=lambda clue: (-worth[clue], clue))[:_MOST_CLUES_TRIED]
+
+    def reasons(
+        self, suggestion: Suggestion, losses: Sequence[tuple[float, Clue]], without_leaders: float
+    ) -> list[Reason]:
+        """`losses` has what the score loses without each clue, the greatest first."""
+        score, companions = suggestion.score, self._companions(suggestion.tag)
         least = _LEAST_SHIFT * score * (1 - score)
         reasons: list[Reason] = []
-        for loss, clue in sorted(zip(losses.tolist(), clues, strict=False), reverse=True):
-            if loss > (least if reasons else 0):
-                reason = _reason(clue, loss, suggestion, words, paths, companions)
-                # A clue that helps with no path to show for it is named only if it helps most.
-                if not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
-                    reasons.append(reason)
-        if reasons and companions and all(len(reason.path) < 2 for reason in reasons):
-            loss = score - float((chances_alone * whole.columns_of([[tag]])).sum())
-            if loss > least:
-                step = companions[0]
-                text = f"it goes with “{step.source}”: {share(step, Kind.TAG_TAGS)}"
-                reasons.append(Reason(text, min(loss, reasons[-1].strength), (step,)))
+        for loss, clue in losses:
+            if loss <= (least if reasons else 0) or len(reasons) == _MOST_REASONS:
+                break
+            reason = self._reason(clue, loss, suggestion, companions)
+            # A clue that helps with no path to show for it is named only if it helps most.
+            if not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
+                reasons.append(reason)
         if not reasons:
-            popular = paths[Clue("collection"), tag]
-            text = share(popular[0].step, Kind.ALL) if popular else _NO_CLUE
-            reasons = [Reason(text, score, tuple(path.step for path in popular))]
-        return suggestion._replace(reasons=tuple(reasons[:_MOST_REASONS]))
+            popular = [
+                path.step for path in self._paths.between(Clue("collection"), suggestion.tag)
+            ]
+            text = share(popular[0], Kind.ALL) if popular else _NO_CLUE
+            return [Reason(text, score, tuple(popular))]
+        loss = score - without_leaders
+        if companions and loss > least and all(len(reason.path) < 2 for reason in reasons):
+            step = companions[0]
+            text = f"it goes with “{step.source}”: {share(step, Kind.TAG_TAGS)}"
+            reasons.append(Reason(text, min(loss, reasons[-1].strength), (step,)))
+        return reasons[:_MOST_REASONS]
 
-    return [*map(explain, answer)]
+    def _companions(self, tag: str) -> list[Step]:
+        """The TAG_TO_TAG edges from the leading candidates to this tag, strongest first."""
+        target = self._tag_id(tag)
+        steps = [
+            Step("TAG_TO_TAG", "tag", name, tag, weights[target], posts)
+            for name, posts, weights in self._leaders
+            if target in weights
+        ]
+        return sorted(steps, key=lambda step: -step.weight / (step.count + 2))
+
+    def _reason(
+        self, clue: Clue, loss: float, suggestion: Suggestion, companions: Sequence[Step]
+    ) -> Reason:
+        if direct := self._paths.between(clue, suggestion.tag):
+            return worded(direct, loss)
+        for second in companions:
+            if detours := self._paths.between(clue, second.source):
+                first = detours[0].step
+                text = f"“{first.source}” points to “{first.target}”"
+                return Reason(f"{text}, and {share(second, Kind.TAG_TAGS)}", loss, (first, second))
+        spelt = self._spellings.get(clue.key, "")
+        label = spelt or clue.key or f"the {clue.role}"
+        if suggestion.new and spelt and spelt in suggestion.tag:
+            return Reason(f"“{label}” stands out in this post, and no tag of yours covers it", loss)
+        return Reason(f"“{label}” suits this tag better than its rivals", loss)
 
 
-def _worth_trying(words: Words, paths: Paths, answer: Sequence[Suggestion]) -> list[Clue]:
-    """Every title word, and then the clues with the strongest paths."""
-    worth = defaultdict[Clue, float](float)
-    for (clue, _), each in paths.items():
-        worth[clue] = max(worth[clue], each[0].pull)
-    new = [suggestion.tag for suggestion in answer if suggestion.new]
-    for word in words.title + [w for w in words.text if any(w.spelling in tag for tag in new)]:
-        worth[Clue("word", word.stem)] += 1
-    worth.pop(Clue("collection"), None)
-    return sorted(worth, key=lambda clue: (-worth[clue], clue))[:_MOST_CLUES_TRIED]
+def _scores(answer: Sequence[Suggestion], evidence: Evidence, chances: Floats) -> Floats:
+    """A row for each suggestion: its score for each question, or 0 where it is no candidate."""
+    ids = np.array([evidence.analyser.tag_id(each.tag) for each in answer])
+    order = ids.argsort()
+    rows = order[ids.searchsorted(evidence.tags, sorter=order) % len(ids)]
+    questions, columns = np.nonzero(ids[rows] == evidence.tags)
+    scores = np.zeros((len(answer), len(chances)), np.float32)
+    scores[rows[questions, columns], questions] = chances[questions, columns]
+    for row, suggestion in enumerate(answer):
+        if suggestion.new:
+            scores[row] = (chances * evidence.columns_of([[suggestion.tag]] * len(chances))).sum(1)
+    return scores
 
 
 def _without(question: Question, words: Words, clue: Clue) -> Question:
@@ -100,39 +162,3 @@ def _without(question: Question, words: Words, clue: Clue) -> Question:
         case _:
             post = replace(post, resource="")
     return question._replace(post=post, edited=words)
-
-
-def _companions(evidence: Evidence, tag: str) -> list[Step]:
-    """The TAG_TO_TAG edges from the leading candidates to this tag, strongest first."""
-    target, leaders = evidence.analyser.tag_id(tag), evidence.leaders
-    steps = [
-        Step("TAG_TO_TAG", "tag", name, tag, weight, int(leaders.counts[rank]))
-        for rank, name in enumerate(evidence.names[0, :LEADERS])
-        if (weight := leaders.of(rank).get(target))
-    ]
-    return sorted(steps, key=lambda step: -step.weight / (step.count + 2))
-
-
-def _reason(
-    clue: Clue,
-    loss: float,
-    suggestion: Suggestion,
-    words: Words,
-    paths: Paths,
-    companions: Sequence[Step],
-) -> Reason:
-    if direct := paths[clue, suggestion.tag]:
-        return worded(direct, loss, words.title)
-    for first, second in _detours(clue, paths, companions):
-        text = f"“{first.source}” points to “{first.target}”, and {share(second, Kind.TAG_TAGS)}"
-        return Reason(text, loss, (first, second))
-    spelt = next((word.spelling for word in chain(*words) if word.stem == clue.key), "")
-    label = spelt or clue.key or f"the {clue.role}"
-    if suggestion.new and spelt and spelt in suggestion.tag:
-        text = f"“{label}” stands out in this post, and no tag of yours covers it"
-        return Reason(text, loss)
-    return Reason(f"“{label}” suits this tag better than its rivals", loss)
-
-
-def _detours(clue: Clue, paths: Paths, companions: Sequence[Step]) -> Iterator[tuple[Step, Step]]:
-    return ((path.step, step) for step in companions for path in paths[clue, step.source][:1])

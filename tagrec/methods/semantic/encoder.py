@@ -11,7 +11,7 @@ import numpy as np
 from tagrec.analysis.kinds import Ids
 from tagrec.batching import batches
 from tagrec.errors import InputError
-from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.arrays import Floats
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MOST_TOKENS = 96

@@ -14,6 +14,19 @@ from tagrec.methods.semantic.vectors import Vectors, name_of, text_of
 from tagrec.methods.semantic.whitening import Whitening, lengths
 from tagrec.post import Post
 
+FEATURES = [
+    *(
+        f"meaning.{target}.{measure}"
+        for measure in ("nearness", "behind", "ahead")
+        for target in ("name", "centre", "nearest")
+    ),
+    "meaning.votes",
+    "meaning.regression",
+    "meaning.whitened_centre",
+    "meaning.whitened_name",
+]
+"""The features that follow the default method's. The net sees them as they are."""
+
 _NEIGHBOURS = 30
 _PROPOSALS = 10
 
@@ -84,15 +97,15 @@ class MeaningIndex:
         columns = columns_of(evidence.tags)
         near = np.take_along_axis(nearness, columns[:, None], 2)
         spread = nearness.std(2, keepdims=True) + 0.02
-        rows = [
+        values = [
             5 * near,
             5 * (near - nearness.max(2, keepdims=True)),
             (near - nearness.mean(2, keepdims=True)).clip(max=8 * spread) / spread,
             np.log(np.take_along_axis(votes, columns, 1) + 0.01)[:, None],
             np.stack(self._whitening.features(asked, columns), 1),
-        ]
-        padding = [(0, 0), (0, 0), (0, evidence.novelties.shape[1])]
-        added = np.pad(np.concatenate(rows, 1, dtype=np.float32), padding)
+        ]  # in the order of FEATURES
+        padding = [(0, 0), (0, 0), (0, evidence.found.new_tags.shape[1])]
+        added = np.pad(np.concatenate(values, 1, dtype=np.float32), padding)
         return replace(evidence, table=np.concatenate([evidence.table, added], 1))
 
     def _neighbours(self, similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

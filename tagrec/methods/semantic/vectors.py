@@ -14,7 +14,7 @@ from tagrec.batching import batches
 from tagrec.collection import ledger
 from tagrec.errors import StoreError
 from tagrec.graph.store import Record, Selection, Store, scan
-from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.semantic.encoder import Encoder, model_name
 
 _TOPIC = "vectors"

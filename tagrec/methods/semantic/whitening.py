@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tagrec.analysis.kinds import Ids
-from tagrec.methods.ranker.candidates import Floats
+from tagrec.methods.ranker.arrays import Floats
 
 _LENGTH = 1_000
 

@@ -1,0 +1,100 @@
+"""Leads from a question's terms back to what the user wrote."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tagrec.analysis.clues import resource_of, split_url
+from tagrec.analysis.kinds import Kind
+from tagrec.analysis.terms import Analyser, Question, Words
+from tagrec.analysis.words import Word
+from tagrec.post import Post
+
+
+class Clue(NamedTuple):
+    """Something that can be taken out of a question: a word's stem, a chosen tag or a field."""
+
+    role: str
+    key: str = ""
+
+
+class Origin(NamedTuple):
+    clue: Clue  # the term would vanish with it
+    label: str  # the term as the user wrote it
+    field: str = ""  # of Words
+
+
+PERIODS = {
+    Kind.HOUR: "hour or two",
+    Kind.DAY: "day or two",
+    Kind.WEEK: "week or two",
+    Kind.SEASON: "few months",
+    Kind.YEAR: "year or two",
+}
+# The field that each kind of term is in, and its number of words.
+_SPANS = {
+    Kind.WORD: ("title", 1),
+    Kind.PAIR: ("title", 2),
+    Kind.TITLE_PHRASE: ("title", 3),
+    Kind.TEXT_WORD: ("text", 1),
+    Kind.TEXT_PHRASE: ("text", 2),
+    Kind.URL_WORD: ("url", 1),
+    Kind.URL_PHRASE: ("url", 2),
+}
+
+
+def words_behind(words: Words, kind: Kind, place: int) -> Sequence[Word]:
+    """The words of the term that has this place among those of its kind."""
+    field, length = _SPANS[kind]
+    return getattr(words, field)[place : place + length]
+
+
+class Origins:
+    def __init__(self, analyser: Analyser, question: Question) -> None:
+        self.words = analyser.words_of(question)
+        self._question = question
+        self._of_pieces = _origins_of_pieces(analyser, self.words)
+
+    def of(self, term: int, kind: Kind, place: int) -> list[Origin]:
+        post = self._question.post
+        if kind in _SPANS:
+            words = words_behind(self.words, kind, place)
+            label = " ".join(word.spelling for word in words)
+            stems = dict.fromkeys(word.stem for word in words)
+            return [Origin(Clue("word", stem), label, _SPANS[kind][0]) for stem in stems]
+        if kind in PERIODS:
+            which = "same" if post.time == self._question.time else "latest"
+            return [Origin(Clue("time"), f"the {which} {PERIODS[kind]}")]
+        match kind:
+            case Kind.OPENING:
+                return [_origin(word, "title") for word in self.words.title[:1]]
+            case Kind.TAG_TAGS:
+                return [Origin(Clue("tag", post.tags[place]), post.tags[place])]
+            case Kind.SITE:
+                return [Origin(Clue("site"), split_url(post.url)[0])]
+            case Kind.USER:
+                return [Origin(Clue("user"), post.user)]
+            case Kind.RESOURCE:
+                return [Origin(Clue("resource" if post.resource else "site"), resource_of(post))]
+            case Kind.ALL:
+                return [Origin(Clue("collection"), "the collection")]
+        return self._of_pieces[term]
+
+
+def _origins_of_pieces(analyser: Analyser, words: Words) -> dict[int, list[Origin]]:
+    """Asks about each word alone, to learn which affixes and runs of letters it gives."""
+    alone = [Words([word], [], []) for word in words.title]
+    alone += [Words([], [], [word]) for word in words.url]
+    origins = [_origin(word, "title") for word in words.title]
+    origins += [_origin(word, "url") for word in words.url]
+    found = defaultdict[int, list[Origin]](list)
+    if alone:
+        for column in analyser.asked([Question(Post(), None, each) for each in alone])[0]:
+            for term, word in zip(column.ids.tolist(), column.posts.tolist(), strict=True):
+                if word >= 0:
+                    found[term].append(origins[word])
+    return found
+
+
+def _origin(word: Word, field: str) -> Origin:
+    return Origin(Clue("word", word.stem), word.spelling, field)
