@@ -1,11 +1,10 @@
 from dataclasses import asdict
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tagrec import limits
-from tagrec.analysis.language import LANGUAGES, detect_language
+from tagrec.analysis.language import LANGUAGES
 from tagrec.analysis.settings import CHARACTERS, TextSettings
 from tagrec.cli._shared import (
     echo_json,
@@ -17,10 +16,6 @@ from tagrec.cli._shared import (
 )
 from tagrec.errors import InputError
 
-if TYPE_CHECKING:
-    from tagrec.recommender import Recommender
-
-_LANGUAGE_SAMPLE = 2_000
 _length = click.IntRange(1, limits.WORD_LENGTH)
 
 
@@ -80,6 +75,8 @@ def command(
       tagrec settings --no-new-tags --never toread
       tagrec settings --drop-stop-words --min-length 3
     """
+    from tagrec.maintenance.settings import change_text, settings_of
+
     changes = asdict(TextSettings()) | {"language": "auto"} if reset_text else {}
     changes |= {name: value for name, value in text.items() if value is not None}
     if not all(map(str.strip, never)):
@@ -87,31 +84,15 @@ def command(
     with open_recommender(store) as recommender:
         if changes:
             with progress_bar("Counting the posts anew"):
-                _change_text(recommender, changes)
+                change_text(recommender, **changes)
         if new_tags is not None:
             recommender.configure("new_tags", new_tags)
-        settings = {
-            "new_tags": recommender.setting("new_tags", True),
-            "never": recommender.never_suggest(never, allow),
-            "language_is_set": recommender.setting("language_is_set", False),
-            **asdict(recommender.state.analyser.settings),
-        }
+        recommender.never_suggest(never, allow)
+        settings = settings_of(recommender)
     if as_json:
         echo_json(settings)
     else:
         _show(settings)
-
-
-def _change_text(recommender: "Recommender", changes: dict[str, Any]) -> None:
-    if is_automatic := changes.get("language") == "auto":
-        sample = islice(recommender.posts(tagged=True), _LANGUAGE_SAMPLE)
-        changes["language"] = detect_language(sample)
-    language = changes.get("language", recommender.state.analyser.settings.language)
-    if changes.get("parts_of_speech") and language != "english":
-        raise InputError(f"Parts of speech are known only for English, not {language.title()}.")
-    recommender.use_text_settings(**changes)
-    if is_automatic:
-        recommender.configure("language_is_set", None)
 
 
 def _show(settings: dict[str, Any]) -> None:

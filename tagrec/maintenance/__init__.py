@@ -1,1 +1,1 @@
-"""Backing up, checking and repairing a store."""
+"""Backing up, checking and repairing a store, and changing its settings."""

@@ -19,6 +19,7 @@ from tagrec.server import (
     page,
     posts,
     problems,
+    settings,
     status,
     suggest,
     tags,
@@ -27,7 +28,7 @@ from tagrec.server.batching import batched
 from tagrec.server.exchange import API_VERSION, FastJson
 from tagrec.shipped import shipped
 
-_ROUTES = (suggest, documents, posts, imports, graph, tags, status, annif, page)
+_ROUTES = (suggest, documents, posts, imports, graph, tags, settings, status, annif, page)
 
 
 class _Anything(PathConverter):

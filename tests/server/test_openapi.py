@@ -22,7 +22,12 @@ CONFIG = {
             # No schema can say which bytes are an export or a document, or which URL is public.
             "include-path": ["/api/imports", "/api/documents", "/api/fetch"],
             "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400]}},
-        }
+        },
+        {
+            # Nor that the shortest word must be no longer than the longest.
+            "include-path": "/api/settings",
+            "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400]}},
+        },
     ],
 }
 

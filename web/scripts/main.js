@@ -3,6 +3,7 @@
 import { browse } from "./browse/view.js";
 import { overview } from "./collection/overview.js";
 import { posts } from "./collection/posts.js";
+import { settings } from "./collection/settings.js";
 import { tidy } from "./collection/tidy.js";
 import { welcome } from "./collection/welcome.js";
 import { fill, h, set } from "./dom.js";
@@ -22,6 +23,7 @@ const VIEWS = {
   collection: ["Collection", overview],
   "collection/posts": ["Posts", posts],
   "collection/tags": ["Tidy tags", tidy],
+  "collection/settings": ["Settings", settings],
   review: ["Review", review],
 };
 

@@ -18,6 +18,7 @@ VIEWS = {
     "collection": ".cloud a",
     "collection/posts": ".posts li",
     "collection/tags": ".tag-box",
+    "collection/settings": ".settings",
     "review": ".offers li",
 }
 

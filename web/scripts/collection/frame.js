@@ -7,6 +7,7 @@ const TABS = {
   collection: "Overview",
   "collection/posts": "Posts",
   "collection/tags": "Tidy tags",
+  "collection/settings": "Settings",
 };
 
 export function frame(current, ...content) {
