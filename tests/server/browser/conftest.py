@@ -1,4 +1,4 @@
-"""Real Chromium, on servers of the tests' own. It can resolve no name, so it reaches no other."""
+"""Real Chromium, on servers of the tests' own. It resolves no real name, so it reaches no other."""
 
 import shutil
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 expect.set_options(timeout=PATIENCE_MS)
 
