@@ -171,7 +171,7 @@ class Campaign:
 
         def victim(acknowledge: Callable[[], object]) -> None:
             acknowledge()
-            running.run(listener, self._address, workers=2)
+            running.run(listener, self._address, workers=2, token=None)
 
         with ThreadPoolExecutor(_CLIENTS) as pool, _doomed(victim, []):
             listener.close()

@@ -1,6 +1,7 @@
 """Runs the `tagrec` command in processes of its own."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -76,12 +77,14 @@ def free_port() -> int:
 class Server:
     """Safe to share between threads. No request is tried twice, so no failure is hidden."""
 
-    def __init__(self, process: psutil.Process, url: str) -> None:
+    def __init__(self, process: psutil.Process, url: str, token: str) -> None:
         self.process, self.url = process, url
+        self.authorization = {"Authorization": f"Bearer {token}"}
         self._pool = urllib3.PoolManager(maxsize=256, retries=False, timeout=_PATIENCE_SECONDS)
 
     def send(self, method: str, path: str, **content: Any) -> urllib3.BaseHTTPResponse:
-        return self._pool.request(method, self.url + path, **content)
+        headers = self.authorization | content.pop("headers", {})
+        return self._pool.request(method, self.url + path, headers=headers, **content)
 
     def call(self, method: str, path: str, **content: Any) -> Any:
         """The answer, parsed if it is JSON. A refusal is an error."""
@@ -99,12 +102,13 @@ class Server:
 def serving(store: str, workers: int = 1) -> Iterator[Server]:
     """`tagrec serve`, on a free port of loopback."""
     command = [*_TAGREC, "serve", "--store", store, "--port=0", f"--workers={workers}"]
-    variables = os.environ | {"TAGREC_TOKEN": ""}
+    token = secrets.token_hex()
+    variables = os.environ | {"TAGREC_TOKEN": token}
     with psutil.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
         try:
             if not (words := process.stdout.readline().split()):
                 raise click.ClickException("`tagrec serve` did not start.")
-            server = Server(process, words[2])
+            server = Server(process, words[2], token)
             server.call("GET", "api/health")
             yield server
         finally:

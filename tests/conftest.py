@@ -21,8 +21,10 @@ def pytest_sessionfinish(session):
 
 
 @pytest.fixture(autouse=True)
-def _never_the_users_own_store(tmp_path, monkeypatch):
+def _never_the_users_own_store_or_token(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGREC_STORE", str(tmp_path / "default.db"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.delenv("TAGREC_TOKEN", raising=False)
 
 
 @pytest.fixture(scope="session")

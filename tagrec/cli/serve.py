@@ -1,4 +1,4 @@
-import os
+from urllib.parse import quote
 
 import click
 
@@ -19,7 +19,7 @@ from tagrec.cli.learn import learn_files
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="Any address but loopback needs a secret in TAGREC_TOKEN.",
+    help="The address to listen on.",
 )
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 is any."
@@ -29,6 +29,11 @@ from tagrec.cli.learn import learn_files
 )
 @click.option(
     "--fetch-private", is_flag=True, help="Let the Fetch button reach your own network too."
+)
+@click.option(
+    "--no-token",
+    is_flag=True,
+    help="Let every user of this machine in, unless TAGREC_TOKEN is set.",
 )
 @demo_option
 @store_option
@@ -40,11 +45,14 @@ def command(
     port: int,
     workers: int,
     fetch_private: bool,
+    no_token: bool,
     demo: bool,
     store: str | None,
     options: formats.ReadOptions,
 ) -> None:
     """Serve the web page and the HTTP API, learning each FILE first.
+
+    It prints a link that signs in. Scripts get the same token from `tagrec token`.
 
     \b
     Examples:
@@ -52,11 +60,19 @@ def command(
       tagrec serve bookmarks.html --port 8080
     """
     from tagrec.server import running
+    from tagrec.server.guard import is_loopback
+    from tagrec.server.token import given_token, kept_token
 
-    token = os.environ.get("TAGREC_TOKEN")
+    is_only_the_demo = demo and not files and is_loopback(host)
+    given = given_token()
+    kept = None if given or no_token or is_only_the_demo else kept_token()
+    token = given or kept
     with running.listen(host, port, token) as listener, store_address(store, demo) as address:
         with open_recommender(address) as recommender:
             if files:
                 learn_files(recommender, files, options)
-        click.echo(f"Serving on {running.url_of(listener)} (Ctrl-C stops it)")
+        url = running.url_of(listener)
+        click.echo(f"Serving on {url} (Ctrl-C stops it)")
+        if kept:  # A secret that was given is never printed, as this may go to a log.
+            click.echo(f"Sign in at {url}#token={quote(kept, safe='')}")
         running.run(listener, address, workers, token=token, fetch_private=fetch_private)

@@ -26,6 +26,7 @@ from tagrec.server import (
 )
 from tagrec.server.batching import batched
 from tagrec.server.exchange import API_VERSION, FastJson
+from tagrec.server.token import owners_token
 from tagrec.shipped import shipped
 
 _ROUTES = (suggest, documents, posts, imports, graph, tags, settings, status, annif, page)
@@ -39,9 +40,14 @@ class _Anything(PathConverter):
 
 
 def create_app(
-    recommender: Recommender, *, token: str | None = None, fetch_private: bool = False
+    recommender: Recommender, *, token: str | None = "", fetch_private: bool = False
 ) -> APIFlask:
-    """Without a `token`, the app answers only to localhost, so bind it to nothing else."""
+    """Clients must show `token`, which by default is the one that `tagrec token` prints.
+
+    With None, the app answers anyone who asks for localhost, so bind it to nothing else.
+    """
+    if token == "":
+        token = owners_token()
     app = APIFlask(
         __name__,
         title="tagrec",

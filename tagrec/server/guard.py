@@ -63,13 +63,13 @@ class Guard:
         host = environ.get("HTTP_HOST", "")
         # Another site can point its own name at this machine. With a token that gains it nothing.
         if not self._token and not self._is_local(host):
-            return problem(403, "Without TAGREC_TOKEN, tagrec answers only to localhost.")
+            return problem(403, "Without a token, tagrec answers only to localhost.")
         if is_open:
             return None
         if _is_from_another_site(environ, host):
             return problem(403, "Other sites may not use tagrec. Open its own page.")
         if self._token and not hmac.compare_digest(_offered_token(environ), self._token):
-            response = problem(401, "Send TAGREC_TOKEN as `Authorization: Bearer TOKEN`.")
+            response = problem(401, "Send `Authorization: Bearer TOKEN`. `tagrec token` prints it.")
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         return None

@@ -16,7 +16,6 @@ from tagrec.errors import EmptyStoreError, InputError
 from tagrec.server import gateway, limits
 from tagrec.server.workers import run as run_workers
 
-_TOKEN_LENGTH = 16
 _OPEN_FILES = 10_240  # the most that macOS allows
 
 
@@ -26,13 +25,8 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
     if not token and not is_loopback(host):
         raise InputError(
-            f"Others could reach {host or 'every address'}, so set TAGREC_TOKEN to a long secret,"
-            " such as the output of `openssl rand -hex 16`."
-        )
-    if token and (len(token) < _TOKEN_LENGTH or not all("!" <= mark <= "~" for mark in token)):
-        raise InputError(
-            f"TAGREC_TOKEN needs {_TOKEN_LENGTH} or more ASCII characters and no spaces."
-            " `openssl rand -hex 16` makes one."
+            f"Others could reach {host or 'every address'}, so it needs a token."
+            " Leave out --no-token."
         )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

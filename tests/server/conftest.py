@@ -13,12 +13,12 @@ from tagrec.server.app import create_app
 def client(embedded):
     """A client of a server with the demo collection."""
     embedded.learn(demo_posts(), fit=False)
-    return create_app(embedded).test_client()
+    return create_app(embedded, token=None).test_client()
 
 
 @pytest.fixture
 def empty(embedded):
-    return create_app(embedded).test_client()
+    return create_app(embedded, token=None).test_client()
 
 
 @pytest.fixture

@@ -34,5 +34,5 @@ def test_nothing_private_is_fetched_by_default(client, site):
 
 
 def test_the_owner_can_allow_private_addresses(embedded, site):
-    client = create_app(embedded, fetch_private=True).test_client()
+    client = create_app(embedded, token=None, fetch_private=True).test_client()
     assert client.post("/api/fetch", json={"url": site[0]}).json["title"] == "Rye bread"

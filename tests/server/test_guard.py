@@ -2,9 +2,7 @@ import re
 
 import pytest
 
-from tagrec.errors import InputError
 from tagrec.server.app import create_app
-from tagrec.server.running import listen
 
 TOKEN = "0123456789abcdef"
 OPEN = {"/", "/docs", "/openapi.json", "/api/health"}
@@ -105,13 +103,3 @@ def test_the_page_itself_may_call_and_a_bookmarklet_may_open_it(empty):
 @pytest.mark.parametrize("path", ["../pyproject.toml", "%2e%2e/pyproject.toml", "../api/posts"])
 def test_the_open_folder_leads_nowhere_else(locked, path):
     assert locked.get(f"/static/{path}").status_code == 404
-
-
-@pytest.mark.parametrize(
-    ("host", "token"),
-    [("0.0.0.0", None), ("::", ""), ("", None), ("tags.example", None), ("127.0.0.1", "short")],
-)
-def test_no_port_is_opened_to_others_without_a_good_token(host, token, monkeypatch):
-    monkeypatch.delattr("socket.create_server")
-    with pytest.raises(InputError, match="TAGREC_TOKEN"):
-        listen(host, 0, token)

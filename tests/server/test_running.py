@@ -18,6 +18,7 @@ from tagrec.analysis.kinds import Kind, node_id
 from tagrec.cli import tagrec as cli
 from tagrec.errors import InputError
 from tagrec.server import running
+from tagrec.server.token import kept_token
 
 # As on macOS, where a worker inherits nothing.
 SPAWNING = "import multiprocessing as m, tagrec.cli; m.set_start_method('spawn'); tagrec.cli.main()"
@@ -32,7 +33,7 @@ def serving(tmp_path, *arguments, python=("-m", "tagrec")):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        env=os.environ | {"TMPDIR": str(scratch), "TAGREC_TOKEN": ""},
+        env=os.environ | {"TMPDIR": str(scratch)},
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as server:
@@ -47,7 +48,7 @@ def serving(tmp_path, *arguments, python=("-m", "tagrec")):
 
 def test_workers_share_posts_merges_and_metrics(address, tmp_path):
     (file := tmp_path / "posts.jsonl").write_text('{"title": "Rye loaf", "tags": ["bread"]}')
-    with serving(tmp_path, file, "--store", address, "--workers", "2") as url:
+    with serving(tmp_path, file, "--store", address, "--workers=2", "--no-token") as url:
         assert url.startswith("http://127.0.0.1:")
 
         def put(number):
@@ -73,10 +74,10 @@ def test_stopping_wipes_the_last_trace_of_a_forgotten_post(tmp_path):
     store = tmp_path / "store.db"
     with socket.socket() as spare, serving(tmp_path, "--store", store) as url:
         spare.connect(("127.0.0.1", urlsplit(url).port))  # A browser opens some ahead of need.
-        requests.put(
-            f"{url}api/posts/a", json={"title": "quokka", "tags": ["x"]}
-        ).raise_for_status()
-        requests.delete(f"{url}api/posts/a").raise_for_status()
+        post, owner = f"{url}api/posts/a", ("me", kept_token())
+        assert requests.get(f"{url}api/export").status_code == 401
+        requests.put(post, json={"title": "quokka", "tags": ["x"]}, auth=owner).raise_for_status()
+        requests.delete(post, auth=owner).raise_for_status()
     kept = b"".join(file.read_bytes() for file in tmp_path.glob("store.db*"))
     assert b"quokka" not in kept
     assert node_id(Kind.WORD, "quokka").to_bytes(8, "little") not in kept

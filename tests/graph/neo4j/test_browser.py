@@ -115,7 +115,7 @@ def test_the_server_offers_the_style_and_a_guide_with_every_saved_query(neo4j_se
 
 @pytest.fixture
 def api(collection):
-    return create_app(collection).test_client()
+    return create_app(collection, token=None).test_client()
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,7 @@ def visit(chromium, host):
         window = {"viewport": {"width": 1280, "height": 800}} | (window or {})
         context = chromium.new_context(reduced_motion="reduce", **window)
         context.set_default_timeout(PATIENCE_MS)
+        settings.setdefault("token", None)
         visits.append(Visit(context.new_page(), host(create_app(recommender, **settings)), []))
         return visits[-1]
 
