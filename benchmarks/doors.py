@@ -179,6 +179,8 @@ def page(bench: Bench) -> Iterator[Action]:
             executable_path=shutil.which("chromium"), args=flags
         ).new_page()
         tab.set_default_timeout(120_000)
+        tab.goto(f"{server.url}#token={server.token}")
+        tab.wait_for_url(f"{server.url}#/**")
 
         def visit(view: str, content: str) -> None:
             tab.goto("about:blank")

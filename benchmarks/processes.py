@@ -78,7 +78,7 @@ class Server:
     """Safe to share between threads. No request is tried twice, so no failure is hidden."""
 
     def __init__(self, process: psutil.Process, url: str, token: str) -> None:
-        self.process, self.url = process, url
+        self.process, self.url, self.token = process, url, token
         self.authorization = {"Authorization": f"Bearer {token}"}
         self._pool = urllib3.PoolManager(maxsize=256, retries=False, timeout=_PATIENCE_SECONDS)
 

@@ -1,15 +1,23 @@
 -- For wrk: posts each line of a file as a body, in turn, and prints the figures as JSON.
--- Arguments: the file, and the bodies' content type. LAP in a body makes each request distinct.
+-- Arguments: the file, the bodies' content type, and the letters that start each new word.
+-- Each ~NEW~ in a body becomes a word that no request before it had.
 
-local bodies, sent = {}, 0
+local bodies, sent, words, prefix = {}, 0, 0, ""
 
 function init(args)
   for line in io.lines(args[1]) do bodies[#bodies + 1] = line end
-  wrk.method, wrk.headers["Content-Type"] = "POST", args[2]
+  wrk.method, wrk.headers["Content-Type"], prefix = "POST", args[2], args[3]
+end
+
+-- All letters, with an ending, so that it is work for a stemmer.
+local function new_word()
+  words = words + 1
+  local letters = tostring(words):gsub("%d", function(digit) return string.char(97 + digit) end)
+  return prefix .. letters .. "ations"
 end
 
 function request()
-  local body = bodies[sent % #bodies + 1]:gsub("~LAP~", math.floor(sent / #bodies))
+  local body = bodies[sent % #bodies + 1]:gsub("~NEW~", new_word)
   sent = sent + 1
   return wrk.format(nil, nil, nil, body)
 end

@@ -7,7 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -16,12 +17,13 @@ import psutil
 import urllib3
 
 from benchmarks import annif_project, corpora, scratch_neo4j
-from benchmarks.processes import free_port, run_tagrec, serving
+from benchmarks.processes import compile_kernels, free_port, run_tagrec, serving
 from benchmarks.report import number, table
 
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
-_LAP = "~LAP~"  # serving.lua puts the number of the pass through the titles here
-_WARMING_SECONDS = 3
+_NEW_WORDS = "~NEW~ ~NEW~"  # serving.lua makes these up
+_PREFIXES = map("".join, product("klmnprst", "aeiou"))  # one for each run, so that no word recurs
+_WARMING_SECONDS = 4
 _START_SECONDS = 600
 
 Figures = dict[str, float]
@@ -33,38 +35,39 @@ class Load:
     clients: int
     seconds: int
     scratch: Path
+    headers: dict[str, str] = field(default_factory=dict)
 
-    def bodies(self, content_type: str, salt: str) -> list[str]:
-        titles = [f"{title} {salt}{_LAP}" for title in self.titles]
+    def bodies(self, content_type: str) -> list[str]:
+        titles = [f"{title} {_NEW_WORDS}" for title in self.titles]
         if content_type == _FORM:
             return [urlencode({"text": title, "limit": corpora.K}) for title in titles]
         return [json.dumps({"title": title, "k": corpora.K}) for title in titles]
 
     def measure(self, server: psutil.Process, url: str, content_type: str) -> Figures:
         self._check_answer(url, content_type)
-        self._run(server, url, content_type, "9000", _WARMING_SECONDS)
-        return self._run(server, url, content_type, "1000", self.seconds)
+        self._run(server, url, content_type, _WARMING_SECONDS)
+        return self._run(server, url, content_type, self.seconds)
 
     def _check_answer(self, url: str, content_type: str) -> None:
         """Wait for the server, and see that it suggests tags: wrk looks only at the status."""
         retries = urllib3.Retry(connect=_START_SECONDS, backoff_factor=1, backoff_max=1)
-        body, headers = self.bodies(content_type, "")[0], {"Content-Type": content_type}
+        body, headers = self.bodies(content_type)[0], self.headers | {"Content-Type": content_type}
         answer = urllib3.request(
             "POST", url, body=body, headers=headers, retries=retries, timeout=_START_SECONDS
         ).json()
         if not (answer.get("results") or answer.get("suggestions")):
             raise click.ClickException(f"{url} suggested nothing: {answer}")
 
-    def _run(
-        self, server: psutil.Process, url: str, content_type: str, salt: str, seconds: int
-    ) -> Figures:
+    def _run(self, server: psutil.Process, url: str, content_type: str, seconds: int) -> Figures:
         file = self.scratch / "bodies.txt"
-        file.write_text("\n".join(self.bodies(content_type, salt)))
+        file.write_text("\n".join(self.bodies(content_type)))
         options = ["-t1", f"-c{self.clients}", f"-d{seconds}s", "--timeout", "60s"]
+        options += [f"--header={name}: {value}" for name, value in self.headers.items()]
         command = ["wrk", *options, "-s", str(Path(__file__).with_suffix(".lua")), url]
+        command += ["--", str(file), content_type, next(_PREFIXES)]
         processes = [server, *server.children(recursive=True)]
         cpu_before, memory = _cpu_seconds(processes), 0
-        with subprocess.Popen([*command, "--", file, content_type], stdout=subprocess.PIPE) as wrk:
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as wrk:
             while wrk.poll() is None:
                 time.sleep(1)
                 memory = max(memory, sum(each.memory_full_info().pss for each in processes))
@@ -88,7 +91,7 @@ class Load:
 )
 @click.option("--workers", type=click.IntRange(1), default=os.cpu_count(), help="For each server.")
 @click.option("--clients", type=click.IntRange(1), default=16)
-@click.option("--seconds", type=click.IntRange(1), default=20, help="For each row.")
+@click.option("--seconds", type=click.IntRange(1), default=10, help="For each row.")
 @click.option("--neo4j", metavar="URI", help="An empty Neo4j database, which is filled and wiped.")
 def main(
     folder: Path,
@@ -166,9 +169,11 @@ def _annif(load: Load, folder: Path, corpus: str, python: str, workers: int) -> 
 
 def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dict[str, Figures]:
     click.echo(f"Training {name}", err=True)
+    compile_kernels()
     run_tagrec("learn", train, "--store", store)
     paths = {"/v1": ("v1/projects/tagrec/suggest", _FORM), "/api": ("api/suggest", _JSON)}
     with serving(store, workers) as server:
+        load = replace(load, headers=server.authorization)
         return {
             f"{name}, {api}": load.measure(server.process, server.url + path, content_type)
             for api, (path, content_type) in paths.items()
