@@ -63,6 +63,12 @@ def look_up(view: View, ids: list[int]) -> list[Node]:
     return [*map(Node, ids, view.names(ids), counts)]
 
 
+def known_tags(store: Store, names: Sequence[str]) -> dict[str, str]:
+    """For each name that is a tag of the collection, its usual spelling."""
+    tags = store.read(lambda view: look_up(view, [id_of(view, Kind.TAG, name) for name in names]))
+    return {name: tag.name for name, tag in zip(names, tags, strict=True) if tag.posts}
+
+
 def around(
     store: Store,
     keys: Sequence[str],

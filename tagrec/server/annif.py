@@ -9,7 +9,6 @@ from flask import Response
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from tagrec import limits, methods
-from tagrec.analysis.kinds import Kind
 from tagrec.analysis.language import code_of
 from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
@@ -76,11 +75,11 @@ class Form(Cut):
 class Document(Body):
     text: Text
     document_id: Name | None = None
-    metadata: dict[str, Url] = Field({})
+    metadata: dict[str, Url] = Field({}, fail_fast=True)
 
 
 class Documents(Body):
-    documents: list[Document] = Field(max_length=BATCH_POSTS)
+    documents: list[Document] = Field(max_length=BATCH_POSTS, fail_fast=True)
 
 
 class Subject(Body):
@@ -91,11 +90,11 @@ class Subject(Body):
 class Lesson(Body):
     text: Text = ""
     subjects: list[Subject] = Field([], max_length=limits.TAGS_PER_POST)
-    metadata: dict[str, Url] = Field({})
+    metadata: dict[str, Url] = Field({}, fail_fast=True)
 
 
 class Lessons(RootModel[list[Lesson]]):
-    root: list[Lesson] = Field(max_length=BATCH_POSTS)
+    root: list[Lesson] = Field(max_length=BATCH_POSTS, fail_fast=True)
 
 
 class Hit(BaseModel):
@@ -177,8 +176,10 @@ def suggest_batch(project_id: str, cut: Cut, batch: Documents) -> Response:
 def learn(project_id: str, lessons: Lessons) -> Response:
     """Learn from texts and their subjects. The same text again replaces itself."""
     _method(project_id)
+    labels = {each.label for lesson in lessons.root for each in lesson.subjects if each.label}
+    known = browse.known_tags(collection().store, [*labels])
     collection().learn(
-        timed(_post(lesson.text, lesson.metadata, tags=[*map(_tag, lesson.subjects)]))
+        timed(_post(lesson.text, lesson.metadata, tags=[_tag(s, known) for s in lesson.subjects]))
         for lesson in lessons.root
         if lesson.text and lesson.subjects
     )
@@ -236,12 +237,8 @@ def _uri(tag: str) -> str:
     return tag if is_uri else _TAG_URI + quote(tag, safe="")
 
 
-def _tag(subject: Subject) -> str:
+def _tag(subject: Subject, known: Mapping[str, str]) -> str:
     """The reverse of `_uri`. Another vocabulary's subject joins the tag with its label, if any."""
     if subject.uri.startswith(_TAG_URI):
         return unquote(subject.uri.removeprefix(_TAG_URI))
-    label = subject.label or ""
-    (tag,) = collection().store.read(
-        lambda view: browse.look_up(view, [browse.id_of(view, Kind.TAG, label)])
-    )
-    return tag.name if tag.posts else subject.uri
+    return known.get(subject.label or "", subject.uri)

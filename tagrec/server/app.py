@@ -10,6 +10,7 @@ from tagrec.explore.completion import Completer
 from tagrec.recommender import Recommender
 from tagrec.server import (
     annif,
+    bodies,
     documents,
     graph,
     guard,
@@ -25,7 +26,7 @@ from tagrec.server import (
     tags,
 )
 from tagrec.server.batching import batched
-from tagrec.server.exchange import API_VERSION, FastJson
+from tagrec.server.exchange import API_VERSION
 from tagrec.server.token import owners_token
 from tagrec.shipped import shipped
 
@@ -71,7 +72,7 @@ def create_app(
         AUTO_404_RESPONSE=False,
         AUTO_VALIDATION_ERROR_RESPONSE=False,
     )
-    app.json = FastJson(app)
+    app.json, app.request_class = bodies.Json(app), bodies.Request
     app.url_map.merge_slashes = False
     app.url_map.converters["anything"] = _Anything
     for module in _ROUTES:

@@ -5,7 +5,7 @@ Nothing waits for a batch to fill: it is whatever came in while the one before w
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import islice
 from threading import Lock
@@ -16,6 +16,7 @@ from tagrec.recommender import Recommender
 from tagrec.suggestion import Suggestion
 
 _OPTIONS_KEPT = 64
+_LARGEST_BATCH = 16
 
 SuggestMany = Callable[..., list[list[Suggestion]]]
 
@@ -25,9 +26,11 @@ def batched(recommender: Recommender) -> SuggestMany:
 
     @lru_cache(_OPTIONS_KEPT)
     def batcher(tags_chosen: int, **options: Any) -> Batcher:
-        return Batcher(partial(recommender.suggest_many, **options))
+        # Reasons cost no less in company, and many at once would make one long read of the store.
+        most = 1 if options.get("explain") else _LARGEST_BATCH
+        return Batcher(partial(recommender.suggest_many, **options), most)
 
-    def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
+    def suggest_many(posts: Sequence[Post], **options: Any) -> list[list[Suggestion]]:
         if len(posts) == 1:
             # A method may weigh more candidates when tags are chosen, so such posts go apart.
             return [batcher(len(posts[0].tags), **options).answer(posts[0])]
@@ -45,10 +48,10 @@ class _Turn:
 
 
 class Batcher:
-    """The thread at the head of the queue answers for all that are in it, then wakes the next."""
+    """The thread at the head of the queue answers for the first in it, then wakes the next."""
 
-    def __init__(self, answers: SuggestMany) -> None:
-        self._answers = answers
+    def __init__(self, answers: SuggestMany, most: int) -> None:
+        self._answers, self._most = answers, most
         self._queue: deque[_Turn] = deque()
         self._lock = Lock()
 
@@ -63,7 +66,7 @@ class Batcher:
 
     def _lead(self) -> list[Suggestion]:
         with self._lock:
-            batch = [*self._queue]
+            batch = [*islice(self._queue, self._most)]
         try:
             answers = self._answers([turn.post for turn in batch])
         except Exception:

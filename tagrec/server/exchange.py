@@ -1,18 +1,20 @@
 """What every route needs: the collection, and JSON in and out."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import orjson
 from flask import Response, current_app, request
-from flask.json.provider import JSONProvider
+from werkzeug.exceptions import ClientDisconnected
 
+from tagrec import kernels
 from tagrec.explore.completion import Completer
 from tagrec.post import Post
 from tagrec.recommender import Recommender
+from tagrec.server import pacing
 from tagrec.server.batching import SuggestMany
 from tagrec.suggestion import Suggestion
 
@@ -24,18 +26,11 @@ RAW_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
+CLIENT_HAS_LEFT = "tagrec.client_has_left"
+"""In the WSGI environment, if the server can tell: a function that says so."""
+
 _PART_BYTES = 2**16
-
-
-class FastJson(JSONProvider):
-    def dumps(self, obj: Any, **kwargs: Any) -> str:
-        return orjson.dumps(obj).decode()
-
-    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
-        # APIFlask would take null for an object with no fields, and so save an empty post.
-        if (value := orjson.loads(s)) is None:
-            raise ValueError("null")
-        return value
+_WORTH_COMPILING = 400  # posts
 
 
 def collection() -> Recommender:
@@ -44,8 +39,20 @@ def collection() -> Recommender:
 
 
 def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
+    """Every route suggests through this, which bounds the work and stops if the client leaves."""
     answers: SuggestMany = current_app.config["SUGGEST_MANY"]
-    return answers(posts, **options)
+    has_left = request.environ.get(CLIENT_HAS_LEFT)
+
+    def answer(piece: Sequence[Post]) -> list[list[Suggestion]]:
+        if has_left and has_left():
+            raise ClientDisconnected
+        return answers(piece, **options)
+
+    if options.get("explain"):
+        pacing.check_reasons(len(posts), options.get("k"))
+    if len(posts) >= _WORTH_COMPILING:
+        kernels.use_compiled()  # Each piece is small work, but the whole is not.
+    return pacing.in_pieces(answer, posts)
 
 
 def completer(kind: str) -> Completer:

@@ -22,9 +22,7 @@ from aiohttp import HttpVersion11, web
 from aiohttp.http import HttpProcessingError
 
 from tagrec.server import limits
-
-CLIENT_HAS_LEFT = "tagrec.client_has_left"
-"""In the WSGI environment, a function that tells whether the connection is closed."""
+from tagrec.server.exchange import CLIENT_HAS_LEFT
 
 _THREADS, _THREADS_FOR_LARGE_BODIES = 64, 16
 _LARGE_BYTES = 2**18

@@ -31,6 +31,7 @@ _STATUSES = {
     errors.TagrecError: 409,
 }
 _FIELDS_NAMED = 3
+_OUT_OF_MEMORY = "The server ran out of memory. Send less at once, or try again later."
 
 
 def problem_json(status: int, detail: str) -> dict[str, Any]:
@@ -48,6 +49,7 @@ def status_of(error: errors.TagrecError) -> int:
 
 def install(app: APIFlask) -> None:
     app.register_error_handler(errors.TagrecError, lambda e: problem(status_of(e), str(e)))
+    app.register_error_handler(MemoryError, lambda _: problem(503, _OUT_OF_MEMORY))
     app.register_error_handler(HTTPError, _invalid)
     app.register_error_handler(HTTPException, _refused)
 

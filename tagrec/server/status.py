@@ -54,7 +54,7 @@ class CheckUp(BaseModel):
 def health() -> Response:
     """Check that the store answers. This needs no token."""
     try:
-        collection().store.read(lambda view: view.state)
+        _ = collection().state
     except StoreError:
         # The error names the store, which is not for callers without the token.
         return problem(503, "The store does not answer. GET /api/status says why.")

@@ -67,7 +67,7 @@ class Question(Options, PostBody):
 
 
 class Batch(Options, Body):
-    posts: list[PostBody] = Field(max_length=BATCH_POSTS)
+    posts: list[PostBody] = Field(max_length=BATCH_POSTS, fail_fast=True)
 
 
 class Step(BaseModel):

@@ -21,7 +21,7 @@ def answered_behind_a_slow_post(titles):
             raise InputError("bad")
         return [[post.title] for post in posts]
 
-    batcher = Batcher(answers)
+    batcher = Batcher(answers, most=3)
     with ThreadPoolExecutor(len(titles) + 1) as pool:
         pool.submit(batcher.answer, Post(title="slow"))
         is_busy.wait()
@@ -36,6 +36,12 @@ def test_those_who_waited_are_answered_in_one_batch():
     futures, batches = answered_behind_a_slow_post("abc")
     assert [future.result() for future in futures.values()] == [["a"], ["b"], ["c"]]
     assert [*map(sorted, batches)] == [["slow"], ["a", "b", "c"]]
+
+
+def test_a_batch_has_a_largest_size():
+    futures, batches = answered_behind_a_slow_post("abcdefg")
+    assert [future.result() for future in futures.values()] == [[title] for title in "abcdefg"]
+    assert [*map(len, batches)] == [1, 3, 3, 1]
 
 
 @pytest.mark.parametrize("titles", [["bad", "a", "b"], ["a", "bad", "b"], ["a", "b", "bad"]])
