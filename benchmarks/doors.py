@@ -18,7 +18,6 @@ import tagrec
 from benchmarks import generate
 from benchmarks.processes import run_tagrec, serving
 from tagrec import methods
-from tagrec.collection import merges
 from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.evaluation import check_up
 from tagrec.maintenance import check
@@ -81,7 +80,7 @@ def library(bench: Bench) -> Iterator[Action]:
         yield Action(
             "rename a tag and undo",
             JOB,
-            lambda: merges.undo(tags, merges.merge(tags, [_TAG], "renamed").id),
+            lambda: tags.merges.undo(tags.merges.merge([_TAG], "renamed").id),
             once=True,
         )
 

@@ -27,7 +27,7 @@ from benchmarks.processes import compile_kernels
 from benchmarks.report import table
 from tagrec import apply, formats
 from tagrec.collection import recount
-from tagrec.collection.ledger import APPLIED
+from tagrec.collection.import_run import APPLIED
 from tagrec.demo import demo_posts
 from tagrec.graph.embedded import snapshot
 from tagrec.maintenance import check
@@ -64,9 +64,8 @@ class Notes:
 
     def faults(self, recommender: Recommender) -> list[str]:
         """Tags that tagrec wrote must stay unlearnt, and one undo must take them all back."""
-        posts = formats.read(self._folder).posts
-        ids = [post.id for post in posts]
-        recommender.learn(posts, imported=True, fit=False)
+        ids = [post.id for post in formats.read(self._folder).posts]
+        recommender.imports.learn(self._folder, fit=False)
         is_learnt = any(post and post.tags for post in map(recommender.get, ids))
         self.undo(recommender)
         found = {
@@ -74,7 +73,7 @@ class Notes:
             "a note was not restored": self._contents() != self._original,
             "a note is still marked": recommender.annotated(APPLIED),
         }
-        recommender.forget(ids)
+        recommender.imports.forget_source(self._folder)
         return [fault for fault, is_found in found.items() if is_found]
 
     def _contents(self) -> dict[Path, bytes]:

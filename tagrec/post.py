@@ -57,7 +57,7 @@ class Post:
             texts.append(value if is_plain else _text(name, value, longest))
         post_id, title, text, url, user, resource = texts
         post = cls(
-            post_id, title, _tags(get("tags")), text, url, user, resource, _time(get("time"))
+            post_id, title, distinct(get("tags")), text, url, user, resource, _time(get("time"))
         )
         object.__setattr__(post, "_is_checked", True)
         return post
@@ -66,6 +66,13 @@ class Post:
         """As `dataclasses.replace` does, in a third of the time."""
         return Post(
             self.id, self.title, tags, self.text, self.url, self.user, self.resource, self.time
+        )
+
+    def with_id(self, post_id: str) -> "Post":
+        if post_id == self.id:
+            return self
+        return Post(
+            post_id, self.title, self.tags, self.text, self.url, self.user, self.resource, self.time
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -94,8 +101,12 @@ class Post:
             fields["time"] = datetime.fromisoformat(fields["time"])
         return cls(**fields)
 
+    def version(self) -> str:
+        """Changes whenever the post does."""
+        return xxh3_64_hexdigest(self.dumps())
+
     def natural_id(self) -> str:
-        """The id of a post that came without one. Tags play no part, so retagging replaces."""
+        """The id that a new post gets if it came without one, and if no other has it."""
         address = self.resource or self.url
         identity = [self.user, address] if address else [self.user, self.title, self.text]
         return xxh3_64_hexdigest(orjson.dumps(identity))
@@ -124,7 +135,8 @@ def _text(name: str, value: object, longest: int) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
-def _tags(value: Any) -> tuple[str, ...]:
+def distinct(value: Any) -> tuple[str, ...]:
+    """Checked tags, each in the first of its spellings."""
     if value is None:
         return ()
     if type(value) is not list and (

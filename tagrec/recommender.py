@@ -1,26 +1,32 @@
 """The library's front door: one collection, with the same verbs as the command line and HTTP."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from threading import Lock, Thread
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tagrec import limits, methods
 from tagrec.analysis.settings import TextSettings
 from tagrec.batching import batches
-from tagrec.collection import ledger, refit
+from tagrec.collection import forgetting, refit, saving
 from tagrec.collection.ledger import Learnt, Progress
-from tagrec.errors import EmptyStoreError, InputError, StoreError, TagrecError
-from tagrec.graph.store import Selection, State, Store, View, scan
+from tagrec.collection.merges import Merges
+from tagrec.collection.rules import NEVER, Rules
+from tagrec.errors import EmptyStoreError, InputError, NotFoundError, StoreError, TagrecError
+from tagrec.graph.store import Selection, State, Store, Transaction, View, annotate, scan
 from tagrec.methods.base import Method, Request
 from tagrec.post import Post, as_post, fold
 from tagrec.suggestion import Suggestion
 from tagrec.threads import in_threads, one_at_a_time
+
+if TYPE_CHECKING:
+    from tagrec.collection.import_run import ImportRun
+    from tagrec.collection.imports import Imports
 
 PostLike = Post | Mapping[str, Any]
 
@@ -52,36 +58,91 @@ class Recommender:
     ) -> Learnt:
         """Add posts, or replace those with the same id. If one is not valid, nothing changes.
 
-        `imported` marks them as copies from a file or service: a copy without tags then removes no
-        tags, and one that is the same as last time leaves alone any edit made since.
+        A post without an id updates the one that has its URL or content, and wipes nothing in it.
+        `imported` marks them as copies from elsewhere, which are merged as a file's posts are.
         `cluster` is the address of a Dask scheduler, whose workers then do the counting.
         """
         if isinstance(posts, Mapping | str):
             raise InputError("learn takes a list of posts. Put a single post in [brackets].")
         checked = [*map(as_post, posts)]
+        if imported:
+            from tagrec.collection.delivery import Delivery
+
+            with self.importing(fit=fit, cluster=cluster, progress=progress) as run:
+                run.add(Delivery.of_posts(checked))
+                return run.finish()
         with _workers_of(cluster) as workers:
             # One post is written first, which tells the state and so saves two reads of it.
             if is_bulk := len(checked) != 1:
                 refit.follow_language(self.store, self.state, checked)
             find_terms = workers.terms if workers else None
-            learnt, state = ledger.learn(self.store, checked, imported, progress, find_terms)
+            learnt, state = saving.save_all(self.store, checked, progress, find_terms)
             if not is_bulk:
                 refit.follow_language(self.store, state, checked)
             del checked  # Counting the graph needs the memory.
             if workers:
                 workers.count(self.store)
-        if fit and refit.is_due(self._default, self.state if is_bulk else state):
-            self._fit(self._default)
-        self.store.settle()
+        self._settle(fit, None if is_bulk else state)
         return learnt
 
-    def forget(self, ids: str | Iterable[str]) -> int:
-        """Remove posts and all that they taught. Returns how many there were."""
-        forgotten = ledger.forget(self.store, [ids] if isinstance(ids, str) else [*ids])
-        if forgotten:
-            self._other_method.cache_clear()  # Some keep words in memory.
-        self.store.settle()
+    def change(
+        self, post: PostLike, decide: Callable[[Post | None], Post]
+    ) -> tuple[Post | None, Post]:
+        """Learn what `decide` makes of the post that `find` would give, with no write in between.
+
+        `decide` may be called more than once. Gives the post as it was, and as it is now.
+        """
+        old, new, state = saving.change(self.store, as_post(post), decide)
+        refit.follow_language(self.store, state, [new])
+        self._settle(state=state)
+        return old, new
+
+    def find(self, post: PostLike) -> Post | None:
+        """The stored post that has this one's id, or else its DOI, URL or content."""
+        checked = as_post(post)
+        return self.store.read(lambda view: saving.find(view, checked))
+
+    def forget(self, ids: str | Iterable[str], *, strictly: bool = False) -> int:
+        """Remove posts and all that they taught. Returns how many there were.
+
+        `strictly` makes an unknown id an error, and nothing is then forgotten.
+        """
+        ids = [ids] if isinstance(ids, str) else [*ids]
+        if strictly:
+            self.store.read(lambda view: forgetting.check_known(view, ids))
+        forgotten = forgetting.forget(self.store, ids)
+        self._let_go()
         return forgotten
+
+    def forget_if(self, post_id: str, check: Callable[[Post], object]) -> bool:
+        """Forget a post unless `check` raises an error, with no write in between."""
+        forgotten = forgetting.forget(self.store, [post_id], check)
+        self._let_go()
+        return bool(forgotten)
+
+    @cached_property
+    def imports(self) -> "Imports":
+        from tagrec.collection.imports import Imports
+
+        return Imports(self.store, self.importing, self._let_go)
+
+    @property
+    def merges(self) -> Merges:
+        return Merges(self.store)
+
+    @contextmanager
+    def importing(
+        self, *, fit: bool = True, cluster: str | None = None, **choices: Any
+    ) -> Iterator["ImportRun"]:
+        """An import, for a kind of source that `imports` does not read by itself."""
+        from tagrec.collection.import_run import ImportRun
+
+        with _workers_of(cluster) as workers:
+            yield ImportRun(self.store, find_terms=workers.terms if workers else None, **choices)
+            if workers:
+                workers.count(self.store)
+        self._other_method.cache_clear()
+        self._settle(fit)
 
     def suggest(
         self,
@@ -134,7 +195,7 @@ class Recommender:
             if may_fit and scorer.name != methods.DEFAULT and refit.is_due(scorer, state):
                 raise _UnfittedError
             allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
-            request = Request(k, explain, allows_new, frozenset(state.settings.get("never", ())))
+            request = Request(k, explain, allows_new, Rules(state).never())
             found = _in_threads(scorer, view, batch, request)
             return [[_with_examples(view, s) for s in each] for each in found] if explain else found
 
@@ -195,14 +256,20 @@ class Recommender:
 
     def never_suggest(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[str]:
         """Change the list of tags that are never suggested, and return it."""
-        added, removed = {*map(fold, add)}, {*map(fold, remove)}
+        added, removed = [*add], [*remove]
 
-        def change(transaction: Any) -> list[str]:
-            never = sorted(added.union(transaction.state.settings.get("never", ())) - removed)
-            transaction.configure("never", never or None)
-            return never
+        def change(transaction: Transaction) -> list[str]:
+            rules = Rules(transaction.state)
+            lifted = rules.outcomes(removed)
+            never = {
+                t for t in (*rules.banned, *map(fold, added)) if rules.outcome(t) not in lifted
+            }
+            transaction.configure(NEVER, sorted(never) or None)
+            return sorted(rules.outcomes(never))
 
-        return self.store.write(change) if added or removed else [*self.setting("never", ())]
+        if added or removed:
+            return self.store.write(change)
+        return sorted((rules := Rules(self.state)).outcomes(rules.banned))
 
     def use_text_settings(self, **changes: Any) -> TextSettings:
         """Change how text becomes words, and count every post anew."""
@@ -219,7 +286,12 @@ class Recommender:
 
     def annotate(self, notes: Mapping[str, Mapping[str, Any]]) -> None:
         """Keep JSON with posts, by id and topic, in one transaction. None removes a topic."""
-        ledger.annotate(self.store, notes)
+
+        def work(transaction: Transaction) -> None:
+            if unknown := annotate(transaction, notes):
+                raise NotFoundError(f"There is no post {unknown[0]!r}. Learn it first.")
+
+        self.store.write(work)
 
     def annotated(self, topic: str) -> dict[str, Any]:
         """Each post's note on this topic, by id."""
@@ -247,6 +319,15 @@ class Recommender:
 
     def _method(self, name: str | None) -> Method:
         return self._other_method(name) if name and name != methods.DEFAULT else self._default
+
+    def _settle(self, fit: bool = True, state: State | None = None) -> None:
+        if fit and refit.is_due(self._default, state or self.state):
+            self._fit(self._default)
+        self.store.settle()
+
+    def _let_go(self) -> None:
+        self._other_method.cache_clear()  # Some keep the words of forgotten posts in memory.
+        self.store.settle()
 
     def _fit(self, method: Method) -> None:
         if not self._background:
@@ -297,5 +378,6 @@ def _with_examples(view: View, suggestion: Suggestion) -> Suggestion:
         return suggestion
     term = next((reason.term for reason in suggestion.reasons if reason.term is not None), None)
     tag = view.state.analyser.tag_id(suggestion.tag)
-    records = view.select(Selection(tag=tag, term=term, newest_first=True, limit=_EXAMPLES))
+    terms = () if term is None else (term,)
+    records = view.select(Selection(tag=tag, terms=terms, newest_first=True, limit=_EXAMPLES))
     return suggestion._replace(examples=tuple(record.post for record in records))

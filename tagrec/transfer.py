@@ -6,11 +6,11 @@ from itertools import islice
 from tagrec.collection.ledger import Progress
 from tagrec.errors import ConflictError, EmptyStoreError
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
+from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan, scan_entries
 
 
 def copy(source: Store, target: Store, progress: Progress = lambda done: None) -> int:
-    """Copy posts in order, with their notes, and the settings and fitted models. Returns the posts.
+    """Copy posts in order, and all else that is stored. Returns the number of posts.
 
     The target must have no posts, unless it is this same copy cut short, which is then finished.
     """
@@ -26,6 +26,9 @@ def copy(source: Store, target: Store, progress: Progress = lambda done: None) -
         raise ConflictError(f"{target.address} already has posts. Copy to an empty store.")
     progress(present.posts)
     target.write(lambda transaction: _take_settings(transaction, original))
+    entries = scan_entries(source, "")
+    while some := dict(islice(entries, Selection.limit)):
+        target.write(lambda transaction: transaction.set_entries(some))
     while page := [*islice(records, max(Selection.limit, target.batch_size))]:
         for done, _ in write_in_batches(target, page, _add):
             progress(done)

@@ -24,30 +24,6 @@ def test_a_post_without_an_id_is_known_by_its_address(embedded):
     assert tags(embedded) == [("baking",), ("bread",)]
 
 
-def test_different_rows_with_one_address_are_both_kept(embedded):
-    rows = [RYE, {**RYE, "tags": ["baking"]}, RYE]
-    for _ in range(2):
-        embedded.learn(rows, imported=True)
-        assert tags(embedded) == [("bread",), ("baking",)]
-
-
-def test_an_imported_copy_without_tags_removes_none(embedded):
-    embedded.learn([RYE], imported=True)
-    embedded.learn([{**RYE, "title": "Rye, renamed", "tags": []}], imported=True)
-    assert [(post.title, post.tags) for post in embedded.posts()] == [("Rye, renamed", ("bread",))]
-    embedded.learn([{**RYE, "tags": []}])
-    assert tags(embedded) == [()]
-
-
-def test_an_edit_outlives_an_unchanged_import_but_not_a_changed_one(embedded):
-    embedded.learn([RYE], imported=True)
-    embedded.learn([{**RYE, "tags": ["edited"]}])
-    embedded.learn([RYE], imported=True)
-    assert tags(embedded) == [("edited",)]
-    embedded.learn([{**RYE, "tags": ["newer"]}], imported=True)
-    assert tags(embedded) == [("newer",)]
-
-
 def test_one_bad_post_changes_nothing(embedded):
     with pytest.raises(InputError):
         embedded.learn([RYE, {"tags": "bread"}])

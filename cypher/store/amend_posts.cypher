@@ -3,4 +3,6 @@ SET store.version = store.version + 1
 WITH store
 UNWIND $given.rows AS row
 MATCH (post:TagrecPost {id: row.id}) USING INDEX SEEK post:TagrecPost(id)
-SET post.imported = row.imported, post.notes = row.notes
+SET post.notes = row.notes, post.history = row.history, post.lookups = row.lookups,
+  post.imported = null
+FOREACH (lookup IN row.lookups | CREATE (:TagrecLookup {lookup: lookup, position: post.position}))

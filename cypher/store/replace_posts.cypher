@@ -13,6 +13,7 @@ CALL () {
   WITH before + place AS position, $given.new[place - 1] AS row
   CREATE (post:TagrecPost:Post)
   SET post = row.fields, post.position = position
+  FOREACH (lookup IN post.lookups | CREATE (:TagrecLookup {lookup: lookup, position: position}))
   WITH post, position, row.tags AS tags
   UNWIND tags AS id
   MATCH (tag:Tagrec {id: id}) USING INDEX SEEK tag:Tagrec(id)

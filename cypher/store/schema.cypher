@@ -4,6 +4,8 @@ CREATE CONSTRAINT tagrec_node IF NOT EXISTS FOR (node:Tagrec) REQUIRE node.id IS
 CREATE CONSTRAINT tagrec_post IF NOT EXISTS FOR (post:TagrecPost) REQUIRE post.id IS UNIQUE;
 CREATE CONSTRAINT tagrec_setting IF NOT EXISTS FOR (s:TagrecSetting) REQUIRE s.name IS UNIQUE;
 CREATE CONSTRAINT tagrec_store IF NOT EXISTS FOR (s:TagrecStore) REQUIRE s.name IS UNIQUE;
+CREATE CONSTRAINT tagrec_entry IF NOT EXISTS FOR (e:TagrecEntry) REQUIRE e.name IS UNIQUE;
+CREATE INDEX tagrec_lookup IF NOT EXISTS FOR (l:TagrecLookup) ON (l.lookup, l.position);
 CREATE INDEX tagrec_post_position IF NOT EXISTS FOR (post:TagrecPost) ON (post.position);
 CREATE INDEX tagrec_post_time IF NOT EXISTS FOR (post:TagrecPost) ON (post.counted_time);
 CREATE INDEX tagrec_tagged IF NOT EXISTS FOR ()-[edge:TAGGED]-() ON (edge.target, edge.position);

@@ -8,10 +8,10 @@ MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX SEEK commits:TagrecSto
 RETURN store.format AS format, store.version AS version, store.posts AS posts,
   store.tagged AS tagged, store.settings_version AS settings_version, commits.begun AS commits,
   COLLECT {
-    MATCH (post:TagrecPost) USING INDEX post:TagrecPost(counted_time)
-    WHERE post.counted_time IS NOT NULL
-    RETURN post.counted_time ORDER BY post.counted_time DESC LIMIT 1
-  }[0] AS latest,
+    MATCH (post:TagrecPost) USING INDEX SEEK post:TagrecPost(counted_time)
+    WHERE post.counted_time <= $given.horizon
+    RETURN post.counted_time ORDER BY post.counted_time DESC LIMIT 2
+  } AS last_times,
   // The settings hold the fitted models, so they are sent only if the client's are out of date.
   CASE WHEN store.settings_version <> $given.settings_version THEN
     COLLECT { MATCH (setting:TagrecSetting) RETURN [setting.name, setting.value] }
@@ -20,5 +20,6 @@ RETURN store.format AS format, store.version AS version, store.posts AS posts,
   COLLECT {
     UNWIND $given.ids AS id
     MATCH (post:TagrecPost {id: id}) USING INDEX SEEK post:TagrecPost(id)
-    RETURN [post.json, post.terms, post.counted_with, post.imported, post.notes, post.position]
+    RETURN [post.json, post.terms, post.counted_with, post.notes,
+      coalesce(post.history, post.imported), post.lookups, post.position]
   } AS records

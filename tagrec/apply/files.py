@@ -5,23 +5,18 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from tagrec.apply.atomic import discard_draft, replace_content
 from tagrec.apply.history import Applied
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
-from tagrec.collection.ledger import with_ids
+from tagrec.collection.delivery import Delivery
+from tagrec.collection.matching import match
+from tagrec.collection.sources import Source
 from tagrec.errors import InputError
-from tagrec.formats import (
-    EditableFile,
-    ReadOptions,
-    Splice,
-    folder_name,
-    is_note,
-    list_folder,
-    note_id,
-)
-from tagrec.graph.store import Selection
+from tagrec.formats import EditableFile, Reading, ReadOptions, Skipped, Splice, is_note, list_folder
 from tagrec.post import Post
 
 if TYPE_CHECKING:
@@ -30,97 +25,98 @@ if TYPE_CHECKING:
 _NO_PLACE = "These tags cannot be written so that they read back the same. Add them by hand."
 
 
-class _Opened:
-    """A file, and its posts and their indexes by the ids that the store gives them."""
+class _Row(NamedTuple):
+    """A post under its id in the store, and where it stands."""
 
-    def __init__(self, file: EditableFile) -> None:
-        self.file = file
-        identified = with_ids(file.reading.posts)
-        self.posts = {post.id: post for post in identified}
-        self.indexes = {post.id: index for index, post in enumerate(identified)}
-
-    def source_of(self, id: str) -> list[str]:
-        return self.file.source_of(self.indexes[id])
+    post: Post
+    name: str
+    file: EditableFile
+    place: int  # among the file's posts
 
 
 class Files:
     def __init__(
         self, recommender: "Recommender", path: str | Path, options: ReadOptions | None = None
     ) -> None:
-        path = Path(path)
-        if not path.exists():
+        if not Path(path).exists():
             raise InputError(f"There is no file or folder {path}. Check the path.")
-        self._is_folder = path.is_dir()
-        # A link to a file keeps its own name, as it does in the ids of its posts.
-        self._path = path.resolve() if self._is_folder else path.parent.resolve() / path.name
-        self._root = self._learnt_from(recommender)
+        self._store, self._source = recommender.store, Source.of_path(path)
+        self._path, self._is_folder = self._source.path, Path(path).is_dir()
+        self._root = self._path if self._is_folder else self._path.parent
         self._options = options or ReadOptions()
-        self._opened: dict[str, tuple[str, _Opened]] = {}
+        self._planned: dict[str, _Row] = {}
+        self._delivery = Delivery(self._source, [])
         self.key = self._path.as_uri()
         self.problems: list[str] = []
 
     def backlog(self) -> list[Post]:
-        self._opened = {}
-        for name, opened in self._read_all():
-            self.problems += [*opened.file.reading.warnings, *map(str, opened.file.reading.skipped)]
-            untagged = [id for id, post in opened.posts.items() if not post.tags]
-            self._opened |= dict.fromkeys(untagged, (name, opened))
-            if untagged and opened.file.obstacle:
-                self.problems.append(opened.file.obstacle)
-        return [opened.posts[id] for id, (_, opened) in self._opened.items()]
+        self._planned = {id: row for id, row in self._read_all().items() if not row.post.tags}
+        obstacles = (row.file.obstacle for row in self._planned.values())
+        self.problems += filter(None, dict.fromkeys(obstacles))
+        return [row.post for row in self._planned.values()]
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
-        files = self._read_all() if ids else ()
-        return {id: post for _, opened in files for id, post in opened.posts.items() if id in ids}
+        return {id: row.post for id, row in self._read_all().items() if id in ids} if ids else {}
+
+    def delivery(self, ids: Collection[str]) -> Delivery:
+        """All of it, or what is left out would seem to have been renamed."""
+        return self._delivery
+
+    def was(self, key: str) -> bool:
+        address = urlsplit(key)
+        return address.scheme == "file" and not Path(url2pathname(address.path)).exists()
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
-        _, opened = self._opened[post.id]
-        return (tag,) if opened.file.obstacle or opened.file.holds(tag) else ()
+        file = self._planned[post.id].file
+        return (tag,) if file.obstacle or file.holds(tag) else ()
 
     def edits(self, tags: Tags, outcome: Outcome) -> Iterator[Edit]:
-        by_file: dict[str, list[str]] = {}
+        by_file: dict[str, dict[str, _Row]] = {}
         for id in tags:
-            by_file.setdefault(self._opened[id][0], []).append(id)
+            by_file.setdefault(self._planned[id].name, {})[id] = self._planned[id]
         # Tags written to a note would turn up under its other name too, as the user's own.
         uses = Counter(os.path.realpath(self._root / name) for name in self._names())
-        for name, ids in by_file.items():
-            _, planned = self._opened[ids[0]]
+        for name, rows in by_file.items():
+            planned = next(iter(rows.values())).file
             try:
-                if planned.file.obstacle:
-                    raise LeftAloneError(planned.file.obstacle)
+                if planned.obstacle:
+                    raise LeftAloneError(planned.obstacle)
                 if uses[os.path.realpath(self._root / name)] > 1:
                     raise LeftAloneError("The note is in the folder twice, through a link.")
-                opened = self._reopen(name, planned)
-                same = [id for id in ids if _is_unchanged(id, planned, opened)]
-                data, made = opened.file.with_tags({opened.indexes[id]: tags[id] for id in same})
-                splices = {
-                    id: made[opened.indexes[id]] for id in same if opened.indexes[id] in made
-                }
-            except LeftAloneError as error:
-                outcome.leave(ids, str(error))
+                file = self._reopen(name, planned)
+                places = _still_as_planned(rows, file)
+                data, made = file.with_tags({place: tags[id] for id, place in places.items()})
+            except (LeftAloneError, InputError) as error:
+                outcome.leave(rows, str(error))
                 continue
-            outcome.leave(set(ids).difference(same), EDITED)
-            outcome.leave(set(same) - splices.keys(), _NO_PLACE)
+            splices = {id: made[place] for id, place in places.items() if place in made}
+            outcome.leave(rows.keys() - places.keys(), EDITED)
+            outcome.leave(places.keys() - splices.keys(), _NO_PLACE)
             if splices:
-                file = os.path.relpath(self._root / name, self._path.parent)
-                changes = {id: [file, *map(list, splices[id])] for id in splices}
+                where = os.path.relpath(self._root / name, self._path.parent)
+                changes = {id: [where, *map(list, splices[id])] for id in splices}
                 written = {id: tags[id] for id in splices}
-                yield Edit(changes, partial(self._commit, name, opened, data, written))
+                yield Edit(changes, partial(self._commit, name, file, data, written))
 
     def revert(self, applied: Mapping[str, Applied], outcome: Outcome) -> Iterator[int]:
+        rows = self._read_all() if applied else {}
         by_file: dict[str, dict[str, list[Splice]]] = {}
         for id, entry in applied.items():
-            file, *splices = entry.change
-            by_file.setdefault(file, {})[id] = [Splice(*splice) for splice in splices]
-        for file, items in by_file.items():
-            path = self._path.parent / file
+            where, *splices = entry.change
+            name = (
+                rows[id].name
+                if id in rows
+                else os.path.relpath(self._path.parent / where, self._root)
+            )
+            by_file.setdefault(name, {})[id] = [Splice(*splice) for splice in splices]
+        for name, items in by_file.items():
             try:
-                opened = self._reopen(path.relative_to(self._root).as_posix())
-                data, found = opened.file.without(s for splices in items.values() for s in splices)
+                file = self._reopen(name)
+                data, found = file.without(s for splices in items.values() for s in splices)
                 if found:
-                    replace_content(path, opened.file.data, data)
+                    replace_content(self._root / name, file.data, data)
                 elif any(applied[id].pending for id in items):
-                    discard_draft(path)
+                    discard_draft(self._root / name)
             except (LeftAloneError, InputError) as error:
                 outcome.leave(items, str(error))
             else:
@@ -128,58 +124,59 @@ class Files:
                 outcome.done |= {id: tuple(applied[id].tags) for id in undone}
             yield len(items)
 
-    def _commit(self, name: str, opened: _Opened, data: bytes, tags: Tags) -> Tags:
-        replace_content(self._root / name, opened.file.data, data)
+    def _commit(self, name: str, file: EditableFile, data: bytes, tags: Tags) -> Tags:
+        replace_content(self._root / name, file.data, data)
         return tags
 
-    def _learnt_from(self, recommender: "Recommender") -> Path:
-        """The folder that gave these notes their ids, which may be one further up."""
-        nearest = self._path if self._is_folder else self._path.parent
-        if self._is_folder or is_note(self._path.name):
-            for root in (nearest, *nearest.parents):
-                inside = self._path.relative_to(root).as_posix()
-                prefix = note_id(folder_name(root), inside) + "/" * self._is_folder
-                first = Selection(id_prefix=prefix, limit=1)
-                if recommender.store.read(lambda view: view.select(first)):  # noqa: B023
-                    return root
-        return nearest
-
     def _names(self) -> list[str]:
-        inside = self._path.relative_to(self._root)
         if not self._is_folder:
-            return [inside.as_posix()]
+            return [self._path.name]
         try:
             notes = [*filter(is_note, list_folder(self._path))]
         except OSError as error:
             raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
         if not notes:
             raise InputError(f"{self._path} holds no Markdown notes. Name one file in it.")
-        return [(inside / note).as_posix() for note in notes]
+        return notes
 
-    def _read_all(self) -> Iterator[tuple[str, _Opened]]:
-        self.problems = []
+    def _read_all(self) -> dict[str, _Row]:
+        """Every post that is not forgotten, as `learn` would know it."""
+        whole, places = Reading(""), list[tuple[str, EditableFile, int]]()
         for name in self._names():
             try:
-                yield name, self._open(name)
+                file = self._open(name)
             except InputError as error:
                 if not self._is_folder:
                     raise
-                self.problems.append(str(error))
+                whole.skipped.append(Skipped(0, str(error), name))
+                continue
+            part = file.reading
+            whole.format = part.format
+            whole.posts += part.posts
+            whole.places += [p._replace(file=name) if self._is_folder else p for p in part.places]
+            whole.skipped += part.skipped
+            whole.warnings += part.warnings
+            places += [(name, file, place) for place in range(len(part.posts))]
+        self.problems = [*whole.warnings, *map(str, whole.skipped)]
+        self._delivery = Delivery.of_reading(whole, self._source)
+        found = sorted(match(self._store, self._delivery).found, key=lambda each: each.item.row)
+        return {m.post_id: _Row(m.item.post.with_id(m.post_id), *places[m.item.row]) for m in found}
 
-    def _open(self, name: str, known: _Opened | None = None) -> _Opened:
-        if not known:
-            return _Opened(EditableFile(self._root, name, self._options, as_note=self._is_folder))
-        file = known.file.as_it_is_now()
-        return known if file is known.file else _Opened(file)
+    def _open(self, name: str) -> EditableFile:
+        return EditableFile(self._root, name, self._options, as_note=self._is_folder)
 
-    def _reopen(self, name: str, known: _Opened | None = None) -> _Opened:
+    def _reopen(self, name: str, known: EditableFile | None = None) -> EditableFile:
         if not (self._root / name).exists():
             raise LeftAloneError(EDITED)
-        try:
-            return self._open(name, known)
-        except InputError as error:
-            raise LeftAloneError(str(error)) from None
+        return known.as_it_is_now() if known else self._open(name)
 
 
-def _is_unchanged(id: str, planned: _Opened, now: _Opened) -> bool:
-    return now.posts.get(id) == planned.posts[id] and now.source_of(id) == planned.source_of(id)
+def _still_as_planned(rows: Mapping[str, _Row], now: EditableFile) -> dict[str, int]:
+    """The present place of each row that has not been edited."""
+    present = {post: place for place, post in enumerate(now.reading.posts)}
+    places = {id: present.get(row.file.reading.posts[row.place]) for id, row in rows.items()}
+    return {
+        id: place
+        for id, place in places.items()
+        if place is not None and now.source_of(place) == rows[id].file.source_of(rows[id].place)
+    }

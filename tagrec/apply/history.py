@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tagrec.collection.ledger import APPLIED
+from tagrec.apply.target import Target
+from tagrec.collection.import_run import APPLIED
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -26,10 +27,15 @@ class Applied(NamedTuple):
 class History:
     """One target's part of the history."""
 
-    def __init__(self, recommender: "Recommender", key: str) -> None:
+    def __init__(self, recommender: "Recommender", target: Target) -> None:
         self._recommender = recommender
-        self._key = key
+        self._key = key = target.key
         self._notes = recommender.annotated(UNDO)
+        elsewhere = {id: note for id, note in self._notes.items() if key not in note}
+        gone = {*filter(target.was, {old for note in elsewhere.values() for old in note})}
+        moved = {id: old for id, note in elsewhere.items() for old in gone & note.keys()}
+        for id in target.current(moved):
+            self._notes[id][key] = self._notes[id].pop(moved[id])
         self.applied = {id: Applied(**n[key]) for id, n in self._notes.items() if key in n}
 
     def save(self, changes: Mapping[str, Applied | None]) -> None:

@@ -53,7 +53,7 @@ def propose(
     if unknown := set(only) - backlog.keys():
         raise NotFoundError(f"{min(unknown)!r} is no untagged item here. The preview has the ids.")
     ids = list(dict.fromkeys(only or backlog))
-    applied = History(recommender, target.key).applied
+    applied = History(recommender, target).applied
     posts = [backlog[id] for id in ids if id not in applied or applied[id].pending]
     plan = Plan(target, untagged=len(ids), rejected=len(ids) - len(posts))
     stored = recommender.store.read(lambda view: view.records(ids))

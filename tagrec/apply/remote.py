@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 
 from tagrec.apply.history import Applied
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
-from tagrec.errors import InputError, NotFoundError
+from tagrec.collection.delivery import Delivery
+from tagrec.collection.history import Kept
+from tagrec.collection.matching import match
+from tagrec.errors import NotFoundError
 from tagrec.post import Post, fold
 from tagrec.services.client import RefusedError
 from tagrec.services.service import Fields, Service, digest
-from tagrec.services.sync import compare
+from tagrec.services.sync import compare, delivery_of, source_of
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -22,23 +25,35 @@ class Remote:
         self.problems: list[str] = []
         self._recommender = recommender
         self._service = service
-        self._contents: dict[str, str] = {}
+        self._items: dict[str, Fields] = {}  # by post id, as they were last read
+        self._contents: dict[str, str] = {}  # as they were when the tags were chosen
 
     def backlog(self) -> list[Post]:
         _, entries = compare(self._recommender, self._service)
-        untagged = [id for id, entry in entries.items() if not entry.tagged]
-        posts = []
-        for item in self._service.items(untagged):
-            try:
-                posts.append(Post.from_json(item))
-            except InputError as error:
-                self.problems.append(f"{item['id']}: {error}")
-            self._contents[item["id"]] = _content(item)
-        return posts
+        untagged = [key for key, entry in entries.items() if not entry.tagged]
+        items, skipped = (
+            {item["id"]: item for item in self._service.items(untagged)},
+            dict[str, str](),
+        )
+        delivery = delivery_of(self._service, items.values(), {}, skipped)
+        self.problems += [f"{key}: {reason}" for key, reason in skipped.items()]
+        found = match(self._recommender.store, delivery).found
+        self._items = {each.post_id: items[each.item.key] for each in found}
+        self._contents = {id: _content(item) for id, item in self._items.items()}
+        return [each.item.post.with_id(each.post_id) for each in found]
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
-        items = (self._service.read(id) for id in ids if id.startswith(self.key))
-        return {item["id"]: Post.from_json(item) for item in items if item}
+        read = {
+            id: item for id, key in self._keys(ids).items() if (item := self._service.read(key))
+        }
+        self._items |= read
+        return {id: Post.from_json({**item, "id": id}) for id, item in read.items()}
+
+    def delivery(self, ids: Collection[str]) -> Delivery:
+        return delivery_of(self._service, (self._items[id] for id in ids), {}, {})
+
+    def was(self, key: str) -> bool:
+        return False
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
         return self._service.accepts(tag, create=create)
@@ -48,8 +63,9 @@ class Remote:
             yield Edit({id: self._contents[id]}, partial(self._add, id, tags[id]))
 
     def revert(self, applied: Mapping[str, Applied], outcome: Outcome) -> Iterator[int]:
+        keys = self._keys(applied)
         for id, entry in applied.items():
-            item = self._service.read(id)
+            item = self._service.read(keys[id]) if id in keys else None
             if item and _content(item) == entry.change and _same(item["tags"], entry.tags):
                 try:
                     kept = self._retag(item, remove=entry.tags)
@@ -58,9 +74,16 @@ class Remote:
                     outcome.leave([id], str(error))
             yield 1
 
+    def _keys(self, ids: Collection[str]) -> dict[str, str]:
+        """The server's own ids for those of these posts that it has."""
+        records = self._recommender.store.read(lambda view: view.records([*ids]))
+        slot = source_of(self._service).id, ""
+        origins = {id: Kept.of(records[id]).origin_at(slot) for id in ids if id in records}
+        return {id: origin.key for id, origin in origins.items() if origin}
+
     def _add(self, id: str, tags: Sequence[str]) -> Tags:
         # Neither server has a conditional write, so the item is read at the last moment.
-        item = self._service.read(id)
+        item = self._service.read(self._items[id]["id"])
         if not item or item["tags"] or _content(item) != self._contents[id]:
             raise LeftAloneError(EDITED)
         return {id: self._retag(item, add=tags)}

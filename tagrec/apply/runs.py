@@ -12,11 +12,13 @@ from filelock import FileLock
 from tagrec.apply.history import UNDO, Applied, History
 from tagrec.apply.plan import Plan
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
-from tagrec.collection.ledger import APPLIED, Progress
+from tagrec.collection import ledger
+from tagrec.collection.history import Kept
+from tagrec.collection.import_run import APPLIED
+from tagrec.collection.ledger import Progress
 from tagrec.errors import NotFoundError
 from tagrec.post import Post, fold
 from tagrec.services.service import digest
-from tagrec.services.sync import SYNCED
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -31,7 +33,7 @@ def write(
     """Add the planned tags. They are not learnt until they are confirmed."""
     target, outcome = plan.target, Outcome()
     with _alone():
-        history = History(recommender, target.key)
+        history = History(recommender, target)
         run = max((applied.run for applied in history.applied.values()), default=0)
         # A run that was cut short is carried on, so that one undo takes back the whole of it.
         if not _settle_pending(history, target):
@@ -39,7 +41,7 @@ def write(
         proposals = {p.post.id: p for p in plan.proposals if p.post.id not in history.applied}
         outcome.leave({p.post.id for p in plan.proposals} - proposals.keys(), EDITED)
         # The history is kept with the posts, so they must be in the store.
-        recommender.learn([p.post for p in proposals.values()], imported=True, fit=False)
+        _learn(recommender, target, proposals, fit=False)
         edits = target.edits({id: p.tags for id, p in proposals.items()}, outcome)
         finished: dict[str, Applied | None] = {}
         try:
@@ -68,7 +70,7 @@ def undo(
     """Take back the last run, or what was written to `only` some items in any run."""
     outcome = Outcome()
     with _alone():
-        history = History(recommender, target.key)
+        history = History(recommender, target)
         undoable = {id: applied for id, applied in history.applied.items() if applied.run}
         if unknown := set(only) - undoable.keys():
             raise NotFoundError(f"There is nothing to undo for {min(unknown)!r}. See --review.")
@@ -85,8 +87,9 @@ def undo(
             if tags := _among(chosen[id].tags, posts[id]) if id in posts else chosen[id].tags:
                 changes[id] = chosen[id]._replace(tags=tags, run=0, change=None, pending=False)
                 outcome.leave([] if id in outcome.done else [id], EDITED)
-        # Or `sync` would take the loss of these tags for the user's doing.
-        recommender.annotate({id: {SYNCED: None} for id in changes})
+        ledger.revise_each(
+            recommender.store, [*changes], lambda k: _unsaid(k, chosen[k.post.id].tags)
+        )
         history.save(changes)
     return outcome
 
@@ -109,9 +112,27 @@ def confirm(recommender: "Recommender", target: Target, only: Collection[str] = 
             raise NotFoundError(f"There is nothing to confirm for {min(unknown)!r}. See --review.")
         # An item that the user has stripped keeps its history, so that it is not tagged again.
         tagged = [post for post in posts.values() if post.tags]
-        recommender.annotate({p.id: {APPLIED: None, UNDO: None, SYNCED: None} for p in tagged})
-        recommender.learn(tagged, imported=True)
+        recommender.annotate({p.id: {APPLIED: None, UNDO: None} for p in tagged})
+        _learn(recommender, target, {post.id for post in tagged}, fit=True)
     return Outcome(done={post.id: post.tags for post in tagged})
+
+
+def _learn(recommender: "Recommender", target: Target, ids: Collection[str], fit: bool) -> None:
+    if ids:
+        with recommender.importing(fit=fit, undoable=False) as run:
+            run.add(target.delivery(ids), only=ids)
+
+
+def _unsaid(kept: Kept, tags: Sequence[str]) -> Kept:
+    """Or the next import would take the loss of these tags for the user's doing."""
+    origins = []
+    for origin in kept.origins:
+        if origin.source:
+            taken = _among(tags, origin.said)
+            said = origin.said.with_tags(tuple(t for t in origin.said.tags if t not in taken))
+            origin = origin._replace(said=said, version="")
+        origins.append(origin)
+    return kept._replace(origins=(*origins,))
 
 
 def _commit(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from tagrec.collection.delivery import Delivery
 from tagrec.errors import TagrecError
 from tagrec.post import Post
 
@@ -48,10 +49,16 @@ class Target(Protocol):
     problems: list[str]
 
     def backlog(self) -> list[Post]:
-        """The untagged posts, with the ids that `learn` or `sync` gives them."""
+        """The untagged posts that are not forgotten, with the ids that `learn` gives them."""
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
         """Those of these posts that are here, as they are at this moment."""
+
+    def delivery(self, ids: Collection[str]) -> Delivery:
+        """At least these posts as they were last read, for the store to learn."""
+
+    def was(self, key: str) -> bool:
+        """Whether the target of this key is gone, so that this may be it under a new name."""
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
         """The tags that a post gains with this one; none if it cannot be written here."""

@@ -32,7 +32,7 @@ def tagged(
 
 def read(files: Sequence[str], options: formats.ReadOptions) -> list[Post]:
     """As in `learn`, a later post replaces an earlier one with its id."""
-    from tagrec.collection.ledger import with_ids
+    from tagrec.collection.identity import with_ids
 
     posts = []
     for file in files:

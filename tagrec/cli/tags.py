@@ -45,10 +45,8 @@ def merge(tags: tuple[str, ...], into: str, store: str | None) -> None:
     Example:
       tagrec tags merge web-design web_design --into webdesign
     """
-    from tagrec.collection import merges
-
     with open_existing(store) as recommender, progress_bar("Merging"):
-        done = merges.merge(recommender, tags, into)
+        done = recommender.merges.merge(tags, into)
     merged = {*map(fold, [into, *done.tags])}
     for tag in tags:
         if fold(tag) not in merged:
@@ -65,10 +63,8 @@ def history(store: str | None) -> None:
     Example:
       tagrec tags history
     """
-    from tagrec.collection import merges
-
     with open_existing(store) as recommender:
-        past = merges.history(recommender)
+        past = recommender.merges.history()
     for done in past:
         change = f"{', '.join(done.tags)} -> {done.into} ({plural(done.posts, 'post')})"
         click.echo(printable(f"{done.id}  {done.time[:10]}  {change}"))
@@ -86,7 +82,5 @@ def undo(merge_id: str, store: str | None) -> None:
     Example:
       tagrec tags undo 3fa2c91b
     """
-    from tagrec.collection import merges
-
     with open_existing(store) as recommender, progress_bar("Undoing"):
-        click.echo(f"Restored {plural(merges.undo(recommender, merge_id), 'post')}.")
+        click.echo(f"Restored {plural(recommender.merges.undo(merge_id), 'post')}.")

@@ -1,22 +1,18 @@
-"""Merging and renaming tags, with undo.
-
-What a merge did to a post is kept in that post's notes, so it is forgotten with the post.
-"""
+"""Merging and renaming tags, with undo."""
 
 import secrets
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 
 from tagrec.collection import ledger
+from tagrec.collection.history import Kept
+from tagrec.collection.rules import MERGES, Note, Rule, Rules, lost, merged, notes_of, unmerged
 from tagrec.errors import ConflictError, InputError, NotFoundError
-from tagrec.graph.store import Record, Selection, scan
+from tagrec.graph.store import Selection, Store, Transaction, scan
 from tagrec.post import Post, fold
-from tagrec.recommender import Recommender
-
-_TOPIC = "merges"
 
 
 @dataclass(frozen=True)
@@ -28,89 +24,70 @@ class Merge:
     posts: int
 
 
-def merge(recommender: Recommender, tags: Sequence[str], into: str) -> Merge:
-    """Write `into` in place of these tags on every post. With one tag, that is a rename."""
-    if not (names := Post.from_json({"tags": [into]}).tags):
-        raise InputError("Give the name that the tags should get.")
-    into = names[0]
-    analyser = recommender.state.analyser
-    ids = {
-        record.post.id: None
-        for tag in dict.fromkeys(map(analyser.tag_id, tags))
-        for record in scan(recommender.store, Selection(tag=tag))
-    }
-    if not ids:
-        raise NotFoundError(f"No post has the tag {' or '.join(map(repr, tags[:3]))}.")
-    note = {"id": secrets.token_hex(4), "time": datetime.now(UTC).isoformat(), "into": into}
-    _revise(recommender, [*ids], partial(_merged, folded={*map(fold, tags)}, note=note))
-    done = next((done for done in history(recommender) if done.id == note["id"]), None)
-    if not done:
-        raise ConflictError(f"Every post already has it as {into!r}. Give another name.")
-    return done
+class Merges:
+    """A collection's merges. Each stands as a rule for later imports, until it is undone."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def merge(self, tags: Sequence[str], into: str) -> Merge:
+        """Write `into` in place of these tags on every post. With one tag, that is a rename."""
+        if not (names := Post.from_json({"tags": [into]}).tags):
+            raise InputError("Give the name that the tags should get.")
+        into, folded = names[0], {*map(fold, tags)}
+        spellings = {t for post in self._having(tags) for t in post.tags if fold(t) in folded}
+        if not spellings:
+            raise NotFoundError(f"No post has the tag {' or '.join(map(repr, tags[:3]))}.")
+        if not (spellings := spellings - {into}):
+            raise ConflictError(f"Every post already has it as {into!r}. Give another name.")
+        rule = Rule(secrets.token_hex(4), datetime.now(UTC).isoformat(), sorted(spellings), into)
+        # The rule comes first, so that an import that runs meanwhile leaves no post out.
+        self._store.write(lambda transaction: _set_rule(transaction, rule.id, rule))
+        ids = [*{post.id: None for post in self._having(tags)}]
+        changed = ledger.revise_each(self._store, ids, partial(merged, rule=rule))
+        self._store.settle()
+        return Merge(*rule, changed)
+
+    def history(self) -> list[Merge]:
+        """The merges that stand, the latest first."""
+        posts = Counter(note["id"] for kept in self._merged() for note in notes_of(kept))
+        return [Merge(*rule, posts[rule.id]) for rule in reversed(self._rules())]
+
+    def undo(self, merge_id: str) -> int:
+        """Give the posts their old tags back, keeping edits made since. Returns how many."""
+        if not any(rule.id == merge_id for rule in self._rules()):
+            raise NotFoundError(f"There is no merge {merge_id[:20]!r} to undo.")
+        ids = []
+        for kept in self._merged():
+            for index, note in enumerate(notes := notes_of(kept)):
+                if note["id"] == merge_id:
+                    _check_not_built_on(note, notes[index + 1 :])
+                    ids.append(kept.post.id)
+        changed = ledger.revise_each(self._store, ids, partial(unmerged, rule_id=merge_id))
+        # The rule goes last, so that an undo that was cut short can be run again.
+        self._store.write(lambda transaction: _set_rule(transaction, merge_id, None))
+        self._store.settle()
+        return changed
+
+    def _rules(self) -> list[Rule]:
+        return Rules(self._store.read(lambda view: view.state)).all
+
+    def _having(self, tags: Iterable[str]) -> Iterator[Post]:
+        analyser = self._store.read(lambda view: view.state.analyser)
+        for tag in dict.fromkeys(map(analyser.tag_id, tags)):
+            yield from (record.post for record in scan(self._store, Selection(tag=tag)))
+
+    def _merged(self) -> Iterator[Kept]:
+        noted = scan(self._store, Selection(noted=True))
+        return (Kept(record.post, record.notes) for record in noted if MERGES in record.notes)
 
 
-def history(recommender: Recommender) -> list[Merge]:
-    """The merges that can still be undone, the latest first."""
-    by_id: dict[str, list[dict[str, Any]]] = {}
-    for notes in recommender.annotated(_TOPIC).values():
-        for note in notes:
-            by_id.setdefault(note["id"], []).append(note)
-    merges = [
-        Merge(
-            id=merge_id,
-            time=notes[0]["time"],
-            tags=sorted({tag for note in notes for tag in _lost(note)}),
-            into=notes[0]["into"],
-            posts=len(notes),
-        )
-        for merge_id, notes in by_id.items()
-    ]
-    return sorted(merges, key=lambda done: done.time, reverse=True)
+def _set_rule(transaction: Transaction, rule_id: str, rule: Rule | None) -> None:
+    rules = [other for other in Rules(transaction.state).all if other.id != rule_id]
+    transaction.configure(MERGES, [each._asdict() for each in (*rules, rule) if each] or None)
 
 
-def undo(recommender: Recommender, merge_id: str) -> int:
-    """Give the posts their old tags back, keeping edits made since. Returns how many there were."""
-    ids = []
-    for post_id, notes in recommender.annotated(_TOPIC).items():
-        for index, note in enumerate(notes):
-            if note["id"] == merge_id:
-                _check_not_built_on(note, notes[index + 1 :])
-                ids.append(post_id)
-    if not ids:
-        raise NotFoundError(f"There is no merge {merge_id[:20]!r} to undo.")
-    return _revise(recommender, ids, partial(_unmerged, merge_id=merge_id))
-
-
-def _revise(recommender: Recommender, ids: list[str], change: Callable[[Record], Record]) -> int:
-    store = recommender.store
-    changed = ledger.revise_each(store, ids, change)
-    store.settle()
-    return changed
-
-
-def _merged(record: Record, folded: set[str], note: dict[str, str]) -> Record:
-    before = record.post.tags
-    after = _distinct([note["into"] if fold(tag) in folded else tag for tag in before])
-    if after == before:
-        return record
-    notes = [*record.notes.get(_TOPIC, []), {**note, "before": [*before], "after": [*after]}]
-    return _with(record, after, notes)
-
-
-def _unmerged(record: Record, merge_id: str) -> Record:
-    notes = record.notes.get(_TOPIC, [])
-    tags: Sequence[str] = record.post.tags
-    for note in (note for note in notes if note["id"] == merge_id):
-        if [*tags] == note["after"]:
-            tags = note["before"]
-        else:
-            into = fold(note["into"])
-            old = [tag for tag in note["before"] if tag in _lost(note) or fold(tag) == into]
-            tags = [new for tag in tags for new in (old if fold(tag) == into else [tag])]
-    return _with(record, _distinct(tags), [note for note in notes if note["id"] != merge_id])
-
-
-def _check_not_built_on(note: dict[str, Any], later_notes: list[dict[str, Any]]) -> None:
+def _check_not_built_on(note: Note, later_notes: list[Note]) -> None:
     for later in later_notes:
         if _touched(note) & _touched(later):
             raise ConflictError(
@@ -118,18 +95,5 @@ def _check_not_built_on(note: dict[str, Any], later_notes: list[dict[str, Any]])
             )
 
 
-def _touched(note: dict[str, Any]) -> set[str]:
-    return {*map(fold, [note["into"], *_lost(note)])}
-
-
-def _lost(note: dict[str, Any]) -> list[str]:
-    return [tag for tag in note["before"] if tag not in note["after"]]
-
-
-def _distinct(tags: Sequence[str]) -> tuple[str, ...]:
-    return Post.from_json({"tags": tags}).tags
-
-
-def _with(record: Record, tags: tuple[str, ...], notes: list[dict[str, Any]]) -> Record:
-    retagged = record._replace(post=replace(record.post, tags=tags))
-    return ledger.with_notes(retagged, {_TOPIC: notes or None})
+def _touched(note: Note) -> set[str]:
+    return {*map(fold, [note["into"], *lost(note)])}

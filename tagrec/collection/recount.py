@@ -4,7 +4,15 @@ from typing import Any
 
 from tagrec.collection import ledger
 from tagrec.collection.ledger import Progress
-from tagrec.graph.store import COUNTING_VERSION, State, Store, Transaction, check_counting, scan
+from tagrec.graph.store import (
+    COUNTING_VERSION,
+    UPGRADING,
+    State,
+    Store,
+    Transaction,
+    check_counting,
+    scan,
+)
 
 JOB = "recounting"
 
@@ -22,9 +30,13 @@ def afresh(store: Store, progress: Progress = lambda done: None) -> None:
 
 
 def bring_up_to_date(store: Store) -> None:
-    """Recount a store that an older tagrec counted, or whose repair was cut short."""
+    """Upgrade or recount a store of an older tagrec, or one whose repair was cut short."""
     state = _state(store)
     check_counting(state)
+    if state.settings.get(UPGRADING):
+        from tagrec.collection import upgrade
+
+        upgrade.finish(store)
     if state.settings.get(JOB, {}).get("afresh"):
         finish(store)
         state = _state(store)
@@ -37,7 +49,7 @@ def finish(store: Store, progress: Progress = lambda done: None) -> None:
         pass
     settings = _state(store).text_settings
     ids = [record.post.id for record in scan(store) if record.counted_with != settings]
-    ledger.revise_each(store, ids, lambda record: record, progress)
+    ledger.revise_each(store, ids, lambda kept: kept, progress)
 
     def close(transaction: Transaction) -> None:
         if transaction.state.settings.get(JOB) == job:  # or else another has been asked for

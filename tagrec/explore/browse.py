@@ -9,8 +9,7 @@ import numpy as np
 from tagrec.analysis.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
 from tagrec.errors import NotFoundError
 from tagrec.explore.filler import is_filler
-from tagrec.graph.store import Node, Selection, Store, View
-from tagrec.post import Post
+from tagrec.graph.store import Node, Store, View
 
 KINDS = {"word": Kind.WORD, "tag": Kind.TAG}
 EDGES = tuple(EDGE_TYPES.values())
@@ -122,35 +121,6 @@ def _neighbours(
 
 def closest(links: Sequence[Link], limit: int) -> list[Link]:
     return sorted(links, key=lambda link: (link.interest, link.neighbour.id), reverse=True)[:limit]
-
-
-def posts(
-    store: Store,
-    *,
-    q: str = "",
-    tag: str = "",
-    word: str = "",
-    tagged: bool | None = None,
-    after: int | None = None,
-    limit: int = 50,
-) -> tuple[list[Post], int | None]:
-    """A page of posts, the last one learnt first, and the `after` of the next page if any."""
-
-    def select(view: View) -> tuple[list[Post], int | None]:
-        selection = Selection(
-            tag=id_of(view, Kind.TAG, tag) if tag else None,
-            term=id_of(view, Kind.WORD, word) if word else None,
-            tagged=tagged,
-            containing=q,
-            newest_first=True,
-            after=after,
-            limit=limit + 1,
-        )
-        records = view.select(selection)
-        following = records[limit - 1].position if len(records) > limit else None
-        return [record.post for record in records[:limit]], following
-
-    return store.read(select)
 
 
 def _weights(view: View, node: Node) -> dict[str, dict[int, int]]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from heapq import nlargest
 from itertools import chain
 from typing import Any
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, node_id
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts
-from tagrec.graph.store import Edges, Record, Selection, State
+from tagrec.graph.store import Edges, Record, Selection, State, horizon, latest_among
 
 _UNLINKED = node_id(Kind.TALLY, "unlinked words")
 
@@ -20,6 +21,7 @@ class MemoryGraph:
         self.state = State(settings=settings)
         self._counts = Counts()
         self._records: list[Record] = []
+        self._last_times: list[float] = []
         self._names: dict[int, str] = {}
 
     def add(self, records: Sequence[Record]) -> None:
@@ -32,8 +34,10 @@ class MemoryGraph:
         self._records += records
         for tag in dict.fromkeys(chain.from_iterable(post.tags for post in posts)):
             self._names.setdefault(state.analyser.tag_id(tag), tag)
-        times = filter(None, [state.latest, *(post.time for post in posts)])
-        size, latest = len(self._records), max(times, default=None)
+        believed = horizon()
+        times = [t for r in records if (t := r.counted_time) is not None and t <= believed]
+        self._last_times = nlargest(2, self._last_times + times)
+        size, latest = len(self._records), latest_among(self._last_times)
         self.state = replace(state, version=size, posts=size, tagged=size, latest=latest)
 
     def traverse(self, sources: Ids, limit: int) -> Edges:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -15,10 +15,14 @@ from tagrec.analysis.terms import Analyser, analyser_for
 from tagrec.errors import StoreError
 from tagrec.post import Post
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+UPGRADING = "upgrading"
+"""The setting of a store that has the new layout, but whose posts are yet to be filled in."""
 COUNTING_VERSION = 1
 """Raise this whenever a post's terms change. Each store is then recounted as it is opened."""
 
+_LONGEST_PAUSE = timedelta(weeks=8)
+_CLOCK_SLACK = timedelta(days=1)  # for a time that was written in another zone
 _LAST_SECOND = 253_402_300_799  # of the year 9999: a later fraction rounds up to no valid date
 
 T = TypeVar("T")
@@ -67,8 +71,9 @@ class Record(NamedTuple):
     post: Post
     terms: bytes = b""  # the ids that it added 1 to, so that forgetting takes away just those
     counted_with: str = "{}"  # the text settings that gave these terms; empty if not counted yet
-    imported: int = 0  # a fingerprint of the copy that a file or service last gave
     notes: Mapping[str, Any] = {}  # JSON by topic, which is forgotten with the post
+    history: bytes = b""  # JSON: what its sources said, and what imports did to it
+    lookups: tuple[int, ...] = ()  # numbers other than its id by which it can be found
     position: int = 0  # its place in the order of learning, given by the store
 
     @property
@@ -82,10 +87,11 @@ class Selection:
     """Which posts to list. Every condition that is set must hold."""
 
     tag: int | None = None  # a node id
-    term: int | None = None  # a node id
+    terms: tuple[int, ...] = ()  # node ids
+    lookup: int | None = None
     tagged: bool | None = None
     id_prefix: str = ""
-    containing: str = ""  # in the title or URL, in any letter case
+    containing: tuple[str, ...] = ()  # each in the title or URL, in any letter case
     noted: bool = False
     newest_first: bool = False
     after: int | None = None  # the position of the last record of the page before
@@ -99,7 +105,7 @@ class State:
     version: int = 0  # rises with every write
     posts: int = 0
     tagged: int = 0
-    latest: datetime | None = None  # the time of the latest tagged post
+    latest: datetime | None = None  # its own "now", as `latest_among` gives it
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -129,12 +135,32 @@ class Graph(Protocol):
         """The usual spelling of each tag or title word; empty for an unknown one."""
 
 
-class View(Graph, Protocol):
-    """A store, while it is being read."""
+class Finder(Protocol):
+    """What both a read and a write can look up."""
+
+    @property
+    def state(self) -> State:
+        """In a write, the state from before it."""
 
     def records(self, ids: Sequence[str]) -> dict[str, Record]: ...
 
+    def found_by(self, lookups: Sequence[int]) -> list[Record]:
+        """The records that have any of these, in the order of learning."""
+
+    def entries(self, names: Sequence[str]) -> dict[str, Any]:
+        """JSON values by name. Unlike settings they may be many, and are read only on request."""
+
+    def entries_under(self, prefix: str, after: str = "", limit: int = 5_000) -> dict[str, Any]:
+        """A page of the entries whose names start so, in order of name."""
+
+
+class View(Graph, Finder, Protocol):
+    """A store, while it is being read."""
+
     def select(self, selection: Selection) -> list[Record]: ...
+
+    def count(self, selection: Selection) -> int:
+        """How many records all its pages have."""
 
     def nodes(self, kind: Kind) -> list[Node]:
         """Every tag, or every title word."""
@@ -148,20 +174,17 @@ class View(Graph, Protocol):
     def dump(self) -> Dump: ...
 
 
-class Transaction(Protocol):
+class Transaction(Finder, Protocol):
     """A store, while it is being written. There is one writer at a time."""
-
-    @property
-    def state(self) -> State:
-        """The state from before this transaction."""
-
-    def records(self, ids: Sequence[str]) -> dict[str, Record]: ...
 
     def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
         """Take away stored records and their counts, then add records as the newest."""
 
     def amend(self, records: Sequence[Record]) -> None:
-        """Save the `imported` and `notes` of stored records."""
+        """Save the `notes`, `history` and `lookups` of stored records."""
+
+    def set_entries(self, values: Mapping[str, Any]) -> None:
+        """None removes an entry, as thoroughly as a forgotten post."""
 
     def configure(self, name: str, value: Any) -> None:
         """Save a JSON setting. None removes it."""
@@ -195,6 +218,42 @@ def scan(store: Store, selection: Selection = Selection()) -> Iterator[Record]:
         selection = replace(selection, after=page[-1].position)
 
 
+def annotate(transaction: Transaction, notes: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """Set notes by post id and topic, or remove them with None. Gives the ids that are unknown."""
+    records = transaction.records([*notes])
+    noted = [r._replace(notes=with_topics(r.notes, notes[key])) for key, r in records.items()]
+    if changed := [record for record in noted if record != records[record.post.id]]:
+        transaction.amend(changed)
+    return [post_id for post_id in notes if post_id not in records]
+
+
+def with_topics(notes: Mapping[str, Any], topics: Mapping[str, Any]) -> dict[str, Any]:
+    return {topic: note for topic, note in {**notes, **topics}.items() if note is not None}
+
+
+def scan_entries(store: Store, prefix: str) -> Iterator[tuple[str, Any]]:
+    after = ""
+    while page := store.read(lambda view: view.entries_under(prefix, after)):  # noqa: B023
+        yield from page.items()
+        after = next(reversed(page))
+
+
+def horizon() -> float:
+    """A post's time is believed up to this many seconds after 1970."""
+    return (datetime.now(UTC) + _CLOCK_SLACK).timestamp()
+
+
+def latest_among(last_two: Sequence[float]) -> datetime | None:
+    """A collection's "now", from its tagged posts' last times within the horizon, latest first.
+
+    A post that stands alone long after the rest may well be misdated, so it moves nothing.
+    """
+    times = [datetime.fromtimestamp(seconds, UTC) for seconds in last_two]
+    if len(times) == 2 and times[0] - times[1] > _LONGEST_PAUSE:
+        return times[1]
+    return next(iter(times), None)
+
+
 def count_tagged(records: Sequence[Record]) -> int:
     return sum(1 for record in records if record.terms)
 
@@ -209,6 +268,11 @@ def spelling_changes(old: Sequence[Record], new: Sequence[Record]) -> list[tuple
                 changes[node, spelling] += sign * uses
     rows = [(node, spelling, uses) for (node, spelling), uses in changes.items() if uses]
     return sorted(rows, key=itemgetter(0))  # in index order, which writes fastest
+
+
+def legacy_history(fingerprint: int) -> bytes:
+    """Format 1 kept only a fingerprint of the copy that was last imported."""
+    return b'{"legacy":%d}' % fingerprint if fingerprint else b""
 
 
 def check_counting(state: State) -> None:

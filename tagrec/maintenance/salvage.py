@@ -12,15 +12,17 @@ from typing import Any, NamedTuple
 import orjson
 
 from tagrec.collection import recount
+from tagrec.collection.history import Kept
+from tagrec.collection.ledger import record_of
 from tagrec.errors import InputError, StoreError
 from tagrec.graph.embedded import file
-from tagrec.graph.store import Record, Store, Transaction
+from tagrec.graph.store import UPGRADING, Record, Store, Transaction, legacy_history
 from tagrec.maintenance.backup import new_store
 from tagrec.methods import FITTED
 from tagrec.post import Post
 
 _SMALLEST_POST_BYTES = 32
-_UNREADABLE = (ValueError, TypeError, InputError)
+_UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, InputError)
 
 
 class Salvaged(NamedTuple):
@@ -47,11 +49,13 @@ def salvage(address: str) -> Salvaged:
 
 def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
     def configure(transaction: Transaction) -> None:
-        for name, value in _rows(sql, "SELECT name, value FROM settings"):
+        for name, value in _values(sql, "settings").items():
             # Fitted models are large, so the likeliest to be damaged, and are soon fitted again.
-            if isinstance(name, str) and not name.startswith(FITTED) and name != recount.JOB:
-                with suppress(*_UNREADABLE):
-                    transaction.configure(name, orjson.loads(value))
+            if not name.startswith(FITTED) and name != recount.JOB:
+                transaction.configure(name, value)
+        transaction.set_entries(_values(sql, "entries"))
+        if file.is_outdated(sql):
+            transaction.configure(UPGRADING, True)
 
     store.write(configure)
     records = _records(sql, size)
@@ -66,15 +70,32 @@ def _records(sql: sqlite3.Connection, size: int) -> Iterator[Record]:
     lasts = ("SELECT last_position FROM collection", "SELECT max(position) FROM posts")
     last = max(filter(None, (_value(sql, q) for q in lasts)), default=size // _SMALLEST_POST_BYTES)
     seen = set()
+    column = "imported" if file.is_outdated(sql) else "history"
     for position in range(1, last + 1):
-        query = "SELECT post, imported, notes FROM posts WHERE position = ?"
-        for stored, imported, notes in _rows(sql, query, position):
+        query = f"SELECT post, {column}, notes FROM posts WHERE position = ?"
+        for stored, history, notes in _rows(sql, query, position):
             with suppress(*_UNREADABLE):
                 post = Post.from_json(orjson.loads(stored))
                 if post.id and post.id not in seen:
                     seen.add(post.id)
-                    imported = imported if isinstance(imported, int) else 0
-                    yield Record(post, b"", "", imported, _notes(notes))
+                    yield _record(post, _notes(notes), history)
+
+
+def _record(post: Post, notes: dict[str, Any], history: Any) -> Record:
+    """A history that cannot be read does not cost the post."""
+    with suppress(*_UNREADABLE):
+        history = legacy_history(history) if isinstance(history, int) else history
+        return record_of(Kept.of(Record(post, notes=notes, history=history)))
+    return record_of(Kept(post, notes))
+
+
+def _values(sql: sqlite3.Connection, table: str) -> dict[str, Any]:
+    values = {}
+    for name, value in _rows(sql, f"SELECT name, value FROM {table}"):
+        if isinstance(name, str):
+            with suppress(*_UNREADABLE):
+                values[name] = orjson.loads(value)
+    return values
 
 
 def _notes(stored: Any) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from tagrec.server import (
     posts,
     problems,
     settings,
+    sources,
     status,
     suggest,
     tags,
@@ -30,7 +31,7 @@ from tagrec.server.exchange import API_VERSION
 from tagrec.server.token import owners_token
 from tagrec.shipped import shipped
 
-_ROUTES = (suggest, documents, posts, imports, graph, tags, settings, status, annif, page)
+_ROUTES = (suggest, documents, posts, imports, sources, graph, tags, settings, status, annif, page)
 
 
 class _Anything(PathConverter):

@@ -1,29 +1,37 @@
-"""Routes that read, save and forget posts."""
+"""Routes that read, save, change and forget posts."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Annotated, Any
 
 from apiflask import APIBlueprint, EmptySchema
-from flask import Response
+from flask import Response, abort, request
 from pydantic import BaseModel, Field
+from werkzeug.http import quote_etag
 
-from tagrec.collection import ledger
+from tagrec import limits
 from tagrec.errors import NotFoundError
-from tagrec.explore import browse
-from tagrec.post import Post
+from tagrec.explore import listing
+from tagrec.post import Post, fold
 from tagrec.server.exchange import JSON_LINES, answer_of, collection, in_parts, no_content, reply
-from tagrec.server.limits import LISTED
-from tagrec.server.schemas import PostBody, QueryString, QueryText, StoredPost, Tag
+from tagrec.server.limits import LISTED, QUERY_TAGS
+from tagrec.server.problems import MEDIA_TYPE, problem_json
+from tagrec.server.schemas import REPEATED, PostBody, QueryString, QueryText, StoredPost, Tag
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 
-_REPLACED = answer_of(200, "application/json", "A post with this id was replaced.", "StoredPost")
+_REPLACED = answer_of(200, "application/json", "The post was there already.", "StoredPost")
+
+Names = Annotated[list[Tag], Field(max_length=QUERY_TAGS), REPEATED]
+TagList = Annotated[list[Tag], Field(max_length=limits.TAGS_PER_POST)]
 
 
 class Filters(QueryString):
-    q: QueryText = Field("", description="Text in the title or URL.")
-    tag: Tag = ""
-    word: Tag = Field("", description="A word of the title, in any of its forms.")
+    q: QueryText = Field("", description="Words, each of which is in the title or URL.")
+    tag: Names = Field(default_factory=list, description="Repeatable: a post has them all.")
+    word: Names = Field(
+        default_factory=list, description="A word of the title, in any of its forms. Repeatable."
+    )
     tagged: bool | None = None
     after: int | None = Field(None, ge=0, le=2**53, description="The `next` of the page before.")
     limit: int = Field(50, ge=1, le=LISTED)
@@ -31,7 +39,28 @@ class Filters(QueryString):
 
 class Page(BaseModel):
     posts: list[StoredPost]
+    etags: dict[str, str] = Field(description="Each post's ETag, by id.")
+    total: int = Field(description="How many posts fit, on all pages.")
     next: int | None
+
+
+class Changes(PostBody):
+    """A field that is left out stays as it is, and null clears one."""
+
+    add_tags: TagList = Field(default_factory=list)
+    remove_tags: TagList = Field(default_factory=list)
+
+    def made_to(self, post: Post) -> Post:
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        changed = Post.from_json(post.to_json() | given | {"id": post.id})
+        removed = {*map(fold, self.remove_tags)}
+        tags = [*(tag for tag in changed.tags if fold(tag) not in removed), *self.add_tags]
+        return Post.from_json(changed.to_json() | {"tags": tags})
+
+
+class Found(BaseModel):
+    post: StoredPost | None
+    etag: str | None
 
 
 @routes.get("/posts")
@@ -39,8 +68,10 @@ class Page(BaseModel):
 @routes.output(Page)
 def list_posts(filters: Filters) -> Response:
     """List posts, the last one learnt first."""
-    posts, following = browse.posts(collection().store, **vars(filters))
-    return reply({"posts": [*map(Post.to_json, posts)], "next": following})
+    posts, total, following = listing.posts(collection(), **vars(filters))
+    etags = {post.id: quote_etag(post.version()) for post in posts}
+    page = [*map(Post.to_json, posts)]
+    return reply({"posts": page, "etags": etags, "total": total, "next": following})
 
 
 @routes.post("/posts")
@@ -50,17 +81,27 @@ def list_posts(filters: Filters) -> Response:
 def add(body: PostBody) -> Response:
     """Learn a post.
 
-    Without an id it gets one from its user and URL, or else from its title and text.
+    Without an id, it updates the post that has its URL or content, and wipes nothing in it.
+    With `If-None-Match: *`, such a post is left alone, and the 412 has its `id`.
     """
     return _save(body.post())
+
+
+@routes.post("/lookup")
+@routes.input(PostBody, arg_name="body")
+@routes.output(Found)
+def look_up(body: PostBody) -> Response:
+    """Find the stored post that has this one's id, or else its DOI, URL or content."""
+    post = collection().find(body.post())
+    return reply({"post": post and post.to_json(), "etag": post and quote_etag(post.version())})
 
 
 @routes.get("/posts/<anything:id>")
 @routes.output(StoredPost)
 def get(id: str) -> Response:
-    """Get a post. Its id may hold slashes."""
+    """Get a post, with its ETag. Its id may hold slashes."""
     if post := collection().get(id):
-        return reply(post.to_json())
+        return _stored(post)
     raise _missing(id)
 
 
@@ -69,15 +110,30 @@ def get(id: str) -> Response:
 @routes.output(StoredPost, 201)
 @routes.doc(responses=_REPLACED)
 def put(id: str, body: PostBody) -> Response:
-    """Learn a post under this id, in place of any that has it."""
+    """Learn a post under this id, in place of any that has it. This heeds `If-Match`."""
     return _save(body.post(id=id))
+
+
+@routes.patch("/posts/<anything:id>")
+@routes.input(Changes, arg_name="changes")
+@routes.output(StoredPost)
+def patch(id: str, changes: Changes) -> Response:
+    """Change some fields or tags of a post. This heeds `If-Match`."""
+
+    def decide(old: Post | None) -> Post:
+        if not old:
+            raise _missing(id)
+        _check_conditions(old)
+        return changes.made_to(old)
+
+    return _stored(collection().change({"id": id}, decide)[1])
 
 
 @routes.delete("/posts/<anything:id>")
 @routes.output(EmptySchema, 204)
 def forget(id: str) -> Response:
-    """Forget a post and all that it taught."""
-    if collection().forget(id):
+    """Forget a post and all that it taught. This heeds `If-Match`."""
+    if collection().forget_if(id, _check_conditions):
         return no_content()
     raise _missing(id)
 
@@ -95,9 +151,33 @@ def timed(post: Post) -> Post:
 
 
 def _save(post: Post) -> Response:
-    (post,) = ledger.with_ids([timed(post)])
-    return reply(post.to_json(), 201 if collection().learn([post]).added else 200)
+    def decide(old: Post | None) -> Post:
+        _check_conditions(old)
+        return replace(post, time=post.time or old.time) if old else timed(post)
+
+    old, new = collection().change(post, decide)
+    return _stored(new, 200 if old else 201)
+
+
+def _check_conditions(stored: Post | None) -> None:
+    """A proxy that compresses answers marks their ETags as weak, so weak ones count too."""
+    if request.if_match and not (stored and request.if_match.contains_weak(stored.version())):
+        _refuse("The post has been changed or forgotten since it was read. Read it again.")
+    if stored and request.if_none_match.contains_weak(stored.version()):
+        _refuse("This post is stored already, so nothing was changed.", id=stored.id)
+
+
+def _refuse(detail: str, **more: Any) -> None:
+    response = reply(problem_json(412, detail) | more, 412)
+    response.content_type = MEDIA_TYPE
+    abort(response)
+
+
+def _stored(post: Post, status: int = 200) -> Response:
+    response = reply(post.to_json(), status)
+    response.set_etag(post.version())
+    return response
 
 
 def _missing(post_id: str) -> NotFoundError:
-    return NotFoundError(f"There is no post {post_id[:80]!r}. GET /api/posts lists them.")
+    return NotFoundError(f"There is no post {post_id[:80]!r}. It may have been forgotten.")

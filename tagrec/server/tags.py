@@ -8,7 +8,6 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from tagrec import limits
-from tagrec.collection import merges
 from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.graph.store import Node
 from tagrec.server.exchange import collection, completer, no_content, reply
@@ -99,21 +98,21 @@ def duplicates(query: Limit) -> Response:
 @routes.output(Merge, 201)
 def merge(wanted: MergeWanted) -> Response:
     """Merge tags, or rename one, on every post."""
-    return reply(asdict(merges.merge(collection(), wanted.tags, wanted.into)), 201)
+    return reply(asdict(collection().merges.merge(wanted.tags, wanted.into)), 201)
 
 
 @routes.get("/merges")
 @routes.output(Merges)
 def history() -> Response:
     """List the merges that can be undone, the latest first."""
-    return reply({"merges": merges.history(collection())})
+    return reply({"merges": collection().merges.history()})
 
 
 @routes.delete("/merges/<id>")
 @routes.output(EmptySchema, 204)
 def undo(id: str) -> Response:
     """Undo a merge. Edits made since are kept."""
-    merges.undo(collection(), id)
+    collection().merges.undo(id)
     return no_content()
 
 

@@ -1,32 +1,29 @@
 """Bring a collection up to date with a server."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tagrec.batching import batches
+from tagrec.collection import sources
+from tagrec.collection.delivery import Delivery, Item
+from tagrec.collection.import_run import Imported
 from tagrec.collection.ledger import Progress
+from tagrec.collection.matching import Member
+from tagrec.collection.sources import Source
 from tagrec.errors import InputError, ServiceError
-from tagrec.graph.store import Selection, scan
+from tagrec.formats import IdScope, Place
 from tagrec.post import Post
-from tagrec.services.service import Entry, Service
+from tagrec.services.service import Entry, Fields, Service
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
-
-SYNCED = "synced"
-"""The topic of the note that says how a post stood on its server: [version, had tags]."""
 
 _BATCH = 2_000
 
 
 @dataclass(frozen=True)
-class Synced:
-    added: int = 0
-    replaced: int = 0
-    unchanged: int = 0
-    forgotten: int = 0
+class Synced(Imported):
     # Items that are past a limit, by id, with the reason.
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -36,48 +33,33 @@ def sync(
     service: Service,
     *,
     force: bool = False,
+    bring_back: bool = False,
     progress: Progress = lambda done: None,
 ) -> Synced:
     """Learn what is new or changed, and forget what was deleted."""
     known, entries = compare(recommender, service, force=force)
     # An item can slip between two pages while others come and go, so each is asked for.
-    gone = [id for id in known if id not in entries and service.read(id) is None]
-    changed = [
-        id for id, entry in entries.items() if id not in known or known[id][0] != entry.version
-    ]
-    counts = Counter(unchanged=len(entries) - len(changed))
+    gone = {key for key in known if key not in entries and service.read(key) is None}
+    changed = [key for key, entry in entries.items() if known.get(key) != entry.version]
     skipped: dict[str, str] = {}
-    for ids in batches(changed, _BATCH):
-        posts = _posts(service, ids, entries, skipped)
-        # An import never removes a post's last tag, but here the user is known to have done so.
-        cleared = {id for id in ids if id in known and known[id][1] and not entries[id].tagged}
-        bare = [replace(post, tags=()) for post in posts if post.id in cleared]
-        edited = recommender.learn(bare, fit=False)
-        learnt = recommender.learn(posts, imported=True, fit=False)
-        counts.update(
-            added=learnt.added,
-            replaced=learnt.replaced + edited.replaced,
-            unchanged=learnt.unchanged - edited.replaced,
-        )
-        states = (entries[post.id] for post in posts)
-        recommender.annotate({e.id: {SYNCED: [e.version, e.tagged]} for e in states})
-        progress(len(ids))
-    if gone:
-        counts["forgotten"] = recommender.forget(gone)
-    recommender.learn([])  # Fits the method, once, if that has become due.
-    return Synced(**counts, skipped=skipped)
+    with recommender.importing(bring_back=bring_back, progress=progress) as run:
+        run.count(unchanged=len(entries) - len(changed))
+        for keys in batches(changed, _BATCH):
+            run.add(delivery_of(service, service.items(keys), entries, skipped))
+        members = _members(recommender, service) if gone else ()
+        run.drop(source_of(service), [member for member in members if member.origin.key in gone])
+        return Synced(**vars(run.finish()), skipped=skipped)
 
 
 def compare(
     recommender: "Recommender", service: Service, *, force: bool = False
-) -> tuple[dict[str, Any], dict[str, Entry]]:
-    """The service's items by id: as they were last synced, and as it lists them now.
+) -> tuple[dict[str, str], dict[str, Entry]]:
+    """The service's items by key: their versions when last synced, and as it lists them now.
 
     Without `force`, having none in common is taken for a fault or for another account.
     """
     # Read before the listing, so that a post that another process adds is not taken for deleted.
-    records = scan(recommender.store, Selection(id_prefix=service.prefix))
-    known = {record.post.id: record.notes.get(SYNCED, [None, False]) for record in records}
+    known = {origin.key: origin.version for _, origin in _members(recommender, service)}
     entries = {entry.id: entry for entry in service.entries()}
     if known and known.keys().isdisjoint(entries) and not force:
         raise ServiceError(
@@ -87,15 +69,30 @@ def compare(
     return known, entries
 
 
-def _posts(
-    service: Service, ids: Sequence[str], entries: dict[str, Entry], skipped: dict[str, str]
-) -> list[Post]:
-    posts = []
-    for fields in service.items(ids):
+def source_of(service: Service) -> Source:
+    return Source.at("service", service.prefix.removesuffix("#"))
+
+
+def delivery_of(
+    service: Service, items: Iterable[Fields], entries: Mapping[str, Entry], skipped: dict[str, str]
+) -> Delivery:
+    """An item that is in no listing gets no version, so the next sync reads it again."""
+    place, delivered = Place(service.name, IdScope.EVERYWHERE), []
+    for fields in items:
         try:
             post = Post.from_json(fields)
         except InputError as error:
             skipped[fields["id"]] = str(error)
+            continue
+        entry = entries.get(post.id, Entry(post.id, "", bool(post.tags)))
+        if entry.reviewed:
+            delivered.append(Item(post, place, (), entry.version))
         else:
-            posts.append(post if entries[post.id].reviewed else replace(post, tags=()))
-    return posts
+            delivered.append(Item(post.with_tags(()), place, ("tags",), entry.version))
+    return Delivery(source_of(service), delivered, service.name)
+
+
+def _members(recommender: "Recommender", service: Service) -> Iterable[Member]:
+    source_id = source_of(service).id
+    for kept in sources.posts_of(recommender.store, source_id):
+        yield from (Member(kept, origin) for origin in kept.origins if origin.source == source_id)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import tagrec
 from tagrec.cli import tagrec as cli
-from tagrec.collection import merges
 from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.errors import ConflictError, InputError, NotFoundError, TagrecError
 
@@ -31,17 +30,17 @@ def graph(recommender):
 def test_a_merge_and_its_undo_restore_the_counts(recommender):
     recommender.learn(POSTS)
     before = tags_by_id(recommender), graph(recommender)
-    done = merges.merge(recommender, ["WEB-design"], "webdesign")
+    done = recommender.merges.merge(["WEB-design"], "webdesign")
     assert (done.posts, done.tags) == (2, ["Web-Design", "web-design"])
     assert tags_by_id(recommender) == {
         "a": ["css", "webdesign"],
         "b": ["webdesign", "art"],
         "c": ["webdesign"],
     }
-    assert merges.history(recommender) == [done]
-    assert merges.undo(recommender, done.id) == 2
+    assert recommender.merges.history() == [done]
+    assert recommender.merges.undo(done.id) == 2
     assert (tags_by_id(recommender), graph(recommender)) == before
-    assert (merges.history(recommender), recommender.notes("a")) == ([], {})
+    assert (recommender.merges.history(), recommender.notes("a")) == ([], {})
 
 
 @given(
@@ -57,37 +56,37 @@ def test_merges_undone_in_any_allowed_order_restore_every_tag(
         before = {key: {*tags} for key, tags in tags_by_id(recommender).items()}
         for tags, into in wanted:
             with suppress(TagrecError):
-                merges.merge(recommender, tags, into)
+                recommender.merges.merge(tags, into)
         for _ in wanted:
-            for done in random.sample(history := merges.history(recommender), len(history)):
+            for done in random.sample(history := recommender.merges.history(), len(history)):
                 with suppress(TagrecError):
-                    merges.undo(recommender, done.id)
+                    recommender.merges.undo(done.id)
         assert {key: {*tags} for key, tags in tags_by_id(recommender).items()} == before
 
 
 def test_undo_keeps_edits_made_since(embedded):
     embedded.learn(POSTS)
-    done = merges.merge(embedded, ["web-design"], "design")
+    done = embedded.merges.merge(["web-design"], "design")
     embedded.learn([POSTS[0] | {"tags": ["design", "layout"]}, POSTS[1] | {"tags": ["art"]}])
-    merges.undo(embedded, done.id)
+    embedded.merges.undo(done.id)
     assert (embedded.get("a").tags, embedded.get("b").tags) == (("Web-Design", "layout"), ("art",))
 
 
 def test_a_merge_that_a_later_one_builds_on_must_wait(embedded):
     embedded.learn(POSTS)
-    first = merges.merge(embedded, ["css"], "styles")
-    merges.merge(embedded, ["styles"], "looks")
+    first = embedded.merges.merge(["css"], "styles")
+    embedded.merges.merge(["styles"], "looks")
     with pytest.raises(ConflictError, match="Undo that first"):
-        merges.undo(embedded, first.id)
+        embedded.merges.undo(first.id)
 
 
-def test_a_merge_outlives_a_second_import_and_dies_with_its_posts(embedded):
+def test_a_merge_outlives_a_second_import_and_its_posts(embedded):
     embedded.learn(POSTS, imported=True)
-    merges.merge(embedded, ["css"], "styles")
+    embedded.merges.merge(["css"], "styles")
     embedded.learn(POSTS, imported=True)
     assert "styles" in embedded.get("a").tags
     embedded.forget("a")
-    assert merges.history(embedded) == []
+    assert [(done.into, done.posts) for done in embedded.merges.history()] == [("styles", 0)]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,7 @@ def test_a_merge_outlives_a_second_import_and_dies_with_its_posts(embedded):
 def test_a_merge_that_can_do_nothing_is_refused(embedded, tags, into, error):
     embedded.learn(POSTS)
     with pytest.raises(error):
-        merges.merge(embedded, tags, into)
+        embedded.merges.merge(tags, into)
 
 
 def pairs_found(recommender, posts):

@@ -28,10 +28,14 @@ def assert_found_and_repaired(cli, address, sort):
         ("UPDATE collection SET posts = 7", "1 total"),
         ("UPDATE collection SET tagged = 7", "1 total"),
         ("DELETE FROM posts WHERE position = 3", "edges"),
-        ("UPDATE posts SET terms = substr(terms, 9) WHERE position = 120", "1 post"),
-        ("INSERT INTO removed SELECT 99, position, terms FROM posts LIMIT 1", "nodes"),
+        ("UPDATE posts SET terms = substr(terms, 9) WHERE position = 120", "damaged"),
+        (
+            "INSERT INTO removed SELECT 99, position, terms, terms_checksum FROM posts LIMIT 1",
+            "nodes",
+        ),
         ("DELETE FROM taggings WHERE position = 1", "tag list"),
-        ("UPDATE spellings SET spelling = 'wrong' WHERE spelling = 'python'", "name"),
+        ("UPDATE spellings SET spelling = 'wrong' WHERE spelling = 'python'", "damaged"),
+        ("DELETE FROM spellings WHERE spelling = 'python'", "name"),
     ],
 )
 def test_check_finds_and_repairs_the_embedded_store(path, sql, cli, sound_posts, damage, sort):

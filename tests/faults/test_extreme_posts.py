@@ -46,7 +46,7 @@ def test_a_post_made_by_hand_is_tidied(embedded):
 @pytest.mark.parametrize("time", [datetime.min, datetime.max])
 def test_the_first_and_last_moments_can_be_stored(recommender, time):
     recommender.learn([{"title": "Rye", "tags": ["bread"], "time": time}])
-    assert recommender.state.latest.year == time.year
+    assert next(recommender.posts()).time.year == time.year
     assert recommender.suggest("Rye", k=1, explain=True)[0].tag == "bread"
 
 

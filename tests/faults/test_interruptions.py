@@ -23,7 +23,7 @@ def interrupted(action, moment):
     seen = count(1)
 
     def strike(frame, event, argument):
-        is_ours = Path(frame.f_code.co_filename).stem.startswith(("embedded", "snapshot", "counts"))
+        is_ours = not {"embedded", "counts.py"}.isdisjoint(Path(frame.f_code.co_filename).parts)
         if is_ours and event in ("call", "c_return") and next(seen) == moment:
             raise KeyboardInterrupt
 

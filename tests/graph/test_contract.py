@@ -16,10 +16,12 @@ import tagrec
 from tagrec.analysis.kinds import EVERY_POST, Kind, as_kind, kind_of, node_id
 from tagrec.analysis.term_arrays import Terms, packed_ids
 from tagrec.batching import batches
-from tagrec.collection import ledger
+from tagrec.collection import forgetting, saving
+from tagrec.collection.delivery import Delivery
+from tagrec.collection.import_run import ImportRun
 from tagrec.demo import demo_posts
 from tagrec.graph.counts import Counts
-from tagrec.graph.store import Node, Record, Selection, scan
+from tagrec.graph.store import Node, Record, Selection, scan, scan_entries
 from tagrec.post import Post
 
 
@@ -66,11 +68,15 @@ def kitchen(store):
 
 
 def learn(store, posts, imported=False):
-    return ledger.learn(store, posts, imported, lambda done: None)[0]
+    if not imported:
+        return saving.save_all(store, posts, lambda done: None)[0]
+    run = ImportRun(store, bring_back=True)
+    run.add(Delivery.of_posts(posts))
+    return run.finish()
 
 
 def empty(store):
-    ledger.forget(store, [record.post.id for record in scan(store)])
+    forgetting.forget(store, [record.post.id for record in scan(store)])
 
 
 def in_order(dump):
@@ -114,7 +120,7 @@ def test_a_new_store_is_empty(store):
 def test_the_state_counts_posts_and_knows_the_latest_tagged_one(kitchen):
     before = kitchen.read(lambda view: view.state)
     assert (before.posts, before.tagged, before.latest) == (4, 3, day(3))
-    ledger.forget(kitchen, ["a:1"])
+    forgetting.forget(kitchen, ["a:1"])
     after = kitchen.read(lambda view: view.state)
     assert (after.posts, after.tagged, after.latest) == (3, 2, day(2))
     assert after.version > before.version
@@ -148,7 +154,7 @@ def test_ties_go_to_the_larger_id(store):
 def test_a_name_is_the_commonest_spelling_and_then_the_first(kitchen):
     nodes = [BREAD, WORD_BAKE, node_id(Kind.TAG, "unknown"), EVERY_POST]
     assert kitchen.read(lambda view: view.names(nodes)) == ["bread", "baked", "", ""]
-    ledger.forget(kitchen, ["b:1"])
+    forgetting.forget(kitchen, ["b:1"])
     assert kitchen.read(lambda view: view.names(nodes)) == ["Bread", "baking", "", ""]
 
 
@@ -180,24 +186,28 @@ def test_nodes_sizes_and_the_words_of_a_tag(kitchen):
         (Selection(newest_first=True), "b:2 b:1 a:2 a:1"),
         (Selection(tag=BREAD), "a:1 a:2 b:1"),
         (Selection(tag=BAKING, newest_first=True), "b:1 a:2"),
-        (Selection(tag=BREAD, term=WORD_BAKE), "a:2 b:1"),
+        (Selection(tag=BREAD, terms=(WORD_BAKE,)), "a:2 b:1"),
         (Selection(tag=node_id(Kind.TAG, "unknown")), ""),
+        (Selection(tag=BREAD, terms=(BAKING, WORD_BREAD)), "a:2 b:1"),
+        (Selection(terms=(RYE, BAKING)), ""),
+        (Selection(containing=("rolls", "bak")), "b:1"),
         (Selection(tagged=False), "b:2"),
         (Selection(tagged=True, id_prefix="b:"), "b:1"),
-        (Selection(containing="BAK"), "a:2 b:1"),
-        (Selection(containing="org/loaf"), "a:1"),
-        (Selection(containing="%"), ""),
+        (Selection(containing=("BAK",)), "a:2 b:1"),
+        (Selection(containing=("org/loaf",)), "a:1"),
+        (Selection(containing=("%",)), ""),
     ],
 )
 def test_selections_whole_and_by_page(kitchen, selection, expected):
     for limit in (100, 2, 1):
         found = scan(kitchen, replace(selection, limit=limit))
         assert [record.post.id for record in found] == expected.split()
+    assert kitchen.read(lambda view: view.count(selection)) == len(expected.split())
 
 
 def test_records_come_back_as_they_were_stored(store):
     terms = packed_ids([(Kind.ALL, "all posts"), (Kind.TAG, "bread")])
-    record = Record(KITCHEN[0], terms, "{}", 2**62 + 1, {"topic": [1, {"é": None}]})
+    record = Record(KITCHEN[0], terms, "{}", {"topic": [1, {"é": None}]}, b"{}", (2**62 + 1, 5))
     store.write(lambda transaction: transaction.replace([], [record]))
     expected = {"a:1": record._replace(position=1)}
     assert store.read(lambda view: view.records(["a:1", "unknown"])) == expected
@@ -206,12 +216,53 @@ def test_records_come_back_as_they_were_stored(store):
 
 def test_amending_changes_notes_and_nothing_else(kitchen):
     before, old = graph(kitchen), kitchen.read(lambda view: view.records(["a:2"]))["a:2"]
-    new = old._replace(imported=7, notes={"seen": True})
+    new = old._replace(history=b'{"legacy":7}', notes={"seen": True})
     kitchen.write(lambda transaction: transaction.amend([new]))
     assert [*scan(kitchen, Selection(noted=True))] == [new]
     kitchen.write(lambda transaction: transaction.amend([old]))
     assert [*scan(kitchen, Selection(noted=True))] == []
     assert graph(kitchen) == before
+
+
+def test_records_are_found_by_their_lookups_as_those_change(store):
+    def found(*lookups):
+        by_any = [record.post.id for record in store.read(lambda view: view.found_by(lookups))]
+        assert by_any == [r.post.id for r in store.write(lambda tx: tx.found_by(lookups))]
+        return by_any
+
+    def stored(post_id):
+        return store.read(lambda view: view.records([post_id]))[post_id]
+
+    records = [Record(Post(f"p{n}"), lookups=(1, 10 + n)) for n in range(3)]
+    store.write(lambda transaction: transaction.replace([], records))
+    assert (found(12, 10, 99), found(1, 10)) == (["p0", "p2"], ["p0", "p1", "p2"])
+    amended, removed = stored("p0")._replace(lookups=(1, 20)), stored("p1")
+    store.write(lambda transaction: transaction.amend([amended]))
+    store.write(lambda transaction: transaction.replace([removed], []))
+    assert (found(10, 11), found(20)) == ([], ["p0"])
+    for newest_first, expected in ((False, ["p0", "p2"]), (True, ["p2", "p0"])):
+        selection = Selection(lookup=1, limit=1, newest_first=newest_first)
+        assert [record.post.id for record in scan(store, selection)] == expected
+    assert store.read(lambda view: view.count(Selection(lookup=1))) == 2
+
+
+def test_entries_are_kept_by_name_and_listed_in_pages(store):
+    values = {"a/1": [1, "é"], "a/2": False, "a/😀": {"x": None}, "b/1": 0}
+    store.write(lambda transaction: transaction.set_entries(values))
+    assert dict(scan_entries(store, "")) == values
+    assert store.read(lambda view: view.entries_under("a/", "a/1", 1)) == {"a/2": False}
+    store.write(lambda transaction: transaction.set_entries({"a/1": None, "b/1": 1, "c": None}))
+    assert [name for name, _ in scan_entries(store, "a/")] == ["a/2", "a/😀"]
+    assert store.write(lambda transaction: transaction.entries(["a/1", "b/1"])) == {"b/1": 1}
+
+
+@pytest.mark.parametrize("years", [[2099], [2099, 2099, 2100], [2025]])
+def test_no_stray_date_moves_the_collections_now(kitchen, years):
+    strays = [
+        Post(f"x{n}", "Later", ("x",), time=day(1).replace(year)) for n, year in enumerate(years)
+    ]
+    learn(kitchen, strays)
+    assert kitchen.read(lambda view: view.state.latest) == day(3)
 
 
 def test_another_process_sees_settings_and_posts_in_its_next_read(store, address):
@@ -243,7 +294,7 @@ def test_query_syntax_in_a_post_stays_text(store):
     store.write(lambda transaction: transaction.configure(text, text))
     view_of = store.read
     assert view_of(lambda view: view.records([text]))[text].post == post
-    assert [record.post for record in scan(store, Selection(containing=text))] == [post]
+    assert [record.post for record in scan(store, Selection(containing=(text,)))] == [post]
     assert view_of(lambda view: view.names([view.state.analyser.tag_id(text)])) == [text]
     assert view_of(lambda view: (view.state.posts, view.state.settings)) == (5, {text: text})
 
@@ -273,7 +324,7 @@ def test_learning_then_forgetting_restores_every_count(store, kept, passing):
     learn(store, kept)
     before = graph(store)
     learn(store, [replace(post, id=f"passing {post.id}") for post in passing])
-    ledger.forget(store, [f"passing {post.id}" for post in passing])
+    forgetting.forget(store, [f"passing {post.id}" for post in passing])
     assert graph(store) == before
 
 

@@ -28,7 +28,7 @@ def test_sync_follows_additions_edits_and_deletions(server, recommender):
     server.set_tags(2, [])
     del server.items[3]
     synced = sync(recommender, server.connect())
-    assert synced == Synced(added=1, replaced=2, unchanged=5, forgotten=1)
+    assert synced == Synced(added=1, replaced=2, unchanged=5, untagged=1, forgotten=1)
     assert tags(recommender) == {number: server.tags_of(number) for number in server.items}
 
 
@@ -125,7 +125,7 @@ def test_an_item_that_slips_between_pages_is_not_forgotten(server, embedded):
             server.add("Keeps the count the same")
 
     server.interfere = swap
-    assert sync(embedded, server.connect()) == Synced(added=1, unchanged=7)
+    assert sync(embedded, server.connect()) == Synced(added=1, unchanged=7, untagged=1)
     assert embedded.get(server.id(4))
 
 
@@ -138,7 +138,9 @@ def test_a_listing_with_none_of_the_old_items_needs_force(server, embedded, stra
     with pytest.raises(ServiceError, match="lists none of the 8"):
         sync(embedded, server.connect())
     assert len(embedded.ids()) == 8
-    assert sync(embedded, server.connect(), force=True) == Synced(added=strangers, forgotten=8)
+    assert sync(embedded, server.connect(), force=True) == Synced(
+        added=strangers, untagged=strangers, forgotten=8
+    )
 
 
 def test_an_item_past_a_limit_is_skipped_and_not_forgotten(server, embedded):

@@ -19,7 +19,7 @@ from tagrec.post import Post
 
 HERE = Path(__file__).parent
 POSTS = [*map(Post.loads, (HERE / "posts.jsonl").read_bytes().splitlines())]
-every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 
 
 def unpacked(name):

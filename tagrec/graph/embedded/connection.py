@@ -2,26 +2,18 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self, TypeVar
 
-import orjson
-
+from tagrec.batching import batches
 from tagrec.graph.embedded import file
-from tagrec.graph.store import Record, State
-from tagrec.post import Post
+from tagrec.graph.embedded.rows import RECORD, record_of, values_of
+from tagrec.graph.store import Record, State, horizon, latest_among
 
 T = TypeVar("T")
 
-RECORD = "SELECT post, terms, counted_with, imported, notes, position FROM"
-
-
-def record_of(row: Sequence[Any]) -> Record:
-    post, terms, counted_with, imported, notes, position = row
-    notes = orjson.loads(notes) if notes else {}
-    return Record(Post.loads(post), terms, counted_with, imported, notes, position)
+_AT_ONCE = 500
 
 
 class Connection:
@@ -55,12 +47,33 @@ class Connection:
             self.sql.close()
 
     def records(self, ids: Sequence[str]) -> dict[str, Record]:
-        records = []
-        for start in range(0, len(ids), 500):
-            some = ids[start : start + 500]
-            query = f"{RECORD} posts WHERE id IN ({','.join('?' * len(some))})"
-            records += self._records(query, some)
+        records = self._decoded(self._among(f"{RECORD} posts WHERE id", ids))
         return {record.post.id: record for record in records}
+
+    def found_by(self, lookups: Sequence[int]) -> list[Record]:
+        found = self._among("SELECT position FROM lookups WHERE lookup", lookups)
+        positions = sorted({position for (position,) in found})
+        return self._decoded(self._among(f"{RECORD} posts WHERE position", positions))
+
+    def entries(self, names: Sequence[str]) -> dict[str, Any]:
+        rows = self._among("SELECT * FROM entries WHERE name", names)
+        with file.decoding(self._path):
+            return values_of(rows)
+
+    def entries_under(self, prefix: str, after: str = "", limit: int = 5_000) -> dict[str, Any]:
+        rows = self.sql.execute(
+            "SELECT * FROM entries WHERE name > ? AND name < ? ORDER BY name LIMIT ?",
+            [after or prefix, f"{prefix}\U0010ffff", limit],
+        ).fetchall()
+        with file.decoding(self._path):
+            return values_of(rows)
+
+    def _among(self, query: str, values: Sequence[Any]) -> list[Any]:
+        """The rows of a query that ends in a column, which must have one of these values."""
+        rows = []
+        for some in batches(values, _AT_ONCE):
+            rows += self.sql.execute(f"{query} IN ({','.join('?' * len(some))})", some).fetchall()
+        return rows
 
     def _use(self, sql: sqlite3.Connection) -> None:
         self.sql = sql
@@ -80,17 +93,17 @@ class Connection:
             settings = self.state.settings
             if settings_version != self._settings_version:
                 file.check_identity(self.sql, self._path)  # A newer tagrec may have upgraded it.
-                rows = self.sql.execute("SELECT name, value FROM settings").fetchall()
-                settings = {name: orjson.loads(value) for name, value in rows}
-            (seconds,) = self.sql.execute(
-                "SELECT max(counted_time) FROM posts WHERE counted_time IS NOT NULL"
-            ).fetchone()
-            latest = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+                settings = values_of(self.sql.execute("SELECT * FROM settings").fetchall())
+            times = self.sql.execute(
+                "SELECT counted_time FROM posts WHERE counted_time <= ? ORDER BY 1 DESC LIMIT 2",
+                [horizon()],
+            ).fetchall()
+            latest = latest_among([seconds for (seconds,) in times])
         self.state = State(version, posts, tagged, latest, settings)
         self._settings_version = settings_version
 
-    def _records(self, query: str, parameters: Any) -> list[Record]:
-        if rows := self.sql.execute(query, parameters).fetchall():
+    def _decoded(self, rows: Sequence[Any]) -> list[Record]:
+        if rows:
             with file.decoding(self._path):
                 return [*map(record_of, rows)]
         return []

@@ -11,6 +11,7 @@ from threading import Lock
 from typing import Any
 
 from tagrec.errors import DamagedStoreError, InputError, StoreError
+from tagrec.graph.embedded import upgrade
 from tagrec.graph.store import FORMAT_VERSION, check_format
 
 Stamp = tuple[int, int, int]
@@ -59,7 +60,7 @@ def companions(path: Path) -> list[Path]:
 
 
 def create(path: Path) -> None:
-    """Lay out a new store, unless the file holds something."""
+    """Lay out a new store if the file holds nothing, and upgrade one of an older format."""
     try:
         with _creating:
             if not path.exists():
@@ -68,19 +69,25 @@ def create(path: Path) -> None:
     except OSError as error:
         raise _unusable(path, f"{error.strerror}. Give --store another path") from error
     with closing(connect_to_read(path)[0]) as sql:
-        if not _is_blank(sql):
+        if not (_is_blank(sql) or is_outdated(sql)):
             return
     with closing(connect_to_write(path)) as sql:
         patiently(sql, "BEGIN IMMEDIATE")
         if _is_blank(sql):
-            for statement in (files(__package__) / "schema.sql").read_text().split(";"):
-                sql.execute(statement)
+            _lay_out(sql)
             sql.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for file in (path, *companions(path)):
                 with suppress(OSError):  # Some file systems have no modes.
                     file.chmod(0o600)
+        elif is_outdated(sql):
+            upgrade.from_format_1(sql, _lay_out)
         sql.commit()
+
+
+def is_outdated(sql: sqlite3.Connection) -> bool:
+    is_ours = sql.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
+    return is_ours and sql.execute("PRAGMA user_version").fetchone()[0] == 1
 
 
 def check_identity(sql: sqlite3.Connection, path: Path) -> None:
@@ -182,7 +189,7 @@ def explained(path: Path) -> Iterator[None]:
 
 @contextmanager
 def decoding(path: Path) -> Iterator[None]:
-    """SQLite has no checksums, so damage inside a row shows only when the row is decoded."""
+    """Damage inside a row shows when the row is decoded, or its checksum compared."""
     try:
         yield
     except (ValueError, TypeError, KeyError, OverflowError) as error:
@@ -191,6 +198,11 @@ def decoding(path: Path) -> Iterator[None]:
 
 def _unusable(path: Path, reason: str) -> StoreError:
     return StoreError(f"Cannot use the store {path}: {reason}.")
+
+
+def _lay_out(sql: sqlite3.Connection) -> None:
+    for statement in (files(__package__) / "schema.sql").read_text().split(";"):
+        sql.execute(statement)
 
 
 def _is_blank(sql: sqlite3.Connection) -> bool:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import orjson
@@ -12,7 +12,8 @@ from tagrec.analysis.kinds import Ids, Kind
 from tagrec.errors import TagrecError
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import file, snapshot
-from tagrec.graph.embedded.connection import RECORD, Connection
+from tagrec.graph.embedded.connection import Connection
+from tagrec.graph.embedded.rows import RECORD, verified
 from tagrec.graph.store import Dump, Edges, Node, Record, Selection
 
 T = TypeVar("T")
@@ -70,30 +71,25 @@ class Reader(Connection):
         if missing := [node for node in nodes if node not in names]:
             # The last row of a node wins: its most used spelling, and of those the first.
             rows = self.sql.execute(
-                "SELECT node, spelling FROM spellings"
+                "SELECT node, spelling, checksum FROM spellings"
                 " WHERE node IN (SELECT value FROM json_each(?))"
                 " ORDER BY node, uses, spelling DESC",
                 [orjson.dumps(missing).decode()],
-            )
-            names.update(rows)
+            ).fetchall()
+            with file.decoding(self._path):
+                for node, spelling, expected in rows:
+                    names[node] = verified(str.encode(spelling), expected).decode()
         return [names.get(node, "") for node in nodes]
 
     def select(self, selection: Selection) -> list[Record]:
-        term = None if selection.term is None else selection.term.to_bytes(8, "little")
-        onwards, order = ("<", "DESC") if selection.newest_first else (">", "ASC")
-        conditions = {
-            "tag = :tag": selection.tag is not None,
-            "instr(terms, :term)": term is not None,
-            "(length(terms) > 0) = :tagged": selection.tagged is not None,
-            "substr(id, 1, length(:id_prefix)) = :id_prefix": selection.id_prefix,
-            "mentions(post, :containing)": selection.containing,
-            "notes IS NOT NULL": selection.noted,
-            f"position {onwards} :after": selection.after is not None,
-        }
-        table = "posts" if selection.tag is None else "taggings JOIN posts USING (position)"
-        where = " AND ".join(clause for clause, is_set in conditions.items() if is_set) or "1"
-        query = f"{RECORD} {table} WHERE {where} ORDER BY position {order} LIMIT :limit"
-        return self._records(query, vars(selection) | {"term": term})
+        order = "DESC" if selection.newest_first else "ASC"
+        selected, parameters = _selected(selection)
+        query = f"{RECORD} {selected} ORDER BY position {order} LIMIT ?"
+        return self._decoded(self.sql.execute(query, [*parameters, selection.limit]).fetchall())
+
+    def count(self, selection: Selection) -> int:
+        selected, parameters = _selected(selection)
+        return int(self.sql.execute(f"SELECT count(*) FROM {selected}", parameters).fetchone()[0])
 
     def nodes(self, kind: Kind) -> list[Node]:
         ids = self.counts.ids(kind)
@@ -112,6 +108,26 @@ class Reader(Connection):
 
     def dump(self) -> Dump:
         return self.counts.dump()
+
+
+def _selected(selection: Selection) -> tuple[str, list[Any]]:
+    """What follows FROM, and its parameters."""
+    conditions = [
+        ("tag = ?", selection.tag),
+        ("lookup = ?", selection.lookup),
+        ("(length(terms) > 0) = ?", selection.tagged),
+        ("instr(id, ?) = 1", selection.id_prefix or None),
+        ("(notes IS NOT NULL) = ?", selection.noted or None),
+        (f"position {'<' if selection.newest_first else '>'} ?", selection.after),
+        *[("instr(terms, ?)", term.to_bytes(8, "little")) for term in selection.terms],
+        *[("mentions(post, ?)", text) for text in selection.containing],
+    ]
+    clauses = [clause for clause, value in conditions if value is not None]
+    indexes = {"taggings": selection.tag, "lookups": selection.lookup}
+    first, *joined = *(index for index, value in indexes.items() if value is not None), "posts"
+    tables = first + "".join(f" JOIN {table} USING (position)" for table in joined)
+    parameters = [value for _, value in conditions if value is not None]
+    return f"{tables} WHERE {' AND '.join(clauses) or 1}", parameters
 
 
 def _mentions(stored: bytes, text: str) -> bool:

@@ -15,15 +15,19 @@ CREATE TABLE collection (
 );
 INSERT INTO collection DEFAULT VALUES;
 
-CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL);
+CREATE TABLE entries (name TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL);
 
 CREATE TABLE posts (
     position INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     counted_time REAL, -- null unless the post is tagged
     counted_with TEXT NOT NULL,
-    imported INTEGER NOT NULL,
+    terms_checksum INTEGER NOT NULL,
+    checksum INTEGER NOT NULL, -- of lookups, notes, history and post
+    lookups BLOB NOT NULL,
     notes BLOB,
+    history BLOB NOT NULL,
     terms BLOB NOT NULL,
     post BLOB NOT NULL
 );
@@ -31,14 +35,23 @@ CREATE INDEX posts_by_time ON posts (counted_time) WHERE counted_time IS NOT NUL
 
 CREATE TABLE taggings (tag INTEGER, position INTEGER, PRIMARY KEY (tag, position)) WITHOUT ROWID;
 
+CREATE TABLE lookups (lookup INTEGER, position INTEGER, PRIMARY KEY (lookup, position))
+WITHOUT ROWID;
+
 CREATE TABLE spellings (
     node INTEGER,
     spelling TEXT,
     uses INTEGER NOT NULL,
+    checksum INTEGER NOT NULL, -- of the spelling
     PRIMARY KEY (node, spelling)
 ) WITHOUT ROWID;
 
 CREATE TABLE snapshot (array TEXT, piece INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (array, piece));
 
-CREATE TABLE removed (version INTEGER NOT NULL, position INTEGER NOT NULL, terms BLOB NOT NULL);
+CREATE TABLE removed (
+    version INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    terms BLOB NOT NULL,
+    terms_checksum INTEGER NOT NULL
+);
 CREATE INDEX removed_by_version ON removed (version);

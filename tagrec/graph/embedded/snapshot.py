@@ -14,6 +14,7 @@ from xxhash import xxh3_64
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts, Packed
 from tagrec.graph.embedded.file import code_of
+from tagrec.graph.embedded.rows import verified
 
 _PIECE_BYTES, _READ_BYTES = 16 << 20, 1 << 16
 _POSTS_AT_ONCE = 100_000
@@ -51,16 +52,17 @@ class Replica:
             self.counts = Counts(packed)
             known, self._position = saved if packed else (version, 0)
             self.found_damage = not packed and saved[0] > 0
-        removed = "SELECT terms FROM removed WHERE version > ? AND position <= ?"
+        removed = "SELECT terms, terms_checksum FROM removed WHERE version > ? AND position <= ?"
         gone = self._count(sql.execute(removed, [known, self._position]), -1)
         self._removed = self._removed + gone if is_current else 0
-        self._count(sql.execute("SELECT terms FROM posts WHERE position > ?", [self._position]), 1)
+        added = "SELECT terms, terms_checksum FROM posts WHERE position > ?"
+        self._count(sql.execute(added, [self._position]), 1)
         self.version, self._position = version, last
 
     def _count(self, rows: sqlite3.Cursor, sign: int) -> int:
         counted = 0
         while some := rows.fetchmany(_POSTS_AT_ONCE):
-            self.counts.add(Terms.unpack([terms for (terms,) in some]), sign)
+            self.counts.add(Terms.unpack([verified(*row) for row in some]), sign)
             counted += len(some)
         return counted
 

@@ -1,8 +1,8 @@
 """The Neo4j store's reads and writes. Their queries are the files in cypher/store/."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from tagrec.errors import StoreError
 from tagrec.graph.neo4j import rows
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.store import (
+    FORMAT_VERSION,
     Dump,
     Edges,
     Node,
@@ -23,6 +24,8 @@ from tagrec.graph.store import (
     State,
     check_format,
     count_tagged,
+    horizon,
+    latest_among,
 )
 
 Runner = neo4j.Session | neo4j.ManagedTransaction
@@ -32,7 +35,7 @@ WRITERS, COMMITS = "tagrec", "gate"  # the nodes whose locks hold these back
 _ROWS_AT_ONCE = 50_000
 _REMEMBERED_BYTES = 16_000_000
 _SOURCE_BYTES, _EDGE_BYTES = 250, 12
-_REPLACE = "change_graph change_spellings replace_posts state"
+_REPLACE = "change_graph change_spellings remove_lookups replace_posts state"
 
 
 class StaleError(Exception):
@@ -61,25 +64,29 @@ class Moment:
     state: State = field(default_factory=State)
     settings_version: int = -1
     commits: int = -1  # how many had begun
+    format: int = FORMAT_VERSION
     traversed: Traversed = field(default_factory=Traversed)
 
     def look(
         self, runner: Runner, lock: str, files: str = "state", /, **given: Any
     ) -> tuple["Moment", list[Any]]:
         """Take a lock. Gives the moment under it, and the posts of any `ids` that are given."""
-        reply = run(runner, files, lock=lock, settings_version=self.settings_version, **given)
+        given |= {"settings_version": self.settings_version, "horizon": horizon()}
+        reply = run(runner, files, lock=lock, **given)
         if not reply:
             raise StoreError(f"The collection in {self.address} was deleted. Start tagrec again.")
         found = dict(reply[0].items())
         check_format(found["format"], self.address)
         settings = self.state.settings
         if found["settings"] is not None:
-            settings = {name: orjson.loads(value) for name, value in found["settings"]}
-        latest = None if found["latest"] is None else datetime.fromtimestamp(found["latest"], UTC)
+            settings = rows.values(found["settings"])
+        latest = latest_among(found["last_times"])
         state = State(found["version"], found["posts"], found["tagged"], latest, settings)
         if (state, found["commits"]) == (self.state, self.commits):
             return self, found["records"]
-        moment = Moment(self.address, state, found["settings_version"], found["commits"])
+        moment = Moment(
+            self.address, state, found["settings_version"], found["commits"], found["format"]
+        )
         return moment, found["records"]
 
 
@@ -98,11 +105,35 @@ def _text(files: str) -> str:
     return "".join(["CYPHER replan=skip\n", *map(query, files.split())])
 
 
+def _given(selection: Selection) -> dict[str, Any]:
+    order, start = ("newest", 2**62) if selection.newest_first else ("oldest", 0)
+    if selection.tag is not None:
+        order += "_of_tag"
+    elif selection.lookup is not None and not selection.newest_first:
+        order += "_of_lookup"
+    return vars(selection) | {"after": {order: selection.after or start}}
+
+
 def _by_id(found: Sequence[Sequence[Any]]) -> dict[str, Record]:
     return {record.post.id: record for record in map(rows.record, found)}
 
 
-class Reads:
+class _Finder(ABC):
+    @abstractmethod
+    def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]: ...
+
+    def found_by(self, lookups: Sequence[int]) -> list[Record]:
+        return [*map(rows.record, self._run("find_posts", lookups=list(lookups)))]
+
+    def entries(self, names: Sequence[str]) -> dict[str, Any]:
+        return rows.values(self._run("get_entries", names=list(names)))
+
+    def entries_under(self, prefix: str, after: str = "", limit: int = 5_000) -> dict[str, Any]:
+        bounds = {"after": after or prefix, "before": f"{prefix}\U0010ffff"}
+        return rows.values(self._run("list_entries", limit=limit, **bounds))
+
+
+class Reads(_Finder):
     """The View. What it gives stands only once `confirm` has passed."""
 
     def __init__(self, runner: Runner, moment: Moment) -> None:
@@ -139,11 +170,10 @@ class Reads:
         return _by_id(self._run("get_posts", ids=list(ids)))
 
     def select(self, selection: Selection) -> list[Record]:
-        order, start = ("newest", 2**62) if selection.newest_first else ("oldest", 0)
-        if selection.tag is not None:
-            order += "_of_tag"
-        after = {order: start if selection.after is None else selection.after}
-        return [*map(rows.record, self._run("select_posts", **vars(selection) | {"after": after}))]
+        return [*map(rows.record, self._run("select_posts list_selected", **_given(selection)))]
+
+    def count(self, selection: Selection) -> int:
+        return int(self._run("select_posts count_selected", **_given(selection))[0][0])
 
     def nodes(self, kind: Kind) -> list[Node]:
         return [Node(*row) for row in self._run("list_nodes", label=rows.LABELS[kind])]
@@ -157,9 +187,9 @@ class Reads:
     def dump(self) -> Dump:
         return rows.dump(self._run("dump"))
 
-    def _run(self, file: str, /, **given: Any) -> list[neo4j.Record]:
+    def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]:
         self._is_confirmed = False
-        return run(self._runner, file, **given)
+        return run(self._runner, files, **given)
 
     def _check(self, reply: Sequence[neo4j.Record]) -> None:
         if not reply or reply[0][0] != self._moment.commits:
@@ -167,7 +197,7 @@ class Reads:
         self._is_confirmed = True
 
 
-class Writes:
+class Writes(_Finder):
     """The Transaction. Its first query takes the writers' lock, so until then `state` is a guess.
 
     If the guess was wrong, that query raises StaleError. Nothing has been written, the lock is
@@ -211,7 +241,13 @@ class Writes:
         )
 
     def amend(self, records: Sequence[Record]) -> None:
-        self._write("amend_posts", rows=[*map(rows.amendable, records)])
+        ids = [record.post.id for record in records]
+        self._write("remove_lookups amend_posts", old=ids, rows=[*map(rows.amendable, records)])
+
+    def set_entries(self, values: Mapping[str, Any]) -> None:
+        removed = [name for name, value in values.items() if value is None]
+        kept = [(name, orjson.dumps(v).decode()) for name, v in values.items() if v is not None]
+        self._write("set_entries", removed=removed, rows=kept)
 
     def configure(self, name: str, value: Any) -> None:
         stored = None if value is None else orjson.dumps(value).decode()
@@ -230,6 +266,10 @@ class Writes:
     def _begin_change(self) -> None:
         self.confirm()
         self.has_written, self._after = True, None
+
+    def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]:
+        self.confirm()
+        return run(self._transaction, files, **given)
 
     def _write(self, file: str, /, **given: Any) -> list[neo4j.Record]:
         self._begin_change()

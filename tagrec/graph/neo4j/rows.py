@@ -14,7 +14,7 @@ from tagrec.analysis.kinds import EDGE_TYPES, KIND_MASK, Ids, Kind, as_kind, edg
 from tagrec.analysis.term_arrays import Terms
 from tagrec.analysis.terms import analyser_for
 from tagrec.graph.counts import Counts
-from tagrec.graph.store import Dump, Edges, Record, spelling_changes
+from tagrec.graph.store import Dump, Edges, Record, legacy_history, spelling_changes
 from tagrec.post import Post
 
 LABELS = {
@@ -117,7 +117,8 @@ def spellings(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, l
 
 def amendable(record: Record) -> dict[str, Any]:
     notes = orjson.dumps(record.notes).decode() if record.notes else None
-    return {"id": record.post.id, "imported": record.imported, "notes": notes}
+    history, lookups = record.history.decode(), [*record.lookups]
+    return {"id": record.post.id, "notes": notes, "history": history, "lookups": lookups}
 
 
 def post(record: Record) -> dict[str, Any]:
@@ -134,10 +135,17 @@ def post(record: Record) -> dict[str, Any]:
 
 
 def record(row: Sequence[Any]) -> Record:
-    stored, terms, counted_with, imported, notes, position = row
+    stored, terms, counted_with, notes, history, lookups, position = row
     packed = np.array(terms, "<i8").tobytes()
     notes = orjson.loads(notes or "{}")
-    return Record(Post.loads(stored), packed, counted_with, imported, notes, position)
+    history = legacy_history(history) if isinstance(history, int) else history.encode()
+    post = Post.loads(stored)
+    return Record(post, packed, counted_with, notes, history, (*(lookups or ()),), position)
+
+
+def values(rows: Sequence[Sequence[str]]) -> dict[str, Any]:
+    """Settings or entries."""
+    return {name: orjson.loads(value) for name, value in rows}
 
 
 def dump(rows: Sequence[Sequence[Any]]) -> Dump:

@@ -15,7 +15,7 @@ from neo4j import exceptions
 from tagrec.errors import StoreError
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.neo4j.queries import COMMITS, Moment, Reads, Runner, StaleError, Writes, run
-from tagrec.graph.store import FORMAT_VERSION, Transaction, View
+from tagrec.graph.store import FORMAT_VERSION, UPGRADING, Transaction, View
 
 T = TypeVar("T")
 Access = TypeVar("Access", Reads, Writes)
@@ -111,7 +111,9 @@ class Neo4jStore:
                 run(session, "await_indexes", names=[*missing])
             if not run(session, "commits_begun"):
                 session.execute_write(run, "create_store", format=FORMAT_VERSION)
-            self._look(session)
+            if self._look(session).format < FORMAT_VERSION:
+                session.execute_write(run, "upgrade", format=FORMAT_VERSION, name=UPGRADING)
+                self._look(session)
 
     def _session(self) -> neo4j.Session:
         return self._driver.session(database=self._database, fetch_size=-1)

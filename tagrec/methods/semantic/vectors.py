@@ -11,9 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.batching import batches
-from tagrec.collection import ledger
 from tagrec.errors import StoreError
-from tagrec.graph.store import Record, Selection, Store, scan
+from tagrec.graph.store import Record, Selection, Store, annotate, scan
 from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.semantic.encoder import Encoder, model_name
 
@@ -80,12 +79,12 @@ class Vectors:
             return
         self.of([*unsaved.values()])
 
-        def with_vectors(record: Record) -> Record:
-            note = {key: b64encode(self.known[key]).decode() for key in keys[record.post.id]}
-            return ledger.with_notes(record, {_TOPIC: note})
-
+        notes = {
+            post_id: {_TOPIC: {key: b64encode(self.known[key]).decode() for key in its_keys}}
+            for post_id, its_keys in keys.items()
+        }
         with suppress(StoreError):  # A store that is read-only or full can still answer.
-            ledger.revise(store, [*keys], with_vectors)
+            store.write(lambda transaction: annotate(transaction, notes))
         self._saved |= unsaved.keys()
 
     def _key(self, text: str) -> str:

@@ -375,4 +375,4 @@ def test_no_hint_lets_the_planner_scan_a_whole_index():
         for file in (shipped("cypher") / "store").iterdir()
         for hint in re.findall(r"USING INDEX (?!SEEK).*", file.read_text())
     ]
-    assert hints == ["USING INDEX post:TagrecPost(counted_time)"]  # It reads one entry, the last.
+    assert hints == []

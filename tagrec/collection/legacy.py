@@ -1,0 +1,18 @@
+"""Posts from format 1, which know no source: only a fingerprint of the copy last imported."""
+
+from xxhash import xxh3_64_intdigest
+
+from tagrec.collection.history import Kept
+from tagrec.collection.rules import unmerged
+from tagrec.post import Post
+
+
+def is_last_copy(kept: Kept, post: Post) -> bool:
+    fingerprint = xxh3_64_intdigest(post.with_id(kept.post.id).dumps()) >> 1
+    return fingerprint == kept.legacy
+
+
+def last_copy(kept: Kept) -> Post | None:
+    """It is known only if the post has not been edited since."""
+    post = unmerged(kept).post
+    return post if is_last_copy(kept, post) else None

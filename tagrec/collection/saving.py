@@ -1,0 +1,134 @@
+"""Posts that are saved or edited on purpose: in Python, over HTTP or on the page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tagrec.collection import identity, ledger
+from tagrec.collection.history import BY_HAND, Kept, Origin
+from tagrec.collection.ledger import Draft, FindTerms, KnownTerms, Learnt, Progress
+from tagrec.collection.three_way import FIELDS, filled
+from tagrec.graph.batches import write_in_batches
+from tagrec.graph.store import Finder, Record, State, Store, Transaction
+from tagrec.post import Post, distinct, fold
+
+
+def save_all(
+    store: Store, posts: Sequence[Post], progress: Progress, find_terms: FindTerms | None = None
+) -> tuple[Learnt, State]:
+    """Also gives the state that the last write began from."""
+    outcomes: Counter[str] = Counter(untagged=sum(not post.tags for post in posts))
+    known = ledger.terms_ahead(store, identity.with_ids(posts) if find_terms else (), find_terms)
+    state, claimed = State(), dict[str, Post]()
+    work = partial(_save_batch, claimed=claimed, known=known)
+    for done, (counted, saved, state) in write_in_batches(store, posts, work):  # noqa: B007
+        outcomes += counted
+        claimed |= saved
+        progress(done)
+    return Learnt(**outcomes), state
+
+
+def change(
+    store: Store, post: Post, decide: Callable[[Post | None], Post]
+) -> tuple[Post | None, Post, State]:
+    """Save what `decide` makes of the stored post that is this one, in the same transaction.
+
+    Gives the post as it was and as it is, and the state that the write began from.
+    """
+
+    def work(transaction: Transaction) -> tuple[Post | None, Post, State]:
+        draft = Draft(transaction, [post.id])
+        (post_id,) = _ids(transaction, draft, [post], {})
+        old = draft.get(post_id)
+        new = _saved(old, decide(old.post if old else None), post_id)
+        draft.put(new)
+        draft.save()
+        return old.post if old else None, new.post, transaction.state
+
+    return store.write(work)
+
+
+def find(finder: Finder, post: Post) -> Post | None:
+    """The stored post that saving this one would change."""
+    if post.id:
+        found = [*finder.records([post.id]).values()]
+    else:
+        found = _Lookalikes(finder.found_by(identity.lookups_of(post))).take(post, {})
+    return found[0].post if found else None
+
+
+class _Lookalikes:
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._by_lookup: dict[int, dict[str, Record]] = defaultdict(dict)
+        self._exact: dict[tuple[int, str], list[Record]] = defaultdict(list)
+        for record in reversed(records):
+            lookups = identity.lookups_of(record.post)
+            self._exact[lookups[0], identity.content_of(record.post)].append(record)
+        for record in records:
+            for lookup in identity.lookups_of(record.post):
+                self._by_lookup[lookup][record.post.id] = record
+
+    def take(self, post: Post, claimed: dict[str, Post]) -> list[Record]:
+        """The first that is the same post as it stands now, and that no other row has claimed."""
+        lookups = identity.lookups_of(post)
+        exact = self._exact.get((lookups[0], identity.content_of(post)), [])
+        for records in (reversed(exact), *(self._by_lookup[n].values() for n in lookups)):
+            for record in records:
+                if record.post.id not in claimed and identity.is_same(post, record.post):
+                    return [record]
+        return []
+
+
+def _save_batch(
+    transaction: Transaction, posts: Sequence[Post], claimed: dict[str, Post], known: KnownTerms
+) -> tuple[Counter[str], dict[str, Post], State]:
+    draft, outcomes = Draft(transaction, [post.id for post in posts]), Counter[str]()
+    ids = _ids(transaction, draft, posts, claimed)
+    for post, post_id in zip(posts, ids, strict=True):
+        old = draft.get(post_id)
+        draft.put(new := _saved(old, post, post_id))
+        outcomes["added" if not old else "unchanged" if old.post == new.post else "replaced"] += 1
+    draft.save(known)
+    saved = {post_id: post for post, post_id in zip(posts, ids, strict=True) if not post.id}
+    return outcomes, saved, transaction.state
+
+
+def _ids(
+    transaction: Transaction, draft: Draft, posts: Sequence[Post], earlier: dict[str, Post]
+) -> list[str]:
+    """Different rows of one call stay different posts. `earlier` has those of earlier batches."""
+    if not (nameless := dict.fromkeys([post for post in posts if not post.id], "")):
+        return [post.id for post in posts]
+    lookups = {lookup for post in nameless for lookup in identity.lookups_of(post)}
+    found = transaction.found_by([*lookups]) if transaction.state.posts else []
+    draft.include(found)
+    claimed = {r.post.id: earlier[r.post.id] for r in found if r.post.id in earlier}
+    repeats, lookalikes = {post: post_id for post_id, post in claimed.items()}, _Lookalikes(found)
+    for post in nameless:
+        if post in repeats:
+            nameless[post] = repeats[post]
+        elif found and (same := lookalikes.take(post, claimed)):
+            nameless[post], claimed[same[0].post.id] = same[0].post.id, post
+    new = [post for post, post_id in nameless.items() if not post_id]
+    wanted, given = [post.natural_id() for post in new], [post.id for post in posts]
+    nameless.update(zip(new, ledger.unused_ids(transaction, wanted, given), strict=True))
+    return [post.id or nameless[post] for post in posts]
+
+
+def _saved(old: Kept | None, post: Post, post_id: str) -> Kept:
+    """With an id, a post replaces the stored one. Without, it changes only the fields it has."""
+    if post.id:
+        return old._replace(post=post) if old else Kept(post)
+    post = post.with_id(post_id)
+    if not old:
+        return Kept(post, origins=(Origin.by_hand(post),))
+    last = old.origin_at((BY_HAND, ""))
+    tags = last.said.tags if last else () if old.origins else old.post.tags
+    said = filled(post, [name for name in FIELDS if not getattr(post, name)], old.post)
+    if not post.tags:
+        return old._replace(post=said)
+    dropped = {*map(fold, tags)}  # Tags from elsewhere stay, since the caller may not know of them.
+    staying = [tag for tag in old.post.tags if fold(tag) not in dropped]
+    new = said.with_tags(distinct([*post.tags, *staying]))
+    new = new.with_tags(old.post.tags) if {*new.tags} == {*old.post.tags} else new
+    return old._replace(post=new, origins=(*old.imported, Origin.by_hand(said)))

@@ -1,0 +1,92 @@
+"""Brings what changed at a source into a stored post, and leaves what changed in tagrec."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from tagrec.collection.history import Kept
+from tagrec.collection.identity import page_of
+from tagrec.collection.rules import Rules, unmerged
+from tagrec.post import Post, distinct, fold
+
+FIELDS = ("title", "tags", "text", "url", "user", "resource", "time")
+_SINGLE = tuple(name for name in FIELDS if name != "tags")
+
+
+def differences(one: Post, other: Post) -> list[str]:
+    return [name for name in FIELDS if getattr(one, name) != getattr(other, name)]
+
+
+def follow(
+    kept: Kept, base: Post, said: Post, rules: Rules, *, insists: bool = False
+) -> tuple[Kept, list[str]]:
+    """Make the changes that lead from `base` to `said`, field by field, with tags as a set.
+
+    Where a field was also edited in tagrec, that edit stands unless the source `insists`.
+    Also gives the fields for which this was so.
+    """
+    changes, conflicts = {}, []
+    for name in _SINGLE:
+        old, new, present = (getattr(post, name) for post in (base, said, kept.post))
+        if new in (old, present):
+            continue
+        if present == old or insists or (new and _is_from_a_source(kept, name)):
+            changes[name] = new
+        elif new:
+            conflicts.append(name)
+    if changes:
+        kept = kept._replace(post=replace(kept.post, **changes))
+    return (kept if base.tags == said.tags else _retagged(kept, base, said, rules)), conflicts
+
+
+def first_base(kept: Kept, said: Post, format: str, rules: Rules) -> Post:
+    """What to take as the last word of a source that is new to this post.
+
+    It removes nothing, fills in what is missing, and repeats nothing that another source has said
+    and the user has since changed. A later export in the same format also corrects title and text.
+    """
+    others = [origin.said for origin in kept.origins]
+    alike = [origin.said for origin in kept.imported if origin.format == format]
+    base: dict[str, Any] = {}
+    for name in _SINGLE:
+        new, present = getattr(said, name), getattr(kept.post, name)
+        earlier = [value for other in others if (value := getattr(other, name))]
+        if not present:
+            is_news = not earlier
+        elif name == "time" or (name == "url" and page_of(new) == page_of(present)):
+            is_news = False
+        else:
+            is_news = new not in earlier and any(getattr(post, name) == present for post in alike)
+        base[name] = present if new and is_news else new
+    known = rules.outcomes(tag for post in (kept.post, *others) for tag in post.tags)
+    return replace(said, **base, tags=tuple(t for t in said.tags if rules.outcome(t) in known))
+
+
+def filled(said: Post, silent: Collection[str], base: Post) -> Post:
+    """A source that has no place for a field has not changed its mind about it."""
+    kept = {name: getattr(base, name) for name in silent if getattr(base, name)}
+    return replace(said, **kept) if kept else said
+
+
+def _is_from_a_source(kept: Kept, name: str) -> bool:
+    return any(getattr(origin.said, name) == getattr(kept.post, name) for origin in kept.imported)
+
+
+def _retagged(kept: Kept, base: Post, said: Post, rules: Rules) -> Kept:
+    """The merges are taken off and put on again, so that each can still be undone."""
+    plain = unmerged(kept)
+    tags = plain.post.tags
+    if tags == base.tags:
+        tags = said.tags
+    else:
+        old, new = ({fold(tag): tag for tag in post.tags} for post in (base, said))
+        removed = old.keys() - new.keys()
+        gone = rules.outcomes(base.tags) - rules.outcomes(said.tags)
+        staying = [t for t in tags if fold(t) not in removed and rules.outcome(t) not in gone]
+        # A tag whose other spelling went is still wanted, and one that was respelt follows suit.
+        orphaned = rules.outcomes(tags) - rules.outcomes(staying)
+        respelt = [new.get(fold(tag), tag) if tag in base.tags else tag for tag in staying]
+        added = [t for key, t in new.items() if key not in old or rules.outcome(t) in orphaned]
+        tags = distinct([*respelt, *added])
+        tags = said.tags if {*tags} == {*said.tags} else tags
+    return rules.applied(plain._replace(post=plain.post.with_tags(tags)))
