@@ -235,7 +235,7 @@ class Recommender:
     def status(self) -> dict[str, Any]:
         state, sizes = self.store.read(lambda view: (view.state, view.sizes()))
         return {
-            "store": self.store.address,
+            "store": self.store.address.encode(errors="replace").decode(),
             "posts": state.posts,
             "tagged": state.tagged,
             **sizes,

@@ -2,11 +2,13 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 
 import click
 
+from tagrec.cli import _utf8
 from tagrec.errors import TagrecError
 
 
@@ -23,10 +25,22 @@ class _Verbs(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        arguments = [*ctx.args]
+        _utf8.check(arguments)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # A file's name may not be UTF-8.
         try:
             return super().invoke(ctx)
         except TagrecError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(click.format_filename(str(error))) from error
+        except (UnicodeEncodeError, TypeError):  # The second is orjson's.
+            _utf8.check(arguments, allow_files=False)  # A file's name may have been given as text.
+            raise
+        except MemoryError:
+            pass  # Leaving this block frees what the verb held, which makes room to say so.
+        raise click.ClickException(
+            "tagrec ran out of memory. Close other programs, or give it less at once."
+        )
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})

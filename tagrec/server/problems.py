@@ -36,6 +36,7 @@ _OUT_OF_MEMORY = "The server ran out of memory. Send less at once, or try again 
 
 def problem_json(status: int, detail: str) -> dict[str, Any]:
     title = HTTPStatus(status).phrase
+    detail = detail.encode(errors="replace").decode()  # It may name a file that is not UTF-8.
     return {"type": "about:blank", "title": title, "status": status, "detail": detail}
 
 
