@@ -4,8 +4,8 @@ Loading Numba takes longer than a whole short command, and compiling far longer.
 plain Python until one call is large or its small calls have added up, and compiled code from then.
 
 A kernel's first argument is the measure of its work: an array, or a tuple that starts with one.
-It may call plain functions, but not other kernels. It must give the same answer both ways, so
-widen a narrow integer with `int()` before it can overflow: Numba does that by itself, NumPy not.
+It may call plain functions, but not other kernels. It must give the same answer both ways, so no
+number may overflow. Widen a narrow one with `int()` first: Numba does that by itself, NumPy not.
 """
 
 import logging
@@ -26,7 +26,7 @@ from xxhash import xxh3_64_hexdigest
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_LARGE_WORK = 50_000  # items in a kernel's first argument
+_LARGE_WORK = 30_000  # items in a kernel's first argument
 _PLAIN_SECONDS, _PLAIN_SECONDS_IN_A_SERVER = 2.0, 10.0
 # Without fastmath, so that rounding is the same as in plain Python.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy"}

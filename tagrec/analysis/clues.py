@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain
@@ -13,16 +13,17 @@ import numpy as np
 
 from tagrec.analysis.kinds import Kind, node_id
 from tagrec.analysis.term_arrays import packed_ids
-from tagrec.analysis.words import GRAM_LENGTH, Word
+from tagrec.analysis.words import Word
 from tagrec.post import Post
 
 PERIOD_HOURS = {Kind.HOUR: 1, Kind.DAY: 24, Kind.WEEK: 168, Kind.SEASON: 1344, Kind.YEAR: 10752}
+GRAM_LENGTH = 4
 SEPARATORS = (" ", "-", "_", "")
+NOT_NAMED, NAMED = ("tags",), ("tags", "named tags")
 
 _ADDRESS = re.compile(
     r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(.*)", re.I | re.S
 )
-_URL_BREAKS = str.maketrans(dict.fromkeys("/.-_?=&", " "))
 _DIGITS = re.compile(r"\d+")
 
 
@@ -50,6 +51,21 @@ class TagName(NamedTuple):
         size = struct.pack("3i", len(parts), len(grams), sum(map(len, spellings)))
         stem_keys = tuple([packed_ids([(Kind.NAME, stem)]) for stem in (whole, *parts)])
         return cls(key, whole, parts, grams, separator, *ids, stem_keys, size)
+
+    def tallies(self, stems: bytes, unspaced: Callable[[], str]) -> tuple[str, ...]:
+        """What a use of the tag adds to, which depends on whether and how the post mentions it.
+
+        `stems` are the post's, as packed NAME ids, and `unspaced` gives its words run together.
+        """
+        has_whole = self.stem_keys[0] in stems
+        if has_whole and not self.parts:
+            return NAMED
+        is_named = (
+            has_whole
+            or (self.parts and all(map(stems.__contains__, self.stem_keys[1:])))
+            or (len(self.whole) > GRAM_LENGTH and self.whole in unspaced())
+        )
+        return (*NAMED, phrase_tally(self.separator)) if is_named else NOT_NAMED
 
     def keys(self) -> list[tuple[Kind, str]]:
         return [
@@ -86,14 +102,14 @@ def split_url(url: str) -> tuple[str, str]:
 
 
 def url_text(url: str) -> str:
-    """The address cut at its punctuation, so that each word in it is tokenised only once."""
+    """The part of an address that has words in it."""
     site, path = split_url(url)
-    return f"{site} {unquote(path)}".translate(_URL_BREAKS)
+    return f"{site} {unquote(path)}"
 
 
 def resource_of(post: Post) -> str:
     """What the post is about, the same for everyone who posts it."""
-    return post.resource or "".join(split_url(post.url)).rstrip("/")
+    return post.resource or (post.url and "".join(split_url(post.url)).rstrip("/"))
 
 
 def affixes_of(word: str) -> tuple[str, ...]:

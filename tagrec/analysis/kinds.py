@@ -4,6 +4,7 @@ An id is a hash of the node's key with its kind in the lowest bits. So no store 
 and counts made apart add up. The numbers below are stored: never reuse or change one.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import TypeVar
 
@@ -68,7 +69,12 @@ def edge_type(source: Kind) -> str:
 
 
 def node_id(kind: Kind, key: str) -> int:
-    return xxh3_64_intdigest(key.encode()) & KEY_MASK | kind
+    return as_kind(xxh3_64_intdigest(key.encode()), kind)
+
+
+def node_ids(kind: Kind, keys: Sequence[str]) -> Ids:
+    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
+    return as_kind(hashes.view(np.int64), kind)
 
 
 def kind_of(node: int) -> Kind:

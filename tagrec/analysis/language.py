@@ -1,44 +1,72 @@
-"""Finds a collection's language among those that nltk has a Snowball stemmer for."""
+"""The languages that Snowball has a stemmer for, and finding which one a collection is in."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from tagrec.post import Post
 
-# Each language's commonest words, less those that are also common in English titles.
-_MARKERS = {
-    "english": "the of and to for with how is what on from your",
-    "arabic": "في من على إلى عن مع",
-    "danish": "og af til på ikke hvordan med det hvad sådan",
-    "dutch": "het een van voor met en hoe naar zijn niet",
-    "finnish": "ja sekä eli ei että miten kuinka mikä ovat suomen",
-    "french": "le la les des du et pour une dans avec sur au de",
-    "german": "der die das und für mit von ein eine wie zur im ist",
-    "hungarian": "és az egy hogy nem hogyan vagy meg",
-    "italian": "il di della che per con come gli una delle nel è la",
-    "norwegian": "og av til på ikke hvordan med det hva slik",
-    "portuguese": "da dos das em uma com como não para são de que",
-    "romanian": "și şi în pentru cu din cum sunt de la",
-    "russian": "и в на с как для не по что",
-    "spanish": "el los las del y para con una cómo por de la en que",
-    "swedish": "och av för att på inte hur med det från",
+# Each language's ISO 639-1 code, then its commonest words, less those that are also common in
+# English titles. Of two languages that tie, the earlier wins.
+_TABLE = {
+    "english": "en the of and to for with how is what on from your",
+    "arabic": "ar في من على إلى عن مع",
+    "danish": "da og af til på ikke hvordan med det hvad sådan",
+    "dutch": "nl het een van voor met en hoe naar zijn niet",
+    "finnish": "fi ja sekä eli ei että miten kuinka mikä ovat suomen",
+    "french": "fr le la les des du et pour une dans avec sur au de",
+    "german": "de der die das und für mit von ein eine wie zur im ist",
+    "hungarian": "hu és az egy hogy nem hogyan vagy meg",
+    "italian": "it il di della che per con come gli una delle nel è la",
+    "norwegian": "no og av til på ikke hvordan med det hva slik",
+    "portuguese": "pt da dos das em uma com como não para são de que",
+    "romanian": "ro și şi în pentru cu din cum sunt de la",
+    "russian": "ru и в на с как для не по что",
+    "spanish": "es el los las del y para con una cómo por de la en que",
+    "swedish": "sv och av för att på inte hur med det från",
+    "armenian": "hy և եւ է են համար հետ ինչպես մասին",
+    "basque": "eu eta bat nola dira ere zer baina buruz",
+    "catalan": "ca els amb als dels és què per les una el del de la en que",
+    "czech": "cs jak pro při nebo jsou není který které že ve na",
+    "esperanto": "eo kaj estas kiel kun pri ĉu kio",
+    "estonian": "et ja ei ning kuidas või kui mis kas eesti",
+    "greek": "el και το του της των για με στην στο πώς",
+    "hindi": "hi और के का की में है से कैसे लिए",
+    "indonesian": "id dan yang untuk dengan dari cara ini tidak pada di",
+    "irish": "ga agus conas ag atá bhfuil chun faoi níl",
+    "lithuanian": "lt ir kaip į yra iš apie ką dėl",
+    "nepali": "ne र छ को मा पनि लागि कसरी छन् गर्ने",
+    "persian": "fa در به از که برای را با است چگونه",
+    "polish": "pl jak się dla nie jest oraz czy przez że na w",
+    "serbian": "sr kako za što šta nije koji ili како за је што није који",
+    "sesotho": "st ho ka ya tsa hore joang kapa bakeng",
+    "tamil": "ta மற்றும் ஒரு இந்த எப்படி என்ன என்று",
+    "turkish": "tr ve bir için ile nasıl bu nedir veya",
+    "yiddish": "yi און פון פֿון דער די איז מיט ניט",
 }
-LANGUAGES = tuple(_MARKERS)
-_MARKER_SETS = {language: frozenset(words.split()) for language, words in _MARKERS.items()}
+LANGUAGES = tuple(_TABLE)
+
+_LANGUAGES_OF_WORD = defaultdict[str, list[str]](list)
+for _language, _row in _TABLE.items():
+    for _word in _row.split()[1:]:
+        _LANGUAGES_OF_WORD[_word].append(_language)
 
 
 def detect_language(posts: Iterable[Post]) -> str:
     """The language that most posts are written in. English wins ties."""
-    votes = Counter(dict.fromkeys(LANGUAGES, 0))
+    votes = dict.fromkeys(LANGUAGES, 0)
     for post in posts:
-        words = set(f"{post.title} {post.text[:200]}".lower().split())
-        found = {language: len(words & markers) for language, markers in _MARKER_SETS.items()}
-        if most := max(found.values()):
-            votes.update(language for language, number in found.items() if number == most)
-    return votes.most_common(1)[0][0]
+        words = _LANGUAGES_OF_WORD.keys() & f"{post.title} {post.text[:200]}".lower().split()
+        found = Counter(language for word in words for language in _LANGUAGES_OF_WORD[word])
+        most = max(found.values(), default=0)
+        for language, number in found.items():
+            votes[language] += number == most
+    return max(votes, key=votes.__getitem__)
 
 
 def code_of(language: str) -> str:
     """The language's ISO 639-1 code."""
-    codes = {"german": "de", "dutch": "nl", "portuguese": "pt", "spanish": "es", "swedish": "sv"}
-    return codes.get(language, language[:2])
+    return _TABLE[language].split()[0]
+
+
+def commonest_words(language: str) -> list[str]:
+    return _TABLE[language].split()[1:]

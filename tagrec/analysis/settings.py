@@ -7,13 +7,15 @@ from importlib.util import find_spec
 from unicodedata import category
 
 import orjson
+from Stemmer import Stemmer
 
 from tagrec import limits
-from tagrec.analysis.language import LANGUAGES, code_of
+from tagrec.analysis.language import LANGUAGES, code_of, commonest_words
 from tagrec.errors import InputError
 
 _LONGEST = limits.WORD_LENGTH
 CHARACTERS = ("any", "alphanumeric", "alphabetic")
+STEMMERS = ("snowball", "porter", "lancaster")
 # The word classes of the Penn Treebank.
 PARTS_OF_SPEECH = tuple(
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH"  # noqa: SIM905
@@ -44,9 +46,11 @@ class TextSettings:
     max_length: int = _LONGEST
     characters: str = "any"
     parts_of_speech: tuple[str, ...] = ()  # those to keep, in English; none keeps every word
+    stemmer: str = "snowball"  # the others are for English alone
 
     def __post_init__(self) -> None:
-        for name, choices in (("language", LANGUAGES), ("characters", CHARACTERS)):
+        listed = {"language": LANGUAGES, "characters": CHARACTERS, "stemmer": STEMMERS}
+        for name, choices in listed.items():
             if getattr(self, name) not in choices:
                 raise InputError(f"The setting {name} must be one of {', '.join(choices)}.")
         for name in ("stem", "drop_stop_words"):
@@ -59,6 +63,17 @@ class TextSettings:
                 f" ({shortest}) no more than the maximum ({longest})."
             )
         object.__setattr__(self, "parts_of_speech", _checked_parts(self.parts_of_speech))
+
+    def stems(self, words: list[str]) -> list[str]:
+        """The stems of lower-case words. None is empty."""
+        if not self.stem:
+            return words
+        if self.stemmer == "snowball" or self.language != "english":
+            # A new one each time, as threads may not share one. Its own cache would only cost time.
+            stems = Stemmer(self.language, 0).stemWords(words)
+        else:
+            stems = map(_nltk_stemmer(self.stemmer), words)
+        return [stem or word for stem, word in zip(stems, words, strict=True)]
 
     def word_filter(self) -> Callable[[str], bool] | None:
         """Tells whether a lower-case word is kept. None if every word is."""
@@ -78,7 +93,7 @@ class TextSettings:
 
     def unfiltered(self) -> "TextSettings":
         """The same stems with no word dropped, which is how a tag's own name is read."""
-        return TextSettings(self.language, self.stem)
+        return TextSettings(self.language, self.stem, stemmer=self.stemmer)
 
     def dumps(self) -> str:
         """The settings that differ from the defaults, as stored beside each post's counts."""
@@ -97,7 +112,18 @@ def stop_words(language: str) -> frozenset[str]:
         return frozenset(_ENGLISH_STOP_WORDS.split())
     import stopwordsiso
 
-    return frozenset(map(str.casefold, stopwordsiso.stopwords(code_of(language))))
+    listed = stopwordsiso.stopwords(code_of(language)) or commonest_words(language)
+    return frozenset(map(str.casefold, listed))
+
+
+@cache
+def _nltk_stemmer(name: str) -> Callable[[str], str]:
+    from nltk.stem import LancasterStemmer, PorterStemmer
+
+    stemmer = PorterStemmer() if name == "porter" else LancasterStemmer()
+    stemmer.stem("ready")  # Lancaster reads its rules at first use, which threads must not share.
+    stem: Callable[[str], str] = stemmer.stem
+    return stem
 
 
 def has_tagger() -> bool:

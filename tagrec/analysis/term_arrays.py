@@ -1,37 +1,33 @@
 """Node ids for many posts at once: made one sort of term at a time, then sorted by post."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from itertools import chain, pairwise
+import struct
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence, Sized
+from itertools import chain, pairwise, starmap
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
-from tagrec.analysis.words import Memo
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, node_id, node_ids
+from tagrec.analysis.memo import Memo
+from tagrec.analysis.node_table import Table, place_of, table_for
 from tagrec.kernels import Kernel
 
 Item = TypeVar("Item", bound=Hashable)
 Keys = Iterable[tuple[Kind, str]]
 
-NO_POST = -1
+_pack_id = struct.Struct("<q").pack
 
 
 class Column(NamedTuple):
-    """Terms, each with the number of its post. One with NO_POST is left out."""
+    """Terms, each with the number of its post."""
 
     ids: Ids
     posts: Ids
     keys: Iterable[str] = ()  # can be read once, and costs nothing until then
 
     @classmethod
-    def of(cls, kinds: Kind | Ids, keys: Sequence[str], posts: Ids) -> "Column":
-        return cls.of_encoded(kinds, [*map(str.encode, keys)], posts)
-
-    @classmethod
-    def of_encoded(cls, kinds: Kind | Ids, keys: Sequence[bytes], posts: Ids) -> "Column":
-        hashes = np.fromiter(map(xxh3_64_intdigest, keys), np.uint64, len(keys)).view(np.int64)
-        return cls(hashes & KEY_MASK | np.int64(kinds), posts, map(bytes.decode, keys))
+    def of(cls, kind: Kind, keys: Sequence[str], posts: Ids) -> "Column":
+        return cls(node_ids(kind, keys), posts, keys)
 
 
 class Recurring(Generic[Item]):
@@ -59,7 +55,8 @@ class Terms(NamedTuple):
         ids = np.concatenate([column.ids for column in columns])
         owners = np.concatenate([column.posts for column in columns])
         terms = cls(np.empty_like(ids), np.zeros(posts + 2, np.int64))
-        return cls(terms.ids[: _sort_by_post(ids, owners, terms)], terms.offsets[:-1])
+        _sort_by_post(ids, owners, terms)
+        return cls(terms.ids, terms.offsets[:-1])
 
     @classmethod
     def unpack(cls, packed: Sequence[bytes]) -> "Terms":
@@ -75,25 +72,20 @@ class Terms(NamedTuple):
     def without_repeats(self, kinds: Collection[Kind]) -> "Terms":
         """A post keeps only its first of each term of these kinds."""
         kept = Terms(np.empty_like(self.ids), np.zeros_like(self.offsets))
-        size = _drop_repeats(self, sum(1 << kind for kind in kinds), self.hash_table(), kept)
+        table = table_for(2 * self.longest())
+        size = _drop_repeats(self, sum(1 << kind for kind in kinds), table, kept)
         return Terms(kept.ids[:size], kept.offsets)
 
-    def hash_table(self) -> Ids:
-        """Two rows of -1, whose length is a power of two and twice that of any post."""
-        longest = (self.offsets[1:] - self.offsets[:-1]).max(initial=0)
-        return np.full((2, 2 << int(longest).bit_length()), -1)
+    def longest(self) -> int:
+        """The most terms that any one post has."""
+        return int((self.offsets[1:] - self.offsets[:-1]).max(initial=0))
 
 
 def packed_ids(keys: Keys) -> bytes:
-    return b"".join(
-        [
-            (xxh3_64_intdigest(key.encode()) & KEY_MASK | kind).to_bytes(8, "little")
-            for kind, key in keys
-        ]
-    )
+    return b"".join(map(_pack_id, starmap(node_id, keys)))
 
 
-def ends_of(pieces: Sequence[bytes]) -> Ids:
+def ends_of(pieces: Sequence[Sized]) -> Ids:
     """0, then where each piece ends once they are joined."""
     return np.fromiter(chain([0], map(len, pieces)), np.int64, len(pieces) + 1).cumsum()
 
@@ -104,32 +96,28 @@ def owners(each_post: Sequence[Collection[object]]) -> Ids:
 
 
 @Kernel
-def _sort_by_post(ids: Ids, posts: Ids, terms: Terms) -> int:
+def _sort_by_post(ids: Ids, posts: Ids, terms: Terms) -> None:
     """A counting sort. `terms.offsets` has a spare place at its end."""
     for post in posts:
-        if post != NO_POST:
-            terms.offsets[post + 2] += 1
+        terms.offsets[post + 2] += 1
     for place in range(2, len(terms.offsets)):
         terms.offsets[place] += terms.offsets[place - 1]
     for i in range(len(ids)):
-        if posts[i] != NO_POST:
-            terms.ids[terms.offsets[posts[i] + 1]] = ids[i]
-            terms.offsets[posts[i] + 1] += 1
-    return terms.offsets[-1]
+        terms.ids[terms.offsets[posts[i] + 1]] = ids[i]
+        terms.offsets[posts[i] + 1] += 1
 
 
 @Kernel
-def _drop_repeats(terms: Terms, kinds: int, table: Ids, kept: Terms) -> int:
-    seen, seen_in, mask, size = table[0], table[1], table.shape[1] - 1, 0
+def _drop_repeats(terms: Terms, kinds: int, table: Table, kept: Terms) -> int:
+    size = 0
     for post in range(len(terms.offsets) - 1):
-        for term in terms.ids[terms.offsets[post] : terms.offsets[post + 1]]:
+        for i in range(terms.offsets[post], terms.offsets[post + 1]):
+            term = terms.ids[i]
             if kinds >> (term & KIND_MASK) & 1:
-                at = (term >> 8) & mask
-                while seen_in[at] == post and seen[at] != term:
-                    at = (at + 1) & mask
-                if seen_in[at] == post:
+                place = place_of(table, kept.ids, term, kept.offsets[post])
+                if table[place] > kept.offsets[post]:
                     continue
-                seen[at], seen_in[at] = term, post
+                table[place] = size + 1
             kept.ids[size] = term
             size += 1
         kept.offsets[post + 1] = size

@@ -5,7 +5,7 @@ import click
 
 from tagrec import limits
 from tagrec.analysis.language import LANGUAGES
-from tagrec.analysis.settings import CHARACTERS, TextSettings
+from tagrec.analysis.settings import CHARACTERS, STEMMERS, TextSettings
 from tagrec.cli._shared import (
     echo_json,
     json_option,
@@ -36,6 +36,11 @@ def _parts(ctx: click.Context, param: click.Parameter, text: str | None) -> list
     help=f"For stems and stop words: auto, {', '.join(LANGUAGES)}.",
 )
 @click.option("--stem/--no-stem", default=None, help="Count `bake` and `baking` as one word.")
+@click.option(
+    "--stemmer",
+    type=click.Choice(STEMMERS, case_sensitive=False),
+    help="Porter and Lancaster, which cuts the most from a word, are for English only.",
+)
 @click.option(
     "--drop-stop-words/--keep-stop-words", default=None, help="Words such as `the` and `of`."
 )

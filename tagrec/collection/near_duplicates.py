@@ -40,10 +40,10 @@ def near_duplicates(store: Store) -> list[Pair]:
     tags, analyser = store.read(lambda view: (view.nodes(Kind.TAG), view.state.analyser))
     tags.sort(key=lambda tag: (-tag.posts, tag.name))
     plain = {tag: _plain(tag.name) for tag in tags}
+    names = dict(zip(tags, analyser.tag_names.many([*plain.values()]), strict=True))
 
     def stems(tag: Node) -> list[str]:
-        words = analyser.tag_names[plain[tag]]
-        return [words.whole] if plain[tag].isalpha() else []
+        return [names[tag].whole] if plain[tag].isalpha() else []
 
     proposals = {
         "spelling": _sharing(tags, lambda tag: [plain[tag]]),

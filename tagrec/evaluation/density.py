@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from tagrec.analysis.clues import split_url
+from tagrec.analysis.fields import Splitter
 from tagrec.analysis.settings import TextSettings
-from tagrec.analysis.words import Splitter
 from tagrec.documents import Document
 from tagrec.evaluation.report import Column, Plot, Table
 from tagrec.evaluation.words_as_tags import COLUMNS, WORDS, true_tags, words_as_tags

@@ -9,8 +9,14 @@ from timeit import timeit
 from typing import Any
 
 from tagrec import limits
-from tagrec.analysis.settings import PARTS_OF_SPEECH, TextSettings, has_tagger, part_of_speech
-from tagrec.analysis.words import Splitter
+from tagrec.analysis.fields import Splitter
+from tagrec.analysis.settings import (
+    PARTS_OF_SPEECH,
+    STEMMERS,
+    TextSettings,
+    has_tagger,
+    part_of_speech,
+)
 from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError
 from tagrec.evaluation.checkup import K
@@ -44,6 +50,8 @@ class TitleStudy:
             "--characters alphanumeric": {"characters": "alphanumeric"},
             "--drop-stop-words": {"drop_stop_words": True},
         }
+        if language == "english":
+            self.steps |= {f"--stemmer {name}": {"stemmer": name} for name in STEMMERS[1:]}
         details = [self._lengths()]
         if language == "english" and has_tagger():
             details += self._parts_of_speech()
@@ -52,7 +60,8 @@ class TitleStudy:
     def _each_step(self) -> Table:
         rows = []
         for name, changes in {"none": {}, **self.steps, "--stem": {"stem": True}}.items():
-            split = partial(_words, self._titles, replace(self._raw, **changes))
+            start = replace(self._raw, stem="stemmer" in changes)
+            split = partial(_words, self._titles, replace(start, **changes))
             scores = self._score(split())  # This also loads any list or lexicon, before timing.
             microseconds = 1e6 * timeit(split, number=1) / len(self._titles)
             rows.append({"step": name, **scores, "time": microseconds})
@@ -151,5 +160,5 @@ def effect_on_method(
 
 
 def _words(texts: Sequence[str], settings: TextSettings) -> list[list[str]]:
-    split = Splitter(settings).words
-    return [[word.stem for word in split(text, limits.TITLE_WORDS)] for text in texts]
+    field = Splitter(settings).field(texts, limits.TITLE_WORDS)
+    return [[word.stem for word in words] for words in field.by_post()]

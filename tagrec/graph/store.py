@@ -18,7 +18,7 @@ from tagrec.post import Post
 FORMAT_VERSION = 2
 UPGRADING = "upgrading"
 """The setting of a store that has the new layout, but whose posts are yet to be filled in."""
-COUNTING_VERSION = 1
+COUNTING_VERSION = 2
 """Raise this whenever a post's terms change. Each store is then recounted as it is opened."""
 
 _LONGEST_PAUSE = timedelta(weeks=8)

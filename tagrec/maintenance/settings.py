@@ -29,6 +29,8 @@ def change_text(recommender: Recommender, **changes: Any) -> None:
     language = changes.get("language", recommender.state.analyser.settings.language)
     if changes.get("parts_of_speech") and language != "english":
         raise InputError(f"Parts of speech are known only for English, not {language.title()}.")
+    if changes.get("stemmer", "snowball") != "snowball" and language != "english":
+        raise InputError(f"Only the snowball stemmer knows {language.title()}.")
     recommender.use_text_settings(**changes)
     if is_automatic:
         recommender.configure("language_is_set", None)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import EVERY_POST
 from tagrec.analysis.term_arrays import Column, Terms
 from tagrec.analysis.terms import WORD_KINDS, Analyser, Question
-from tagrec.analysis.word_arrays import Field
 from tagrec.graph.store import View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
 from tagrec.methods.ranker.candidates import candidates_of

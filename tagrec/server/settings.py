@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tagrec import limits
 from tagrec.analysis.language import LANGUAGES
-from tagrec.analysis.settings import CHARACTERS, PARTS_OF_SPEECH
+from tagrec.analysis.settings import CHARACTERS, PARTS_OF_SPEECH, STEMMERS
 from tagrec.maintenance.settings import change_text, settings_of
 from tagrec.server.exchange import collection, reply
 from tagrec.server.schemas import WHOLE, Body
@@ -17,6 +17,7 @@ routes = APIBlueprint("settings", __name__, tag="Status", url_prefix="/api")
 
 Language: Any = Literal[("auto", *LANGUAGES)]
 Characters: Any = Literal[CHARACTERS]
+Stemmer: Any = Literal[STEMMERS]
 PartOfSpeech: Any = Literal[PARTS_OF_SPEECH]
 Length = Annotated[int, Field(ge=1, le=limits.WORD_LENGTH), WHOLE]
 
@@ -27,6 +28,7 @@ class SettingsChange(Body):
     new_tags: bool | None = Field(None, description="Propose tags that the collection lacks.")
     language: Language | None = None
     stem: bool | None = None
+    stemmer: Stemmer | None = None
     drop_stop_words: bool | None = None
     min_length: Length | None = None
     max_length: Length | None = None
@@ -41,6 +43,7 @@ class Settings(BaseModel):
     language_is_set: bool = Field(description="If not, the language follows the posts.")
     languages: list[str] = Field(description="Those that can be set.")
     stem: bool
+    stemmer: str
     drop_stop_words: bool
     min_length: int
     max_length: int

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec.analysis import settings as preprocessing
-from tagrec.analysis.language import LANGUAGES
+from tagrec.analysis.fields import Splitter
+from tagrec.analysis.language import LANGUAGES, commonest_words
 from tagrec.analysis.settings import TextSettings, stop_words
 from tagrec.analysis.terms import Analyser
-from tagrec.analysis.words import Splitter
 from tagrec.cli import tagrec as cli
 from tagrec.errors import InputError
 
@@ -50,12 +50,10 @@ def test_vowel_signs_are_alphabetic():
     assert words("हिन्दी 42", characters="alphabetic") == "हिन्दी"
 
 
-@pytest.mark.parametrize(
-    ("language", "word"),
-    [*zip(LANGUAGES, "and في og het ja et und és che og não şi что y och".split(), strict=True)],  # noqa: SIM905
-)
-def test_every_language_has_its_own_stop_words(language, word):
-    assert word in stop_words(language)
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_has_its_own_stop_words(language):
+    common = commonest_words(language)
+    assert len(stop_words(language).intersection(common)) >= len(common) / 3
 
 
 def test_parts_of_speech_leave_other_languages_alone():
@@ -99,6 +97,7 @@ def test_settings_survive_storage_and_only_ever_drop_words(settings, text):
     [
         {"language": "klingon"},
         {"stem": "no"},
+        {"stemmer": "lovins"},
         {"drop_stop_words": 1},
         {"min_length": 0},
         {"min_length": "3"},
@@ -110,9 +109,10 @@ def test_settings_survive_storage_and_only_ever_drop_words(settings, text):
     ],
 )
 def test_a_bad_setting_is_refused_and_changes_nothing(embedded, changes):
+    before = embedded.state.settings
     with pytest.raises(InputError):
         embedded.use_text_settings(**changes)
-    assert embedded.state.settings == {}
+    assert embedded.state.settings == before
 
 
 def test_a_missing_tagger_names_its_extra(monkeypatch):
@@ -142,7 +142,9 @@ def test_a_text_setting_recounts_and_a_reset_restores(embedded, settings):
 def test_a_language_stays_set_until_it_is_auto(settings):
     assert "finnish\n" in settings("--language", "Finnish").output
     assert "only for English" in settings("--parts-of-speech", "NN").output
+    assert "knows Finnish" in settings("--stemmer", "porter").output
     assert "english (auto)" in settings("--language", "auto").output
+    assert "lancaster" in settings("--stemmer", "Lancaster").output
     assert "JJ, NN" in settings("--parts-of-speech", "nn, jj").output
     assert (
         json.loads(settings("--parts-of-speech", "any", "--json").output)["parts_of_speech"] == []

@@ -1,17 +1,28 @@
+import re
 import unicodedata
-from itertools import chain, product
-from string import ascii_lowercase
+from itertools import pairwise
 
-import nltk
 import pytest
+import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec import limits
 from tagrec.analysis.clues import resource_of, split_url
+from tagrec.analysis.fields import Splitter
 from tagrec.analysis.language import LANGUAGES, detect_language
 from tagrec.analysis.settings import TextSettings
-from tagrec.analysis.words import Splitter
+from tagrec.analysis.tokens import tokens_of
+from tagrec.analysis.words import (
+    CAPITAL,
+    ENDS_CLAUSE,
+    HAS_DIGIT,
+    INFLECTED,
+    INNER_CAPITAL,
+    LETTERS_SHIFT,
+    LONG,
+    SHORT,
+)
 from tagrec.post import Post
 
 ENGLISH = Splitter(TextSettings())
@@ -32,6 +43,11 @@ def spellings(text):
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("Python机器学习", ["python", "机", "器", "学", "习"]),
         ("ＪＡＶＡ snake_case", ["java", "snake", "case"]),
+        ("C#の.NETとＣ＋＋", ["c#", "の", ".net", "と", "c++"]),
+        (unicodedata.normalize("NFD", "がガイド"), ["が", "ガイド"]),
+        ("I ❤️ Java™ \ud83d", ["i", "java"]),
+        ("می\u200cخواهم", ["می\u200cخواهم"]),
+        (f"a {'b' * 49} c", ["a", "c"]),
         ("R or Go for AI", ["r", "or", "go", "for", "ai"]),
     ],
 )
@@ -62,6 +78,12 @@ def test_any_text_gives_a_bounded_number_of_short_words(text, limit):
         ("spanish", ["El arte de la guerra", "Recetas para el horno"]),
         ("french", ["Le pain et la farine", "Recettes pour les enfants"]),
         ("russian", ["Хлеб и вино"]),
+        ("catalan", ["Receptes per als nens", "El pa amb tomàquet"]),
+        ("estonian", ["Leib ja sai", "Kuidas küpsetada leiba"]),
+        ("greek", ["Ψωμί και κρασί"]),
+        ("hindi", ["रोटी कैसे बनाएं"]),
+        ("polish", ["Jak się piecze chleb", "Przepis na chleb"]),
+        ("turkish", ["Ekmek nasıl yapılır"]),
     ],
 )
 def test_the_language_is_found(language, titles):
@@ -76,20 +98,52 @@ def test_a_site_has_no_password_scheme_or_www():
     assert resource_of(Post(url="http://bakery.example/rye/")) == "bakery.example/rye"
 
 
-def test_the_shortcut_past_the_stemmer_changes_no_stem():
-    stemmer = nltk.stem.snowball.EnglishStemmer()
-    suffixes = [each for name, each in vars(type(stemmer)).items() if name.endswith("_suffixes")]
-    assert len(suffixes) >= 6
-    endings = {*chain(*suffixes), *map("".join, product(ascii_lowercase, repeat=2))}
-    words = [start + ending for start in ("sk", "yay", "generaliz") for ending in endings]
-    words = [word for word in words if word.isalpha()]
-    assert [ENGLISH.stems[word] for word in words] == [*map(stemmer.stem, words)]
+def test_every_snowball_language_is_offered():
+    assert {*LANGUAGES} == {*Stemmer.algorithms()} - {"porter", "dutch_porter"}
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_the_private_copy_of_nltk_stems_as_nltk_does(language):
-    words = ["running", "häusern", "talossa", "книгами", "الكتاب", "canciones", "bøkerne"]
-    ours = Splitter(TextSettings(language))
-    assert [ours.stems[word] for word in words] == [
-        *map(nltk.SnowballStemmer(language).stem, words)
+@pytest.mark.parametrize(
+    ("stemmer", "stems"),
+    [("snowball", "generous maximum"), ("porter", "gener maximum"), ("lancaster", "gen maxim")],
+)
+def test_english_has_the_three_stemmers_of_the_thesis(stemmer, stems):
+    words = Splitter(TextSettings(stemmer=stemmer)).words("Generously maximum", 9)
+    assert [word.stem for word in words] == stems.split()
+    finnish = Splitter(TextSettings("finnish", stemmer=stemmer))
+    assert finnish.words("talossa", 9)[0].stem == "talo"
+
+
+def test_only_unseen_words_go_to_the_stemmer(monkeypatch):
+    given = []
+    monkeypatch.setattr(TextSettings, "stems", lambda self, words: given.append(words) or words)
+    splitter = Splitter(TextSettings())
+    splitter.field(["Rye rye bread", "RYE"], 9)
+    splitter.field(["bread, oats"], 9)
+    assert given == [["rye", "bread"], ["oats"]]
+
+
+def test_a_words_shape_says_how_it_was_written():
+    words = ENGLISH.words("Élan, jQuery html5 a-b (interesting)", 9)
+    assert [word.shape >> LETTERS_SHIFT for word in words] == [4, 6, 5, 1, 1, 11]
+    assert [word.shape & 255 for word in words] == [
+        CAPITAL | ENDS_CLAUSE,
+        INNER_CAPITAL,
+        HAS_DIGIT,
+        SHORT,
+        SHORT,
+        LONG | INFLECTED | ENDS_CLAUSE,
     ]
+
+
+@given(st.lists(st.text("aZ9é寿𝐀 \n.+#_/-\0", max_size=60), max_size=4), st.integers(1, 30))
+def test_the_kernel_finds_what_its_grammar_says(texts, limit):
+    letter = "[aZé𝐀]"
+    run = "[aZé𝐀9]"
+    token = rf"寿|(?:(?<![aZé𝐀9./_+#])\.(?={letter}{{2}}))?{run}+(?:\+\+|[+#](?!{run}))?"
+    expected = [
+        [found for found in re.findall(token, text) if len(found) <= limits.WORD_LENGTH][:limit]
+        for text in texts
+    ]
+    distinct, places, _, offsets = tokens_of(texts, limit)
+    tokens = [distinct.split("\0")[place] for place in places]
+    assert [tokens[start:end] for start, end in pairwise(offsets)] == expected

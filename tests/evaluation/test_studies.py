@@ -49,6 +49,8 @@ def test_preprocessing_steps_against_a_worked_example():
         "--max-length 6": 4 / 8,
         "--min-length 3 --max-length 6": 4 / 6,
         "--parts-of-speech NN,NNS": 1,
+        "--stemmer porter": 2 / 8,
+        "--stemmer lancaster": 2 / 8,
         "--stem": 2 / 8,
     }
     assert [lengths[low]["20"] for low in (2, 3, 4, 5)] == [4 / 7, 4 / 6, 2 / 4, 0]

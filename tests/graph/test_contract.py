@@ -111,7 +111,8 @@ def traverse(store, sources, limit):
 
 def test_a_new_store_is_empty(store):
     state = store.read(lambda view: view.state)
-    assert (state.posts, state.tagged, state.latest, state.settings) == (0, 0, None, {})
+    assert (state.posts, state.tagged, state.latest) == (0, 0, None)
+    assert state.settings.keys() <= {"counting_version"}
     assert graph(store) == ([[], []], [], {"tags": 0, "words": 0, "edges": 0}, 0, None)
     assert traverse(store, [], 5) == []
     assert traverse(store, [EVERY_POST], 5) == [(0, 0, [])]
@@ -269,7 +270,7 @@ def test_another_process_sees_settings_and_posts_in_its_next_read(store, address
     with tagrec.open(address) as other:
         for value in ({"a": [1.5, "é"]}, False, None):
             store.write(lambda transaction: transaction.configure("x", value))  # noqa: B023
-            assert other.state.settings == ({} if value is None else {"x": value})
+            assert other.state.settings.get("x", "unset") == ("unset" if value is None else value)
         learn(store, KITCHEN)
         assert traverse(other.store, [BREAD], 0) == [(3, 0, [])]
 
@@ -296,7 +297,7 @@ def test_query_syntax_in_a_post_stays_text(store):
     assert view_of(lambda view: view.records([text]))[text].post == post
     assert [record.post for record in scan(store, Selection(containing=(text,)))] == [post]
     assert view_of(lambda view: view.names([view.state.analyser.tag_id(text)])) == [text]
-    assert view_of(lambda view: (view.state.posts, view.state.settings)) == (5, {text: text})
+    assert view_of(lambda view: (view.state.posts, view.state.settings[text])) == (5, text)
 
 
 @few_examples

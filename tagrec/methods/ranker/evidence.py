@@ -69,7 +69,7 @@ class Evidence:
         known, new = self.tags.shape[1], self.found.new_tags
         holds = np.zeros((len(tags), known + new.shape[1]), bool)
         posts = np.arange(len(tags)).repeat([*map(len, tags)])
-        names = [self.analyser.tag_names[tag] for tag in chain.from_iterable(tags)]
+        names = self.analyser.tag_names.many([*chain.from_iterable(tags)])
         ids = np.array([name.id for name in names], np.int64)
         rows, columns = np.nonzero(self.tags[posts] == ids[:, None])
         holds[posts[rows], columns] = True
@@ -142,7 +142,7 @@ def gather(
 
 def _facts_of_tags(analyser: Analyser, names: Sequence[str], counts: np.ndarray) -> Floats:
     """A row for each field of Tags. The first column is for no tag, and the rest for the names."""
-    sizes = b"".join([analyser.tag_names[name].size for name in names])
+    sizes = b"".join([name.size for name in analyser.tag_names.many(names)])
     facts = np.zeros((len(Tags._fields), len(names) + 1), np.float32)
     facts[:2, 1:], facts[2:, 1:] = counts, np.frombuffer(sizes, np.int32).reshape(-1, 3).T
     return facts

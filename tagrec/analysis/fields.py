@@ -1,0 +1,108 @@
+"""Text to words, for many posts at once."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
+from tagrec.analysis.memo import BatchMemo
+from tagrec.analysis.settings import TextSettings
+from tagrec.analysis.term_arrays import Column, Recurring, ends_of
+from tagrec.analysis.tokens import tokens_of
+from tagrec.analysis.words import INFLECTED, LETTERS_SHIFT, Word
+
+
+@dataclass(frozen=True)
+class Field:
+    """The words of many posts' titles, texts or addresses, with no object for each word.
+
+    Word i has spellings[places[i]] and stems[places[i]]. Post j has the words from offsets[j] to
+    offsets[j + 1].
+    """
+
+    spellings: list[str]
+    stems: list[str]
+    places: Ids
+    token_shapes: Ids
+    offsets: Ids
+
+    @classmethod
+    def of(cls, each_post: Sequence[Sequence[Word]]) -> "Field":
+        words = [*chain.from_iterable(each_post)]
+        spellings, stems = [word.spelling for word in words], [word.stem for word in words]
+        shapes = np.array([word.shape for word in words], np.int64)
+        return cls(spellings, stems, np.arange(len(words)), shapes, ends_of(each_post))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def words(self, kind: Kind) -> Column:
+        stems = map(self.stems.__getitem__, self.places)
+        return Column(as_kind(self._stem_ids, kind), self._posts, stems)
+
+    def phrases(self, kind: Kind, length: int = 2) -> Column:
+        """Words joined to the next one's stem: `google maps` and `googlemaps` give one key."""
+        posts = self._posts
+        lasts = np.flatnonzero(posts[: 1 - length] == posts[length - 1 :]) + (length - 1)
+        keys = np.array(self.stems, object)[self.places[lasts]]
+        for back in range(1, length):
+            keys = self._spelt[lasts - back] + keys
+        return Column.of(kind, keys.tolist(), posts[lasts])
+
+    def pieces(self, pieces: Recurring[str]) -> Column:
+        return pieces.column(self._spelt.tolist(), self._posts)
+
+    def shapes(self) -> Column:
+        letters, stem_letters = (
+            np.fromiter(map(len, each), np.int64) for each in (self.spellings, self.stems)
+        )
+        shapes = np.minimum(letters, 127) << LETTERS_SHIFT
+        shapes |= INFLECTED * (stem_letters < letters - 1)
+        return Column(self.token_shapes | shapes[self.places], self._posts)
+
+    def unspaced(self, post: int) -> str:
+        """One post's spellings, run together."""
+        return "".join(self._spelt[self.offsets[post] : self.offsets[post + 1]].tolist())
+
+    def by_post(self) -> list[list[Word]]:
+        stems = map(self.stems.__getitem__, self.places.tolist())
+        words = [*map(Word, self._spelt.tolist(), stems, self.shapes().ids.tolist())]
+        return [words[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    @cached_property
+    def _posts(self) -> Ids:
+        return np.arange(len(self.offsets) - 1).repeat(self.offsets[1:] - self.offsets[:-1])
+
+    @cached_property
+    def _stem_ids(self) -> Ids:
+        return node_ids(Kind.WORD, self.stems)[self.places]
+
+    @cached_property
+    def _spelt(self) -> np.ndarray:
+        return np.array(self.spellings, object)[self.places]
+
+
+class Splitter:
+    """Splits texts into words. Python sees each distinct word once, and stems only unseen ones."""
+
+    def __init__(self, settings: TextSettings) -> None:
+        self._keeps = settings.word_filter()
+        self._stems = BatchMemo(settings.stems)
+
+    def field(self, texts: Sequence[str], limit: int) -> Field:
+        """The first `limit` words of each text, less those that the settings drop."""
+        if not any(texts):
+            return Field.of([()] * len(texts))
+        distinct, places, shapes, offsets = tokens_of(texts, limit)
+        spellings = unicodedata.normalize("NFKC", distinct).casefold().split("\0")[:-1]
+        if self._keeps:
+            kept = np.flatnonzero(np.array([*map(self._keeps, spellings)], bool)[places])
+            places, shapes, offsets = places[kept], shapes[kept], kept.searchsorted(offsets)
+        return Field(spellings, self._stems.many(spellings), places, shapes, offsets)
+
+    def words(self, text: str, limit: int) -> list[Word]:
+        return self.field([text], limit).by_post()[0] if text else []
