@@ -21,8 +21,8 @@ from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 
 _FEWEST_POSTS_TO_FIT = 60
-_HELD_OUT, _MOST_HELD_OUT = 700, 12_000
-_BATCH, _MOST_PASSES = 256, 3
+_MOST_HELD_OUT = 6_000
+_BATCH, _MOST_PASSES, _RATE = 256, 3, 0.002
 _LATEST = 8  # one part in so many
 
 
@@ -69,17 +69,14 @@ class Ranker(Method):
             return None
         from threadpoolctl import threadpool_limits
 
-        # The more tags a post has, the more there is to learn of how they go together.
-        tags_per_post = np.mean([len(record.post.tags) for record in records[-1_000:]])
-        held_out = min(len(records) // 2, int(_HELD_OUT * tags_per_post**2), _MOST_HELD_OUT)
+        held_out = _number_to_hold_out(records)
         records, blocks = hold_out(records, held_out)
         examples = replay(records, settings, blocks, self.gatherer())
         prior, fingerprint = self._prior()
-        steps = min(100 + held_out // 8, _MOST_PASSES * len(examples.rows) // _BATCH)
-        rate = 0.001 + 0.002 * min(held_out / 6_000, 1)
+        steps = min(70 + held_out // 10, _MOST_PASSES * len(examples.rows) // _BATCH)
         # On matrices this small, BLAS's threads mostly wait for each other.
         with threadpool_limits(1, "blas"):
-            net = prior.trained(*examples, steps=steps, rate=rate, batch=_BATCH)
+            net = prior.trained(*examples, steps=steps, rate=_RATE, batch=_BATCH)
             # Habits change, so the latest posts alone decide how sure the ranker is.
             latest = len(examples.rows) // _LATEST
             net = net.calibrated(*(column[-latest:] for column in examples))
@@ -101,6 +98,14 @@ class Ranker(Method):
         if not loaded or loaded[0] is not fitted:
             loaded = self._loaded = (fitted, NeuralNet.from_json(fitted["network"]))
         return loaded[1]
+
+
+def _number_to_hold_out(records: Sequence[Record]) -> int:
+    """More than this made fitting slower and no more accurate."""
+    # The more tags a post has, the more there is to learn of how they go together.
+    tags_per_post = np.mean([len(record.post.tags) for record in records[-1_000:]])
+    share = min(len(records) // 2, 100 + len(records) // 5)
+    return min(share, int(700 * tags_per_post**2), _MOST_HELD_OUT)
 
 
 @cache

@@ -20,13 +20,6 @@ class Links(NamedTuple):
     weights: Floats
     offsets: Ids  # the links of source i lie from offsets[i] to offsets[i + 1]
 
-    def of(self, sources: Ids) -> tuple[Ids, Ids]:
-        """The links of these sources, and for each the index in `sources` of its own."""
-        starts = self.offsets[sources]
-        numbers = self.offsets[sources + 1] - starts
-        owners = np.arange(len(sources)).repeat(numbers)
-        return np.arange(len(owners)) + (starts + numbers - numbers.cumsum())[owners], owners
-
 
 class Tags(NamedTuple):
     """Each has a row for a post and a column for a candidate."""
@@ -91,8 +84,8 @@ def _link(edges: Edges, offsets: Ids, candidates: Ids, table: Table, links: Link
         for source in range(offsets[post], offsets[post + 1]):
             for edge in range(edges.starts[source], edges.ends[source]):
                 found = table[place_of(table, tags, int(edges.ids[edges.targets[edge]]), 0)]
-                if found:
-                    links.columns[size], links.weights[size] = found - 1, edges.weights[edge]
-                    size += 1
+                # Written even if it is not kept, which is faster than a branch.
+                links.columns[size], links.weights[size] = found - 1, edges.weights[edge]
+                size += 1 if found else 0
             links.offsets[source + 1] = size
     return size

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from tagrec.analysis.kinds import Kind
-from tagrec.methods.ranker.arrays import by_kind
-from tagrec.methods.ranker.findings import Findings
+from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.graph.store import Int32s
+from tagrec.kernels import Kernel
+from tagrec.methods.ranker.arrays import HALF, ONE, Floats, by_kind
+from tagrec.methods.ranker.findings import Findings, Links
+from tagrec.methods.ranker.sources import Sources
 
 _OPENINGS = ["opening", "short_opening", "opening_and_end"]  # in the order of their terms
 _PERIODS = [Kind.HOUR, Kind.DAY, Kind.WEEK, Kind.SEASON, Kind.YEAR]
@@ -19,29 +22,33 @@ FLOORS = {
 _CONTEXT_OF_KIND = by_kind(
     {Kind.OPENING: 0} | {kind: _CONTEXTS.index(kind.name.lower()) for kind in _OTHERS}, -1, int
 )
-# The periods before and after the post's own count for half.
-_NEIGHBOUR_SHARE = by_kind(dict.fromkeys(_PERIODS, 0.5), 1)
+_OPENING = Kind.OPENING.value
 
 
-def features(found: Findings) -> dict[str, np.ndarray]:
-    sources = np.flatnonzero((_CONTEXT_OF_KIND[found.kinds] >= 0) & (found.edges.counts > 0))
-    kinds, places = found.kinds[sources], found.sources.terms.places[found.sources.term_of[sources]]
-    contexts = _CONTEXT_OF_KIND[kinds] + places * (kinds == Kind.OPENING.value)
-    shares = np.where(places > 0, _NEIGHBOUR_SHARE[kinds], 1)
-    posts, columns = found.candidates.tags.shape
-    rows = contexts * posts + found.posts[sources]
+def features(found: Findings) -> dict[str, Floats]:
+    shape = len(_CONTEXTS), *found.candidates.tags.shape
+    weights, counts = np.zeros(shape, np.float32), np.zeros((*shape[:2], 1), np.float32)
+    _add_up(found.sources, found.edges.counts, found.links, counts, weights)
+    values = {}
+    for context in np.flatnonzero(counts.any((1, 2))).tolist():
+        values[f"context.{_CONTEXTS[context]}.weight"] = weights[context]
+        values[f"context.{_CONTEXTS[context]}.posts"] = counts[context].repeat(shape[2], 1)
+    return values
 
-    counts = np.zeros(len(_CONTEXTS) * posts, np.float32)
-    np.add.at(counts, rows, shares * found.edges.counts[sources].astype(np.float32))
-    weights = np.zeros(len(counts) * columns, np.float32)
-    links, owners = found.links.of(sources)
-    cells = rows[owners] * columns + found.links.columns[links]
-    np.add.at(weights, cells, shares[owners] * found.links.weights[links])
 
-    shape = len(_CONTEXTS), posts, columns
-    measures = {"weight": weights.reshape(shape), "posts": counts.repeat(columns).reshape(shape)}
-    return {
-        f"context.{_CONTEXTS[context]}.{measure}": values[context]
-        for context in np.flatnonzero(np.bincount(contexts)).tolist()
-        for measure, values in measures.items()
-    }
+@Kernel
+def _add_up(
+    sources: Sources, source_counts: Int32s, links: Links, counts: Floats, weights: Floats
+) -> None:
+    for post in range(len(sources.offsets) - 1):
+        for source in range(sources.offsets[post], sources.offsets[post + 1]):
+            kind = int(sources.ids[source]) & KIND_MASK
+            if _CONTEXT_OF_KIND[kind] < 0:
+                continue
+            place = int(sources.terms.places[sources.term_of[source]])
+            context = _CONTEXT_OF_KIND[kind] + (place if kind == _OPENING else 0)
+            # The periods before and after the post's own follow it, and count for half.
+            share = HALF if place and kind != _OPENING else ONE
+            counts[context, post, 0] += share * np.float32(source_counts[source])
+            for link in range(links.offsets[source], links.offsets[source + 1]):
+                weights[context, post, links.columns[link]] += share * links.weights[link]

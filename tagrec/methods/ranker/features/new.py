@@ -21,7 +21,7 @@ def features(found: Findings) -> dict[str, np.ndarray]:
     either_shape = first_shape | last_shape
     names = counts[terms.as_name[first]] + counts[terms.as_name[last]] + counts[terms.as_part[last]]
     return {
-        "tag.rank": np.indices(new.shape)[1],
+        "tag.rank": np.arange(new.shape[1]) + np.zeros_like(new),
         "new.word": is_word,
         "new.phrase": ~is_word,
         "new.in_title": also_as & IN_TITLE > 0,

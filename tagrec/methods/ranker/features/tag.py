@@ -24,5 +24,5 @@ def features(found: Findings) -> dict[str, np.ndarray]:
         "tag.grams": tags.grams,
         "tag.score": scores,
         "tag.relative_score": scores / np.maximum(scores[:, :1], 1e-6),
-        "tag.rank": np.indices(scores.shape)[1],
+        "tag.rank": np.arange(scores.shape[1]) + np.zeros_like(scores),
     }
