@@ -1,7 +1,6 @@
 """Finds tags that mean the same: spelling proposes a pair, and the graph confirms a loose one."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
@@ -12,11 +11,8 @@ import numpy as np
 
 from tagrec.analysis.kinds import Kind, as_kind
 from tagrec.graph.store import Node, Store, View
-from tagrec.post import fold
+from tagrec.methods.variants import plain_name, singulars
 
-# The dot of `.net` and the signs of `c++` and `c#` count, as does a mark between digits.
-_SEPARATOR = re.compile(r"(?<=\D)[-_ ./:]+|(?<=.)[-_ ./:]+(?!\d)|[,;\"']")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _DIGITS = re.compile(r"\d+")
 
 _TYPO_LENGTHS = range(6, 40)
@@ -39,7 +35,7 @@ def near_duplicates(store: Store) -> list[Pair]:
     """The pairs whose merging would change most posts come first."""
     tags, analyser = store.read(lambda view: (view.nodes(Kind.TAG), view.state.analyser))
     tags.sort(key=lambda tag: (-tag.posts, tag.name))
-    plain = {tag: _plain(tag.name) for tag in tags}
+    plain = {tag: plain_name(tag.name) for tag in tags}
     names = dict(zip(tags, analyser.tag_names.many([*plain.values()]), strict=True))
 
     def stems(tag: Node) -> list[str]:
@@ -47,7 +43,7 @@ def near_duplicates(store: Store) -> list[Pair]:
 
     proposals = {
         "spelling": _sharing(tags, lambda tag: [plain[tag]]),
-        "plural": _sharing(tags, lambda tag: _singulars(plain[tag])),
+        "plural": _sharing(tags, lambda tag: singulars(plain[tag])),
         "word form": _sharing(tags, stems),
         "typo": _sharing(tags, lambda tag: _with_a_letter_less(plain[tag])),
         "abbreviation": _abbreviations(tags[:_POPULAR], plain),
@@ -64,17 +60,6 @@ def near_duplicates(store: Store) -> list[Pair]:
         if likeness >= _LEAST_LIKENESS[reason]:
             pairs.setdefault(tag, Pair(tag, into, reason, likeness))
     return sorted(pairs.values(), key=lambda pair: (-pair.tag.posts, pair.tag.name))
-
-
-def _plain(name: str) -> str:
-    folded = fold(name)
-    return _SEPARATOR.sub("", _ACCENT.sub("", unicodedata.normalize("NFD", folded))) or folded
-
-
-def _singulars(name: str) -> list[str]:
-    if len(name) < 4:  # `cs` and `css`, or `new` and `news`, are not one word
-        return []
-    return [name, re.sub("ies$", "y", name), re.sub("(?<=[^s])s$", "", name)]
 
 
 def _with_a_letter_less(name: str) -> list[str]:

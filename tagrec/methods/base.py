@@ -6,6 +6,7 @@ from typing import Any
 
 from tagrec.graph.store import Record, Store, View
 from tagrec.methods import FITTED
+from tagrec.methods.variants import forms_of
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
@@ -22,6 +23,16 @@ class Request:
     def banned(self, post: Post) -> frozenset[str]:
         """The folded tags that must not be suggested: a post's own tags are already chosen."""
         return self.never.union(map(fold, post.tags)) if post.tags else self.never
+
+    def allows(self, post: Post, tag: str) -> bool:
+        """Whether the tag is neither banned nor a variant of one that the post has."""
+        is_apart = forms_of(tag).isdisjoint
+        return fold(tag) not in self.never and all(map(is_apart, map(forms_of, post.tags)))
+
+
+def spare_places(posts: Sequence[Post]) -> int:
+    """How many more tags to find than are wanted: each chosen tag may come, and a variant of it."""
+    return 2 * max((len(post.tags) for post in posts), default=0)
 
 
 class Method:

@@ -9,11 +9,11 @@ from tagrec.analysis.kinds import EVERY_POST
 from tagrec.analysis.term_arrays import Column, Terms
 from tagrec.analysis.terms import WORD_KINDS, Analyser, Question
 from tagrec.graph.store import View
-from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request
+from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request, spare_places
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
 from tagrec.methods.ranker.sources import Sources, expand
-from tagrec.post import Post, fold
+from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 
 _EDGES_PER_SOURCE = 12
@@ -27,7 +27,7 @@ class Quick(Method):
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
         analyser, k = view.state.analyser, request.k or USUAL_NUMBER_OF_TAGS
-        wanted = k + max([len(post.tags) for post in posts])
+        wanted = k + spare_places(posts)
         sources = _sources(analyser, posts)
         edges = view.traverse(sources.ids, max(_EDGES_PER_SOURCE, wanted))
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
@@ -37,7 +37,7 @@ class Quick(Method):
         answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
         if wanted > k:
             answers = [
-                [each for each in answer if fold(each.tag) not in request.banned(post)][:k]
+                [each for each in answer if request.allows(post, each.tag)][:k]
                 for post, answer in zip(posts, answers, strict=True)
             ]
         if request.explain:

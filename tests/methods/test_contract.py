@@ -77,6 +77,17 @@ def test_the_request_is_honoured(collection, method):
 
 
 @pytest.mark.parametrize("method", CHOICES)
+def test_no_variant_of_a_chosen_tag_is_offered(learn, embedded, method):
+    learn(*[("Libraries for web design", "libraries library web-design c++ code")] * 3)
+    question = {"title": "Libraries for web design in C++ code", "method": method, "k": 20}
+    offered = {each.tag for each in embedded.suggest(**question, tags=["other"])}
+    left = {each.tag for each in embedded.suggest(**question, tags=["Library", "webdesign", "c"])}
+    variants = {"libraries", "library", "web-design", "web design", "webdesign"}
+    assert offered & variants and not left & variants
+    assert left & {"c++", "code"} == offered & {"c++", "code"}
+
+
+@pytest.mark.parametrize("method", CHOICES)
 def test_explaining_changes_no_answer(collection, method):
     plain = collection.suggest_many(ASKED, k=3, method=method)
     explained = collection.suggest_many(ASKED, k=3, method=method, explain=True)

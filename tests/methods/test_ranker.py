@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -48,6 +49,15 @@ def test_a_post_counts_at_once_and_stops_counting_at_once(demo):
 def test_nothing_is_shown_for_empty_or_unknown_text(demo, title):
     assert demo.suggest(title) == []
     assert len(demo.suggest(title, k=5)) == 5
+
+
+@pytest.mark.parametrize("title", ["zzqqxx", "!!!"])
+def test_the_latest_saves_alone_show_nothing(demo, title):
+    now = datetime.now(UTC)
+    for number in range(3):
+        demo.learn([{"title": f"Kernel notes {number}", "tags": ["linux"], "time": now}])
+    assert tags(demo.suggest(title, k=1, new_tags=False)) == ["linux"]
+    assert demo.suggest(title) == []
 
 
 def test_a_score_does_not_depend_on_k(demo):

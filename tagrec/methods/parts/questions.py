@@ -13,7 +13,7 @@ from tagrec.analysis.settings import stop_words
 from tagrec.analysis.terms import ASKED_STEPS, Analyser, Question
 from tagrec.analysis.words import Word
 from tagrec.graph.store import Edges, View
-from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request
+from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Request, spare_places
 from tagrec.methods.parts.scores import Floats, Hop, Scores, Trail
 from tagrec.post import Post
 
@@ -69,8 +69,7 @@ class Questions:
     @property
     def depth(self) -> int:
         """How long a list must be to leave k tags once the banned are taken out."""
-        chosen = max((len(post.tags) for post in self.posts), default=0)
-        return max(STRONGEST_EDGES, self.k + len(self.request.never) + chosen)
+        return max(STRONGEST_EDGES, self.k + len(self.request.never) + spare_places(self.posts))
 
     @cached_property
     def titles(self) -> list[list[Word]]:

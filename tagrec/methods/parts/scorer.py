@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagrec.graph.store import View
-from tagrec.methods.base import Method, Request
+from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.reasons import explain
 from tagrec.methods.parts.rescorers import capped
@@ -39,13 +39,16 @@ def answer(questions: Questions, scores: Scores) -> list[list[Suggestion]]:
     scores = scores.scored(scores.values.round(12)).where(banned.values_for(scores) == 0)
     if request.k is None:
         scores = scores.where(scores.values > 0)
-    contenders = _contenders(scores, k, [] if request.new_tags else [*questions.spellings])
+    spare = spare_places(questions.posts)
+    contenders = _contenders(scores, k + spare, [] if request.new_tags else [*questions.spellings])
 
     (found,) = questions.follow(contenders, limit=0)
     uses = contenders.scored(found.counts.astype(float))
     ranked = contenders.ranked(ties=uses.values)
     if not request.new_tags:
         ranked = ranked.where(uses.values_for(ranked) > 0)
+    if spare:
+        ranked = _allowed(questions, ranked.where(ranked.places() < k + spare))
     best = ranked.where(ranked.places() < k)
 
     tags = best.nodes.tolist()
@@ -55,6 +58,16 @@ def answer(questions: Questions, scores: Scores) -> list[list[Suggestion]]:
     for post, tag, name, score, why in zip(*rows, strict=True):
         answers[post].append(Suggestion(name or questions.spellings[tag], score, not name, why))
     return answers
+
+
+def _allowed(questions: Questions, scores: Scores) -> Scores:
+    tags = scores.nodes.tolist()
+    rows = zip(scores.posts.tolist(), tags, questions.view.names(tags), strict=True)
+    is_allowed = [
+        questions.request.allows(questions.posts[post], name or questions.spellings[tag])
+        for post, tag, name in rows
+    ]
+    return scores.where(np.array(is_allowed, bool))
 
 
 def _contenders(scores: Scores, k: int, doubtful: list[int]) -> Scores:

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tagrec.analysis.terms import Question
 from tagrec.graph.store import Record, View
-from tagrec.methods.base import Method, Request
+from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.ranker.choice import choose
 from tagrec.methods.ranker.evidence import Evidence, Gather, gather
 from tagrec.methods.ranker.examples import hold_out, replay
@@ -47,7 +47,7 @@ class Ranker(Method):
         analyser, net = state.analyser, self._net(state.settings)
         questions = [Question.about(post, state.latest) for post in posts]
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        width = (request.k or 0) + max(len(post.tags) for post in posts)
+        width = (request.k or 0) + spare_places(posts)
 
         def evidence_for(asked: Sequence[Question]) -> Evidence:
             return self._gather(view, asked, never, width)

@@ -15,18 +15,31 @@ LEAST_NEW_TO_FILL_K = 0.06
 MOST_NEW = 2
 MOST_SHOWN = 12
 
+_RULED_OUT = np.float32(-1)
+
 
 def choose(evidence: Evidence, chances: Floats, request: Request) -> list[list[Suggestion]]:
     known = evidence.tags.shape[1]
-    chances = np.where(evidence.is_open, chances, np.float32(-1))
+    posts = [question.post for question in evidence.questions]
+    chances = np.where(evidence.is_filled, chances, _RULED_OUT)
+    for number, post in enumerate(posts):
+        if post.tags:
+            names = evidence.names[number].tolist()
+            barred = [
+                at for at, name in enumerate(names) if name and not request.allows(post, name)
+            ]
+            chances[number, barred] = _RULED_OUT
     expected_tags = chances.clip(0).sum(1, keepdims=True)
+
     new = chances[:, known:]
     least = (LEAST_NEW_TO_FILL_K if request.k else LEAST_NEW) if request.new_tags else np.inf
-    new[(new < least) | (new < np.sort(new)[:, -MOST_NEW, None])] = -1
-    if request.never:
-        for post, column in np.argwhere(new >= 0).tolist():
-            if evidence.new_tag(post, known + column) in request.never:
-                new[post, column] = -1
+    new[new < least] = _RULED_OUT
+    names = np.concatenate([evidence.names, np.empty(new.shape, object)], 1)
+    for number, column in np.argwhere(new >= 0).tolist():
+        name = names[number, known + column] = evidence.new_tag(number, known + column)
+        if not request.allows(posts[number], name):
+            new[number, column] = _RULED_OUT
+    new[new < np.sort(new)[:, -MOST_NEW, None]] = _RULED_OUT
 
     columns = np.argsort(-chances, kind="stable")[:, : request.k or MOST_SHOWN]
     best = np.take_along_axis(chances, columns, 1)
@@ -36,11 +49,8 @@ def choose(evidence: Evidence, chances: Floats, request: Request) -> list[list[S
         numbers = np.minimum(_worth_showing(best, expected_tags), (best >= LEAST_SHOWN).sum(1))
         numbers *= evidence.knows_content
     is_shown = np.arange(best.shape[1]) < numbers[:, None]
-    posts, columns = np.nonzero(is_shown)[0], columns[is_shown]
-    is_new = columns >= known
-    tags = evidence.names[posts, np.minimum(columns, known - 1)]
-    tags[is_new] = [*map(evidence.new_tag, posts[is_new].tolist(), columns[is_new].tolist())]
-    return grouped(numbers, tags.tolist(), best[is_shown].tolist(), is_new.tolist())
+    tags = np.take_along_axis(names, columns, 1)[is_shown].tolist()
+    return grouped(numbers, tags, best[is_shown].tolist(), (columns[is_shown] >= known).tolist())
 
 
 def grouped(

@@ -52,11 +52,9 @@ class Evidence:
         return self.found.candidates.tags
 
     @property
-    def is_open(self) -> np.ndarray:
-        """Which columns hold a tag that the post does not have yet."""
-        is_filled = np.concatenate([self.tags, self.found.new_tags], 1) >= 0
-        chosen = [question.post.tags for question in self.questions]
-        return is_filled & ~self.columns_of(chosen) if any(chosen) else is_filled
+    def is_filled(self) -> np.ndarray:
+        """Which columns hold a tag."""
+        return np.concatenate([self.tags, self.found.new_tags], 1) >= 0
 
     @property
     def knows_content(self) -> np.ndarray:

@@ -99,6 +99,7 @@ def _examples(graph: Graph, posts: Sequence[Post], seed: Sequence[int], gather: 
     kept_share = np.where(
         truth, 1, np.where(columns < evidence.tags.shape[1], 6 / (columns + 6), 0.4)
     )
-    kept = evidence.is_open & (random.random(truth.shape) < kept_share)
+    is_open = evidence.is_filled & ~evidence.columns_of(chosen)
+    kept = is_open & (random.random(truth.shape) < kept_share)
     rows = evidence.table.transpose(0, 2, 1)[kept]
     return Examples(rows, truth[kept].astype(np.float32), 1 / kept_share[kept].astype(np.float32))
