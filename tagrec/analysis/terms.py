@@ -115,13 +115,17 @@ class Analyser:
             for node, key in zip(ids.tolist(), keys, strict=True)
         }
 
-    def asked(self, questions: Sequence[Question]) -> tuple[list[Column], list[Column]]:
+    def asked_fields(self, questions: Sequence[Question]) -> list[Field]:
+        if any(question.edited for question in questions):
+            return [*map(Field.of, zip(*map(self.words_of, questions), strict=True))]
+        return self.fields([question.post for question in questions])
+
+    def asked(
+        self, questions: Sequence[Question], fields: Sequence[Field] = ()
+    ) -> tuple[list[Column], list[Column]]:
         """Where questions start from, words in order and with repeats; and each word's shape."""
-        posts, times, edits = zip(*questions, strict=True)
-        if any(edits):
-            title, text, url = map(Field.of, zip(*map(self.words_of, questions), strict=True))
-        else:
-            title, text, url = self.fields(posts)
+        posts, times, _ = zip(*questions, strict=True)
+        title, text, url = fields or self.asked_fields(questions)
         columns = [
             *self._context(posts),
             title.words(Kind.WORD),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tagrec.analysis.clues import SEPARATORS, phrase_tally
+from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Graph
@@ -17,7 +18,7 @@ from tagrec.methods.ranker.candidates import Candidates, candidates_of
 from tagrec.methods.ranker.features import table_of
 from tagrec.methods.ranker.findings import Collection, Findings, Tags, links_of
 from tagrec.methods.ranker.new_tags import new_tags_of
-from tagrec.methods.ranker.origins import words_behind
+from tagrec.methods.ranker.origins import spellings_behind
 from tagrec.methods.ranker.sources import sources_of
 
 EDGES_PER_SOURCE = 32
@@ -41,6 +42,7 @@ class Evidence:
 
     analyser: Analyser
     questions: Sequence[Question]
+    fields: Sequence[Field]
     found: Findings
     names: np.ndarray  # of the tag in each known column, or None
     separator: str  # what this collection puts between the words of a tag
@@ -82,9 +84,8 @@ class Evidence:
     def new_tag(self, post: int, column: int) -> str:
         terms = self.found.sources.terms
         term = self.found.new_tags[post, column - self.tags.shape[1]]
-        words = self.analyser.words_of(self.questions[post])
-        behind = words_behind(words, Kind(terms.kinds[term]), terms.places[term])
-        return self.separator.join(word.spelling for word in behind)
+        kind, place = Kind(terms.kinds.item(term)), terms.places.item(term)
+        return self.separator.join(spellings_behind(self.fields, post, kind, place))
 
 
 Gather = Callable[[Any, Sequence[Question], Ids, int], Evidence]
@@ -99,7 +100,8 @@ def gather(
 ) -> Evidence:
     """`width` asks for more candidates than usual; `propose` sees them and adds its own."""
     state = graph.state
-    sources = sources_of(state.analyser, questions)
+    fields = state.analyser.asked_fields(questions)
+    sources = sources_of(state.analyser, questions, fields)
     edges = graph.traverse(sources.ids, max(EDGES_PER_SOURCE, width))
     tags, scores = candidates_of(sources, edges, max(KNOWN_CANDIDATES, width), never)
     if propose:
@@ -135,7 +137,9 @@ def gather(
     )
     separator = SEPARATORS[phrase_uses.index(max(phrase_uses))]
     in_columns = np.array([None, *names], object)[places]
-    return Evidence(state.analyser, questions, found, in_columns, separator, table_of(found))
+    return Evidence(
+        state.analyser, questions, fields, found, in_columns, separator, table_of(found)
+    )
 
 
 def _facts_of_tags(analyser: Analyser, names: Sequence[str], counts: np.ndarray) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tagrec.analysis.clues import resource_of, split_url
+from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import Kind
 from tagrec.analysis.terms import Analyser, Question, Words
 from tagrec.analysis.words import Word
@@ -43,10 +44,12 @@ _SPANS = {
 }
 
 
-def words_behind(words: Words, kind: Kind, place: int) -> Sequence[Word]:
-    """The words of the term that has this place among those of its kind."""
-    field, length = _SPANS[kind]
-    return getattr(words, field)[place : place + length]
+def spellings_behind(fields: Sequence[Field], post: int, kind: Kind, place: int) -> list[str]:
+    """The words of the term that has this place among the post's terms of its kind."""
+    name, length = _SPANS[kind]
+    field = fields[Words._fields.index(name)]
+    first = field.offsets.item(post) + place
+    return [field.spellings[word] for word in field.places[first : first + length].tolist()]
 
 
 class Origins:
@@ -58,10 +61,11 @@ class Origins:
     def of(self, term: int, kind: Kind, place: int) -> list[Origin]:
         post = self._question.post
         if kind in _SPANS:
-            words = words_behind(self.words, kind, place)
+            field, length = _SPANS[kind]
+            words = getattr(self.words, field)[place : place + length]
             label = " ".join(word.spelling for word in words)
             stems = dict.fromkeys(word.stem for word in words)
-            return [Origin(Clue("word", stem), label, _SPANS[kind][0]) for stem in stems]
+            return [Origin(Clue("word", stem), label, field) for stem in stems]
         if kind in PERIODS:
             which = "same" if post.time == self._question.time else "latest"
             return [Origin(Clue("time"), f"the {which} {PERIODS[kind]}")]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.analysis.node_table import Table, place_of, table_for
 from tagrec.analysis.term_arrays import Terms
@@ -64,8 +65,11 @@ class _Scratch(NamedTuple):
     word_terms: Int32s  # the distinct term of each word
 
 
-def sources_of(analyser: Analyser, questions: Sequence[Question]) -> Sources:
-    terms, shapes = (Terms.by_post(each, len(questions)) for each in analyser.asked(questions))
+def sources_of(
+    analyser: Analyser, questions: Sequence[Question], fields: Sequence[Field]
+) -> Sources:
+    columns = analyser.asked(questions, fields)
+    terms, shapes = (Terms.by_post(each, len(questions)) for each in columns)
     return expand(terms, shapes.ids)
 
 
