@@ -49,7 +49,7 @@ def _learn(size: int, store: str, folder: Path) -> Column:
 
 def _sizes(recommender: Recommender) -> Column:
     def three_kinds(view: Any) -> tuple[int, int]:
-        nodes = np.concatenate([view.counts.ids(kind) for kind in (Kind.TAG, *EDGE_TYPES)])
+        nodes = np.concatenate([view.counts.nodes_of(kind)[0] for kind in (Kind.TAG, *EDGE_TYPES)])
         return len(nodes), int(view.traverse(nodes, 0).degrees.sum())
 
     nodes, edges = recommender.store.read(three_kinds)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from itertools import chain
-from threading import Lock, Thread
+from threading import Thread
 from typing import TYPE_CHECKING, Any, Self
 
-from tagrec import limits, methods
+from tagrec import forks, limits, methods
 from tagrec.analysis.settings import TextSettings
 from tagrec.batching import batches
 from tagrec.collection import forgetting, refit, saving
@@ -45,7 +45,7 @@ class Recommender:
         self.store = store
         self._background = background
         self._other_method = lru_cache(maxsize=64)(methods.create)
-        self._fitting = Lock()
+        self._fitting = forks.Lock()
 
     def learn(
         self,
@@ -204,7 +204,7 @@ class Recommender:
             options |= {"new_tags": new_tags, "chosen": True}
             self.suggest_many(questions[:1], **options)  # Fits the method once, for all workers.
             with _workers_of(cluster) as workers:
-                return [*workers.answers(self.store, questions, options, progress)]
+                return [*workers.answers(self.store, Recommender, questions, options, progress)]
 
         scorer.prepare(self.store)
         answers = []

@@ -4,7 +4,6 @@ Workers write to no store, and every task can be run again, so losing a worker l
 """
 
 import math
-import sqlite3
 import tempfile
 import warnings
 import weakref
@@ -15,18 +14,15 @@ from itertools import chain
 from operator import getitem
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from uuid import uuid4
 
-import tagrec
 from tagrec.analysis.terms import analyser_for
 from tagrec.batching import batches
 from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError, ServiceError
-from tagrec.graph import partitions
+from tagrec.graph import open_store, partitions
 from tagrec.graph.counts import Packed
-from tagrec.graph.embedded import snapshot
-from tagrec.graph.embedded.store import EmbeddedStore
 from tagrec.graph.store import COUNTING_VERSION, Store
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
@@ -36,14 +32,18 @@ try:
 except ImportError as error:
     raise InputError("A cluster needs Dask. Run `pip install 'tagrec[cluster]'`.") from error
 
-if TYPE_CHECKING:
-    from tagrec.recommender import Recommender
-
 T = TypeVar("T")
 
 _WAIT_SECONDS = 20
 _LARGEST_SHARD, _SHARDS_A_WORKER, _MOST_PARTITIONS = 20_000, 4, 64
 _OPENING = Lock()
+
+
+class Answerer(Protocol):
+    @property
+    def suggest_many(self) -> Callable[..., list[list[Suggestion]]]: ...
+
+    def close(self) -> None: ...
 
 
 @contextmanager
@@ -84,20 +84,18 @@ class Cluster:
         return dict(zip(posts, chain.from_iterable(shards), strict=True))
 
     def count(self, store: Store) -> None:
-        """Count an embedded store's graph, if most of it is yet to be counted.
-
-        This starts from the posts as they are stored, so it is exact whoever else is writing.
-        """
-        if isinstance(store, EmbeddedStore) and (found := store.read(_terms_to_count)):
-            terms, moment = found
-            taken = snapshot.Snapshot(self._graph(terms), *moment)
-            store.write(lambda writer: snapshot.save(writer.sql, taken))  # type: ignore[attr-defined]
+        store.count_with(self._graph)
 
     def answers(
-        self, store: Store, posts: Sequence[Post], options: dict[str, Any], progress: Progress
+        self,
+        store: Store,
+        answerer: Callable[[Store], Answerer],
+        posts: Sequence[Post],
+        options: dict[str, Any],
+        progress: Progress,
     ) -> list[list[Suggestion]]:
-        copy = store.read(_copy_of) if isinstance(store, EmbeddedStore) else None
-        collection = self._submit(_Collection, store.address, copy)
+        """Each worker opens the store, makes an `answerer` of it, and asks that."""
+        collection = self._submit(_Collection, store.address, store.portable_copy(), answerer)
         answers = []
         for some in self._map(_answers_to, [*map(Post.dumps, posts)], collection, options):
             answers += some
@@ -140,14 +138,16 @@ class _Shard(UserList[bytes]):
 class _Collection:
     """A worker's way to the store: Neo4j's address, or a copy of the file for this job."""
 
-    def __init__(self, address: str, copy: bytes | None) -> None:
-        self._address, self._copy = address, copy
-        self._opened: Recommender | None = None
+    def __init__(
+        self, address: str, copy: bytes | None, answerer: Callable[[Store], Answerer]
+    ) -> None:
+        self._address, self._copy, self._answerer = address, copy, answerer
+        self._opened: Answerer | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Collection, (self._address, self._copy)
+        return _Collection, (self._address, self._copy, self._answerer)
 
-    def open(self) -> "Recommender":
+    def open(self) -> Answerer:
         with _OPENING:
             if not self._opened:
                 stack, address = ExitStack(), self._address
@@ -156,7 +156,7 @@ class _Collection:
                     scratch = distributed.get_worker().local_directory
                     address = f"{stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))}/db"
                     Path(address).write_bytes(self._copy)
-                self._opened = stack.enter_context(tagrec.open(address))
+                self._opened = stack.enter_context(closing(self._answerer(open_store(address))))
             return self._opened
 
 
@@ -174,19 +174,3 @@ def _answers_to(
     posts: Sequence[bytes], collection: _Collection, options: dict[str, Any]
 ) -> list[list[Suggestion]]:
     return collection.open().suggest_many(map(Post.loads, posts), **options)
-
-
-def _terms_to_count(reader: Any) -> tuple[list[bytes], list[int]] | None:
-    backlog, posts, *moment = reader.sql.execute(
-        "SELECT changes - snapshot_changes, posts, version, last_position, changes FROM collection"
-    ).fetchone()
-    if not reader.state.tagged or 2 * backlog < posts:
-        return None
-    return [terms for (terms,) in reader.sql.execute("SELECT terms FROM posts")], moment
-
-
-def _copy_of(reader: Any) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        with closing(sqlite3.connect(file := Path(folder, "copy.db"))) as copy:
-            reader.sql.backup(copy)
-        return file.read_bytes()

@@ -51,7 +51,7 @@ def for_neighbours(
 
 def for_network(recommender: Recommender, active: Mapping[str, Any]) -> str | None:
     """Of what `network.activated` gave, the main edges between words and tags."""
-    if getattr(recommender.store, "browser_url", None) is None:
+    if recommender.store.browser_url is None:
         return None
     labels = {node["id"]: node["label"] for node in active["nodes"]}
     edges = [edge for edge in active["edges"] if edge["main"] and edge["edge"] in _ENDS]
@@ -106,7 +106,7 @@ def _string(text: str) -> str:
 
 
 def _link(recommender: Recommender, matches: Sequence[str]) -> str | None:
-    browser = getattr(recommender.store, "browser_url", None)
+    browser = recommender.store.browser_url
     if browser is None or not matches:
         return None
     text = quote("\nUNION\n".join(matches), safe=",:()'")

@@ -21,7 +21,7 @@ def write_in_batches(
     store: Store, items: Sequence[Item], work: Callable[[Transaction, Sequence[Item]], T]
 ) -> Iterator[tuple[int, T]]:
     """Give each batch's size and result. No batch of several passes `store.batch_edges`."""
-    most_edges = getattr(store, "batch_edges", math.inf)
+    most_edges = store.batch_edges
 
     def weighed(transaction: Transaction, batch: Sequence[Item]) -> tuple[T, int]:
         if len(batch) == 1 or most_edges == math.inf:

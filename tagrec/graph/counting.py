@@ -6,11 +6,20 @@ import numpy as np
 
 from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
 from tagrec.analysis.term_arrays import Terms
+from tagrec.graph.arrays import spans
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
 
 # The columns of `Arrays.rows`. A node's edges lie at START in arrays that all nodes share.
 COUNT, DEGREE, START, ROOM = range(4)
+
+# The rule for edges: by a term's kind, which nodes of its post it leads to. A name follows its tag.
+_NOTHING, _EVERY_TAG, _LAST_TAG, _EVERY_WORD = range(4)
+_LEADS_TO = np.full(KIND_MASK + 1, _NOTHING)
+_LEADS_TO[Kind.WORD : Kind.TAG_TAGS + 1] = _EVERY_TAG
+_LEADS_TO[Kind.NAME : Kind.NAME_GRAM + 1] = _LAST_TAG
+_LEADS_TO[Kind.WORD_WORDS] = _EVERY_WORD
+_SKIPS_ITSELF = np.isin(np.arange(KIND_MASK + 1), [Kind.TAG_TAGS, Kind.WORD_WORDS])
 
 
 class Arrays(NamedTuple):
@@ -51,6 +60,39 @@ class Job(NamedTuple):
         )  # fmt: skip
 
 
+class Links:
+    """Finds the edges that a few of some posts' terms add to, without counting all the others."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        kinds = terms.ids & KIND_MASK
+        self._tags, words = np.flatnonzero(kinds == Kind.TAG), np.flatnonzero(kinds == Kind.WORD)
+        self._linked = terms.ids[np.concatenate([self._tags, words])]
+        self._first_tags = self._tags.searchsorted(terms.offsets)
+        self._first_words = words.searchsorted(terms.offsets) + len(self._tags)
+
+    def most_from(self, places: Ids) -> int:
+        return int(self._spans(places)[1].sum())
+
+    def leaving(self, places: Ids) -> tuple[Ids, Ids]:
+        """For each edge of the terms at these places, its term's place and its target's id."""
+        owners, links = spans(*self._spans(places))
+        places, targets = places[owners], self._linked[links]
+        sources = self.terms.ids[places]
+        is_loop = _SKIPS_ITSELF[sources & KIND_MASK] & ((sources ^ targets) & KEY_MASK == 0)
+        return places[~is_loop], targets[~is_loop]
+
+    def _spans(self, places: Ids) -> tuple[Ids, Ids]:
+        posts = self.terms.offsets.searchsorted(places, "right") - 1
+        tags, words, last = self._first_tags, self._first_words, self._tags.searchsorted(places)
+        leads_to = _LEADS_TO[self.terms.ids[places] & KIND_MASK]
+        starts = np.choose(
+            leads_to, [0, tags[posts], np.maximum(last - 1, tags[posts]), words[posts]]
+        )
+        ends = np.choose(leads_to, [0, tags[posts + 1], last, words[posts + 1]])
+        return starts, ends - starts
+
+
 @Kernel
 def count(job: Job, graph: Arrays) -> int:
     """Gives 0 when done, or else how many more edges need room before it can go on."""
@@ -75,7 +117,7 @@ def count(job: Job, graph: Arrays) -> int:
 
 
 def _link(job: Job) -> None:
-    """The rule for edges."""
+    """Note which slots each term leads to."""
     terms, offsets = job.terms
     end = 0
     for post in range(len(offsets) - 1):
@@ -90,21 +132,20 @@ def _link(job: Job) -> None:
             if kind == Kind.TAG.value:
                 job.linked[end] = job.slots[i]
                 end += 1
-            elif Kind.NAME.value <= kind <= Kind.NAME_GRAM.value and end > first_tag:
-                job.first_link[i], job.end_link[i] = end - 1, end  # names follow their tag
+            elif _LEADS_TO[kind] == _LAST_TAG and end > first_tag:
+                job.first_link[i], job.end_link[i] = end - 1, end
         for i in range(offsets[post], offsets[post + 1]):
-            kind = terms[i] & KIND_MASK
-            if Kind.WORD.value <= kind <= Kind.TAG_TAGS.value:
+            leads_to = _LEADS_TO[terms[i] & KIND_MASK]
+            if leads_to == _EVERY_TAG:
                 job.first_link[i], job.end_link[i] = first_tag, end
-            elif kind == Kind.WORD_WORDS.value:
+            elif leads_to == _EVERY_WORD:
                 job.first_link[i], job.end_link[i] = first_word, first_tag
 
 
 def _add_up_changes(job: Job, ids: Ids, term: int) -> int:
     """Over all of the term's occurrences. Gives the number of edges that change."""
     source, size = job.terms.ids[term], 0
-    kind = source & KIND_MASK
-    has_loop = kind == Kind.TAG_TAGS.value or kind == Kind.WORD_WORDS.value
+    has_loop = _SKIPS_ITSELF[source & KIND_MASK]
     occurrence, job.last_seen[job.slots[term]] = job.last_seen[job.slots[term]], 0
     while occurrence:
         for link in range(job.first_link[occurrence - 1], job.end_link[occurrence - 1]):

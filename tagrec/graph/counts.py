@@ -23,53 +23,32 @@ class Packed(NamedTuple):
     ids: Ids
     counts: Int32s
     degrees: Int32s
-    targets: Int32s
-    weights: Int32s
-
-
-class Saved(NamedTuple):
-    """The graph as `Counts` works on it, so that starting from it reads no node.
-
-    The arrays end in zeros, which are room for more posts. They must be writable, so map a file
-    copy-on-write. Only a graph that outgrows that room is copied.
-    """
-
-    sizes: Ids  # how many nodes there are, and how many edges' room is in use
-    table: Int32s
-    ids: Ids
-    rows: Int32s  # with the columns of `Arrays.rows`
+    starts: Int32s  # of each node's edges in the two below, which may end in room for more
     targets: Int32s
     weights: Int32s
 
     @classmethod
-    def of(cls, packed: Packed, spare_nodes: int = 0, spare_edges: int = 0) -> "Saved":
-        nodes, edges = len(packed.ids), len(packed.targets)
-        _check_size(edges)
-        room = nodes + spare_nodes + 2 * _LEAST_SPARE_NODES
-        rows = np.zeros((room, 4), np.int32)
-        rows[:nodes, COUNT] = packed.counts
-        rows[:nodes, DEGREE] = rows[:nodes, ROOM] = packed.degrees
-        np.cumsum(packed.degrees[:-1], out=rows[1:nodes, START])
-        table, ids = _indexed(packed.ids, room)
-        targets, weights = (
-            _longer(each, edges + spare_edges) if spare_edges else each for each in packed[-2:]
-        )
-        return cls(np.array([nodes, edges]), table, ids, rows, targets, weights)
+    def in_order(
+        cls, ids: Ids, counts: Int32s, degrees: Int32s, targets: Int32s, weights: Int32s
+    ) -> "Packed":
+        """For edges that lie in the order of their nodes."""
+        _check_size(len(targets))
+        return cls(ids, counts, degrees, degrees.cumsum(dtype=np.int32) - degrees, targets, weights)
 
 
 class Counts:
     """Nodes are numbered by slot, in order of arrival; a hash table leads from id to slot."""
 
-    def __init__(self, graph: Packed | Saved | None = None) -> None:
-        graph = graph or Packed(np.zeros(0, np.int64), *np.zeros((4, 0), np.int32))
-        if isinstance(graph, Packed):
-            graph = Saved.of(graph, spare_nodes=len(graph.ids) // 8)
-        graph = Saved(*map(np.asarray, graph))  # A memmap is slow to index.
-        self._nodes, self._used = graph.sizes.tolist()
+    def __init__(self, packed: Packed | None = None) -> None:
+        packed = packed or Packed(np.zeros(0, np.int64), *np.zeros((5, 0), np.int32))
+        self._nodes, self._used = len(packed.ids), int(packed.degrees.sum())
         self._tidied = self._used
-        self._table = graph.table
-        self._arrays = Arrays(graph.ids, graph.rows, graph.targets, graph.weights)
-        self._scratch = np.zeros((2, len(graph.ids)), np.int32)
+        _check_size(self._used)
+        self._arrays = Arrays(packed.ids, np.zeros((0, 4), np.int32), *packed[-2:])
+        self._add_room_for_nodes(self._nodes // 8)
+        _, rows = self._known()
+        rows[:, COUNT], rows[:, START] = packed.counts, packed.starts
+        rows[:, DEGREE] = rows[:, ROOM] = packed.degrees
 
     def add(self, terms: Terms, sign: int = 1) -> None:
         """Count posts in (sign 1) or out (sign -1)."""
@@ -90,9 +69,11 @@ class Counts:
         _look_up(np.ascontiguousarray(sources), self._table, rows, limit, edges)
         return edges
 
-    def ids(self, kind: Kind) -> Ids:
+    def nodes_of(self, kind: Kind) -> tuple[Ids, Ids]:
+        """The ids and counts of all the nodes of one kind."""
         ids, rows = self._known()
-        return ids[(ids & KIND_MASK == kind) & (rows[:, COUNT] > 0)]
+        slots = np.flatnonzero((ids & KIND_MASK == kind) & (rows[:, COUNT] > 0))
+        return ids[slots], rows[slots, COUNT].astype(np.int64)
 
     def edge_count(self) -> int:
         return int(self._known()[1][:, DEGREE].sum())
@@ -107,7 +88,7 @@ class Counts:
         ids, rows = self._known()
         alive = rows[:, COUNT] != 0
         edges = self._edges(np.cumsum(alive, dtype=np.int32) - np.int32(1))
-        return Packed(ids[alive], rows[:, COUNT][alive], rows[:, DEGREE][alive], *edges)
+        return Packed.in_order(ids[alive], rows[:, COUNT][alive], rows[:, DEGREE][alive], *edges)
 
     def dump(self) -> Dump:
         ids, rows = self._known()
@@ -144,7 +125,8 @@ class Counts:
     def _add_room_for_nodes(self, more: int) -> None:
         known, rows = self._known()
         room = self._nodes + more + 2 * _LEAST_SPARE_NODES
-        self._table, ids = _indexed(known, room)
+        self._table, ids = table_for(room), np.zeros(room, np.int64)
+        intern(known, self._table, ids, 0, np.empty(len(known), np.int32))
         self._arrays = self._arrays._replace(ids=ids, rows=_longer(rows, room))
         self._scratch = np.zeros((2, room), np.int32)
 
@@ -160,13 +142,6 @@ def _check_size(edges: int) -> None:
             f"The graph has outgrown the {_MOST_EDGES:,} edges that one process can hold."
             " Move the posts to Neo4j with `tagrec copy`."
         )
-
-
-def _indexed(known: Ids, room: int) -> tuple[Int32s, Ids]:
-    """A hash table of these nodes, and their ids, both with room for so many in all."""
-    table, ids = table_for(room), np.zeros(room, np.int64)
-    intern(known, table, ids, 0, np.empty(len(known), np.int32))
-    return table, ids
 
 
 def _longer(array: Int32s, length: int) -> Int32s:

@@ -11,6 +11,7 @@ import numpy as np
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
 from tagrec.analysis.term_arrays import Terms
+from tagrec.graph.arrays import add_up
 from tagrec.graph.counts import Counts, Packed
 from tagrec.graph.store import Dump
 
@@ -27,7 +28,7 @@ def count(terms: Sequence[bytes], partitions: int) -> list[Dump]:
 
 def merge_nodes(pieces: Sequence[Dump]) -> Ids:
     """One partition's rows of (id, count), in order of id."""
-    return np.column_stack(_add_up(*np.concatenate([piece.nodes for piece in pieces]).T))
+    return np.column_stack(add_up(*np.concatenate([piece.nodes for piece in pieces]).T))
 
 
 def targets_among(nodes: Ids) -> tuple[Ids, Ids, int]:
@@ -49,7 +50,7 @@ def merge_edges(pieces: Sequence[Dump], nodes: Ids, targets: tuple[Ids, Ids]) ->
     starts, ends, weights = np.concatenate([piece.edges for piece in pieces]).T
     # Two 31-bit numbers make one key, and the lower is inverted to sort from the largest.
     keys = ids.searchsorted(starts) << 31 | _LOW - slots[target_ids.searchsorted(ends)]
-    keys, weights = _add_up(keys, weights)
+    keys, weights = add_up(keys, weights)
     order = np.argsort(keys & ~_LOW | _LOW - weights, kind="stable")
     columns = (
         counts,
@@ -57,11 +58,12 @@ def merge_edges(pieces: Sequence[Dump], nodes: Ids, targets: tuple[Ids, Ids]) ->
         ~keys[order] & _LOW,
         weights[order],
     )
-    return Packed(ids, *(column.astype(np.int32) for column in columns))
+    return Packed.in_order(ids, *(column.astype(np.int32) for column in columns))
 
 
 def join(partitions: Sequence[Packed]) -> Packed:
-    return Packed(*map(np.concatenate, zip(*partitions, strict=True)))
+    ids, counts, degrees, _, targets, weights = map(np.concatenate, zip(*partitions, strict=True))
+    return Packed.in_order(ids, counts, degrees, targets, weights)
 
 
 def _cut(rows: Ids, partitions: int) -> list[Ids]:
@@ -69,10 +71,3 @@ def _cut(rows: Ids, partitions: int) -> list[Ids]:
     rows = rows[np.argsort(owners, kind="stable")]
     bounds = np.cumsum([0, *np.bincount(owners, minlength=partitions)])
     return [rows[start:end] for start, end in pairwise(bounds)]
-
-
-def _add_up(keys: Ids, values: Ids) -> tuple[Ids, Ids]:
-    order = np.argsort(keys)
-    keys = keys[order]
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    return keys[firsts], np.add.reduceat(values[order], firsts)

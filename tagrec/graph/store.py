@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from tagrec.analysis.kinds import Ids, Kind
 from tagrec.analysis.terms import Analyser, analyser_for
 from tagrec.errors import StoreError
 from tagrec.post import Post
+
+if TYPE_CHECKING:
+    from tagrec.graph.counts import Packed
 
 FORMAT_VERSION = 2
 UPGRADING = "upgrading"
@@ -198,6 +201,11 @@ class Store(Protocol):
 
     address: str
     batch_size: int  # how many posts to write in one transaction
+    batch_edges: float  # and how many edges those may change
+
+    @property
+    def browser_url(self) -> str | None:
+        """Where Neo4j Browser draws this graph, if it can."""
 
     def read(self, work: Callable[[View], T]) -> T: ...
 
@@ -205,6 +213,15 @@ class Store(Protocol):
 
     def settle(self, *, thoroughly: bool = False) -> None:
         """Tidy up after writes, if that is due. `thoroughly` wipes forgotten posts at once."""
+
+    def verify(self) -> None:
+        """Raise DamagedStoreError if what lies beneath the posts and the graph is damaged."""
+
+    def count_with(self, counter: Callable[[Sequence[bytes]], "Packed"]) -> None:
+        """If most posts are yet to be counted, have `counter` make the graph of all their terms."""
+
+    def portable_copy(self) -> bytes | None:
+        """The store as a file for another machine to open. None if it can use the address."""
 
     def close(self) -> None: ...
 

@@ -10,7 +10,6 @@ from tagrec.analysis.term_arrays import Terms
 from tagrec.analysis.terms import analyser_for
 from tagrec.collection.ledger import Progress
 from tagrec.graph.counts import Counts
-from tagrec.graph.embedded.store import EmbeddedStore
 from tagrec.graph.store import Record, Selection, Store, View, count_tagged
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -21,8 +20,7 @@ def faults(store: Store, progress: Progress = lambda done: None) -> dict[str, in
 
     It reads one moment of the store, so others may go on writing.
     """
-    if isinstance(store, EmbeddedStore):
-        store.verify()
+    store.verify()
     return store.read(partial(_faults, progress=progress))
 
 

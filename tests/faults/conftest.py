@@ -82,7 +82,7 @@ def cli():
 
 @pytest.fixture
 def in_processes():
-    """Runs functions at once, each in a fork, and gives their results. No store may be open."""
+    """Runs functions at once, each in a fork, and gives their results."""
 
     def report(job, pipe):
         try:

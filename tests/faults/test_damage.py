@@ -25,10 +25,12 @@ def answer(path):
     [
         "DELETE FROM snapshot",
         "DELETE FROM snapshot WHERE array = 'weights'",
-        "UPDATE snapshot SET bytes = substr(bytes, 4) WHERE array = 'ids'",
+        "UPDATE snapshot SET bytes = substr(bytes, 4) WHERE array = 'keys'",
         "UPDATE snapshot SET bytes = randomblob(length(bytes)) WHERE array = 'targets'",
         "UPDATE snapshot SET bytes = zeroblob(length(bytes)) WHERE array = 'counts'",
         "UPDATE snapshot SET bytes = 7",
+        "UPDATE snapshot SET bytes = (SELECT bytes FROM snapshot WHERE array = 'targets')"
+        " WHERE array = 'weights'",
         "UPDATE snapshot SET array = 'other' || array",
         "UPDATE collection SET snapshot_position = 5",
         "UPDATE collection SET snapshot_version = 1000",
@@ -42,17 +44,18 @@ def test_a_damaged_snapshot_is_made_anew_from_the_posts(path, sql, posts, sound_
     assert sound_posts(path) == posts
 
 
-@pytest.mark.parametrize(
-    ("array", "value"), [("targets", 10**9), ("targets", -2), ("degrees", 10**9), ("degrees", -1)]
-)
-def test_a_snapshot_out_of_bounds_is_refused_despite_its_checksum(path, array, value):
-    right = answer(path)
-    with closing(sqlite3.connect(path)) as sql, sql:
-        replica = snapshot.Replica()
-        replica.catch_up(sql)
-        taken = snapshot.take(sql, replica.counts)
-        getattr(taken.packed, array)[:] = value
-        snapshot.save(sql, taken)
+@pytest.mark.parametrize("array", ["targets", "degrees", "starts"])
+@pytest.mark.parametrize("value", [10**9, -2])
+def test_a_snapshot_out_of_bounds_is_refused_despite_its_checksum(path, monkeypatch, array, value):
+    right, pieces = answer(path), snapshot._pieces
+
+    def spoilt(graph):
+        for name, number, piece in pieces(graph):
+            yield name, number, np.full_like(piece, value) if name == array else piece
+
+    with monkeypatch.context() as patched, tagrec.open(path) as recommender:
+        patched.setattr(snapshot, "_pieces", spoilt)
+        recommender.store._save_snapshot()
     assert answer(path) == right
 
 

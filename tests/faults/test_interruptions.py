@@ -23,7 +23,8 @@ def interrupted(action, moment):
     seen = count(1)
 
     def strike(frame, event, argument):
-        is_ours = not {"embedded", "counts.py"}.isdisjoint(Path(frame.f_code.co_filename).parts)
+        parts = Path(frame.f_code.co_filename).parts
+        is_ours = not {"embedded", "counts.py", "forks.py"}.isdisjoint(parts)
         if is_ours and event in ("call", "c_return") and next(seen) == moment:
             raise KeyboardInterrupt
 

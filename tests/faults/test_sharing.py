@@ -14,8 +14,8 @@ import tagrec
 from tagrec import methods
 from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
 from tagrec.graph.embedded import file as embedded_file
-from tagrec.graph.embedded import snapshot
 from tagrec.graph.embedded import store as embedded
+from tagrec.maintenance import check
 
 
 def test_processes_that_create_a_store_at_once_share_it(tmp_path, path, sound_posts, in_processes):
@@ -64,18 +64,16 @@ def test_counts_stay_exact_while_all_write_fit_and_wipe(
 def test_a_snapshot_overtaken_by_writes_stays_right(path, posts, sound_posts, monkeypatch):
     monkeypatch.setattr(embedded, "_WAIT_FOR_READERS_SECONDS", 0)
     monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 3600)
-    take = snapshot.take
     with tagrec.open(path) as slow, tagrec.open(path) as quick:
+        save = slow.store._save
 
-        def overtaken(forgotten, sql, counts):
-            monkeypatch.setattr(snapshot, "take", take)
-            taken = take(sql, counts)
+        def overtaken(forgotten, graph, moment):
             quick.forget(post.id for post in forgotten)
-            return taken
+            save(graph, moment)
 
         # First by too few changes for another snapshot, and then by a later snapshot.
         for forgotten in (posts[:2], posts[2:60]):
-            monkeypatch.setattr(snapshot, "take", partial(overtaken, forgotten))
+            monkeypatch.setattr(slow.store, "_save", partial(overtaken, forgotten))
             slow.store._save_snapshot()
             assert sound_posts(path) == posts[posts.index(forgotten[-1]) + 1 :]
 
@@ -98,6 +96,54 @@ def test_a_reader_that_writes_and_a_writer_that_snapshots_both_finish(path, secr
         recommender.store.read(read_then_write)
         saving.result(60)
         assert recommender.setting("answer") == 42
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_reads_pass_a_long_one_and_each_keeps_its_own_moment(path, secret_posts, is_loaded):
+    reading, may_finish = threading.Event(), threading.Event()
+
+    def tags(view):
+        edges = view.traverse(np.array([EVERY_POST]), 1_000)
+        assert edges.counts[0] == view.state.tagged
+        return edges
+
+    def long_read(view):
+        graph = is_loaded and view.dump().edges.tolist()
+        edges = tags(view)
+        before = edges.of(0)
+        reading.set()
+        assert may_finish.wait(60)
+        assert edges.of(0) == tags(view).of(0) == before
+        assert not is_loaded or view.dump().edges.tolist() == graph
+        return len(before)
+
+    with tagrec.open(path) as recommender, ThreadPoolExecutor(1) as pool:
+        store, long = recommender.store, pool.submit(recommender.store.read, long_read)
+        assert reading.wait(60)
+        try:
+            for post in secret_posts(2):
+                recommender.learn([post], fit=False)
+                assert post.tags[1] in [s.tag for s in recommender.suggest(post.title, k=3)]
+            assert check.faults(store) == {}  # This one needs the whole graph.
+            now = store.read(lambda view: len(tags(view).of(0)))
+        finally:
+            may_finish.set()
+        assert now == long.result(60) + 3
+
+
+def test_a_read_that_began_before_a_write_never_sees_it(path, secret_posts):
+    with tagrec.open(path) as recommender, ThreadPoolExecutor(1) as pool:
+        store, every_post = recommender.store, np.array([EVERY_POST])
+
+        def overtaken(view):
+            pool.submit(recommender.learn, secret_posts(1), fit=False).result(60)
+            pool.submit(store.read, lambda newer: newer.dump()).result(60)
+            return view.traverse(every_post, 0).counts[0], view.dump().nodes.tolist()
+
+        posts, nodes = store.read(overtaken)
+        assert posts == 120
+        assert [EVERY_POST, 120] in nodes
+        assert store.read(lambda view: view.traverse(every_post, 0).counts[0]) == 121
 
 
 def test_writers_are_held_back_until_readers_leave_the_log(path, posts, monkeypatch):

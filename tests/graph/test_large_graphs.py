@@ -30,24 +30,6 @@ def test_closing_gaps_saves_room_and_changes_nothing(monkeypatch):
     assert all(map(np.array_equal, tidied.packed(), with_gaps.packed()))
 
 
-def test_a_mapped_graph_starts_with_no_pass_over_its_nodes_and_goes_on_counting(
-    tmp_path, monkeypatch
-):
-    whole = counted_in_steps()
-    for name, array in counts.Saved.of(whole.packed(), 100, 10_000)._asdict().items():
-        np.save(tmp_path / name, array)
-    saved = counts.Saved(*(np.load(tmp_path / f"{n}.npy", "c") for n in counts.Saved._fields))
-    with monkeypatch.context() as patched:
-        patched.setattr(counts, "intern", None)
-        mapped = counts.Counts(saved)
-        ids = whole.packed().ids[:50]
-        assert mapped.traverse(ids, 5).of(0) == whole.traverse(ids, 5).of(0) != {}
-    for graph in (whole, mapped):
-        graph.add(Terms.unpack(analyser_for("{}").counted(POSTS[:200])))
-    for ours, theirs in zip(mapped.dump(), whole.dump(), strict=True):
-        assert sorted(ours.tolist()) == sorted(theirs.tolist())
-
-
 def test_too_many_edges_are_refused_and_the_posts_are_kept(embedded, monkeypatch):
     packed = counted_in_steps().packed()
     monkeypatch.setattr(counts, "_MOST_EDGES", 1_000)
@@ -55,7 +37,7 @@ def test_too_many_edges_are_refused_and_the_posts_are_kept(embedded, monkeypatch
         counts.Counts(packed)
     embedded.learn(POSTS[:50], fit=False)
     with pytest.raises(LimitError, match="1,000 edges"):
-        embedded.suggest("ba")
+        embedded.store.read(lambda view: view.dump())
     assert [*embedded.posts()] == POSTS[:50]
 
 

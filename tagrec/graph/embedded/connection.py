@@ -16,14 +16,21 @@ T = TypeVar("T")
 _AT_ONCE = 500
 
 
+class LastState:
+    """Connections share one, so that the settings and their fitted models are decoded once."""
+
+    known = State(version=-1), -1  # with the version of its settings
+
+
 class Connection:
     _begin: str
 
-    def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, sql: sqlite3.Connection, last: LastState) -> None:
         self.lock = RLock()
-        self._path = path
+        self.sql = sql
+        self.state = State(version=-1)
+        self._path, self._last = path, last
         self._is_running = False
-        self._use(sql)
 
     def run(self, work: Callable[[Self], T]) -> T:
         """Do the work in a transaction, which is never left open, wherever Ctrl-C strikes."""
@@ -75,23 +82,19 @@ class Connection:
             rows += self.sql.execute(f"{query} IN ({','.join('?' * len(some))})", some).fetchall()
         return rows
 
-    def _use(self, sql: sqlite3.Connection) -> None:
-        self.sql = sql
-        self.state = State(version=-1)
-        self._settings_version = -1
-
     def _refresh(self) -> None:
         if self.state.version < 0:
             file.check_identity(self.sql, self._path)
         rows = self.sql.execute(
             "SELECT version, posts, tagged, settings_version FROM collection"
         ).fetchall()
+        self.state, known_settings = self._last.known
         if rows and rows[0][0] == self.state.version:
             return
         with file.decoding(self._path):
             ((version, posts, tagged, settings_version),) = rows
             settings = self.state.settings
-            if settings_version != self._settings_version:
+            if settings_version != known_settings:
                 file.check_identity(self.sql, self._path)  # A newer tagrec may have upgraded it.
                 settings = values_of(self.sql.execute("SELECT * FROM settings").fetchall())
             times = self.sql.execute(
@@ -100,7 +103,7 @@ class Connection:
             ).fetchall()
             latest = latest_among([seconds for (seconds,) in times])
         self.state = State(version, posts, tagged, latest, settings)
-        self._settings_version = settings_version
+        self._last.known = self.state, settings_version
 
     def _decoded(self, rows: Sequence[Any]) -> list[Record]:
         if rows:

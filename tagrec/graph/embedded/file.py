@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
+from tagrec import forks
 from tagrec.errors import DamagedStoreError, InputError, StoreError
 from tagrec.graph.embedded import upgrade
 from tagrec.graph.store import FORMAT_VERSION, check_format
 
 Stamp = tuple[int, int, int]
+
+UNDECODABLE = (ValueError, TypeError, KeyError, OverflowError)
 
 _APPLICATION_ID = int.from_bytes(b"tagr")
 _WAIT_SECONDS = 300
@@ -29,7 +31,7 @@ _ADVICE = {
     sqlite3.SQLITE_BUSY: "another process is using it. Try again when that is done",
 }
 # Closing any handle on a file drops the whole process's locks on it, even another thread's.
-_creating = Lock()
+_creating = forks.Lock()
 
 
 class _OneCursor(sqlite3.Connection):
@@ -192,7 +194,7 @@ def decoding(path: Path) -> Iterator[None]:
     """Damage inside a row shows when the row is decoded, or its checksum compared."""
     try:
         yield
-    except (ValueError, TypeError, KeyError, OverflowError) as error:
+    except UNDECODABLE as error:
         raise DamagedStoreError(path) from error
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -9,65 +10,70 @@ import numpy as np
 import orjson
 
 from tagrec.analysis.kinds import Ids, Kind
-from tagrec.errors import TagrecError
 from tagrec.graph.counts import Counts
-from tagrec.graph.embedded import file, snapshot
-from tagrec.graph.embedded.connection import Connection
+from tagrec.graph.embedded import file
+from tagrec.graph.embedded.connection import Connection, LastState
+from tagrec.graph.embedded.on_demand import OnDemand, TooMuchError
+from tagrec.graph.embedded.replica import Replica, SharedReplica
 from tagrec.graph.embedded.rows import RECORD, verified
 from tagrec.graph.store import Dump, Edges, Node, Record, Selection
 
 T = TypeVar("T")
 
+# A process that asks the graph more than one command would is better off loading all of it.
+_ASKS_ON_DEMAND, _MOST_SOURCES_ON_DEMAND = 20, 10_000
+
+
+class Shared:
+    """What a process remembers of a store, for all its readers."""
+
+    def __init__(self, stamp: file.Stamp | None) -> None:
+        self.stamp = stamp
+        self.last_state = LastState()
+        self.replica = SharedReplica()
+        self.names: tuple[int, dict[int, str]] = -1, {}  # with their version
+        self.asks = 0
+
 
 class Reader(Connection):
     _begin = "BEGIN"
 
-    def __init__(self, path: Path) -> None:
-        sql, self._stamp = file.connect_to_read(path)
-        super().__init__(path, sql)
+    def __init__(self, path: Path, sql: sqlite3.Connection, shared: Shared) -> None:
+        super().__init__(path, sql, shared.last_state)
+        sql.create_function("mentions", 2, _mentions, deterministic=True)
+        self._shared = shared
+        self._replica: Replica | None = None
+        self._on_demand: OnDemand | None = None
 
     def run(self, work: Callable[[Self], T]) -> T:
-        """With no locks, neither a result nor an error stands if the file changed meanwhile."""
-        with self.lock:
-            while self._stamp and not self._is_running:
-                try:
-                    if not self._is_stale():
-                        result = super().run(work)
-                        if not self._is_stale():
-                            return result
-                except (TagrecError, sqlite3.DatabaseError):
-                    if not self._is_stale():
-                        raise
-                sql, stamp = file.connect_to_read(self._path)
-                self.sql.close()
-                self._use(sql)
-                self._stamp = stamp
+        self._replica = self._on_demand = None
+        try:
             return super().run(work)
+        finally:
+            replica, self._replica, self._on_demand = self._replica, None, None
+            if replica:
+                replica.users.discard(self)
 
-    def _is_stale(self) -> bool:
-        return self._stamp != file.stamp_of(self._path)
-
-    def _use(self, sql: sqlite3.Connection) -> None:
-        super()._use(sql)
-        sql.create_function("mentions", 2, _mentions, deterministic=True)
-        self.replica = snapshot.Replica()
-        self._names: dict[int, str] = {}
-        self._names_version = -1
+    @property
+    def is_stale(self) -> bool:
+        return bool(self._shared.stamp) and self._shared.stamp != file.stamp_of(self._path)
 
     @property
     def counts(self) -> Counts:
-        if self.replica.version != self.state.version:
-            with file.decoding(self._path):
-                self.replica.catch_up(self.sql)
-        return self.replica.counts
+        """The whole graph."""
+        if not self._replica:
+            self._replica = self._shared.replica.borrow_or_make(self, self.state.version)
+        return self._replica.counts(self.sql, self._path)
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
-        return self.counts.traverse(sources, limit)
+        if len(sources) > _MOST_SOURCES_ON_DEMAND:
+            return self.counts.traverse(sources, limit)
+        return self._ask(lambda graph: graph.traverse(sources, limit))
 
     def names(self, nodes: Sequence[int]) -> list[str]:
-        if self._names_version != self.state.version:
-            self._names, self._names_version = {}, self.state.version
-        names = self._names
+        version, names = self._shared.names
+        if version != self.state.version:
+            _, names = self._shared.names = self.state.version, {}
         if missing := [node for node in nodes if node not in names]:
             # The last row of a node wins: its most used spelling, and of those the first.
             rows = self.sql.execute(
@@ -77,8 +83,11 @@ class Reader(Connection):
                 [orjson.dumps(missing).decode()],
             ).fetchall()
             with file.decoding(self._path):
-                for node, spelling, expected in rows:
-                    names[node] = verified(str.encode(spelling), expected).decode()
+                # All at once, since other threads must not find a node's lesser spelling.
+                names |= {
+                    node: verified(str.encode(spelling), expected).decode()
+                    for node, spelling, expected in rows
+                }
         return [names.get(node, "") for node in nodes]
 
     def select(self, selection: Selection) -> list[Record]:
@@ -92,22 +101,45 @@ class Reader(Connection):
         return int(self.sql.execute(f"SELECT count(*) FROM {selected}", parameters).fetchone()[0])
 
     def nodes(self, kind: Kind) -> list[Node]:
-        ids = self.counts.ids(kind)
-        counts = self.traverse(ids, 0).counts
+        ids, counts = self._ask(lambda graph: graph.nodes_of(kind))
         return [*map(Node, ids.tolist(), self.names(ids.tolist()), counts.tolist())]
 
     def words_of(self, tag: int, limit: int) -> dict[int, int]:
-        words = self.counts.ids(Kind.WORD)
+        words, _ = self.counts.nodes_of(Kind.WORD)
         weights = self.counts.weights_into(tag, words)
         strongest = np.lexsort((words, weights))[::-1][: min(limit, np.count_nonzero(weights))]
         return dict(zip(words[strongest].tolist(), weights[strongest].tolist(), strict=True))
 
     def sizes(self) -> dict[str, int]:
-        tags, words = (len(self.counts.ids(kind)) for kind in (Kind.TAG, Kind.WORD))
-        return {"tags": tags, "words": words, "edges": self.counts.edge_count()}
+        def of(graph: Counts | OnDemand) -> dict[str, int]:
+            edges = graph.edge_count()
+            tags, words = (len(graph.nodes_of(kind)[0]) for kind in (Kind.TAG, Kind.WORD))
+            return {"tags": tags, "words": words, "edges": edges}
+
+        return self._ask(of)
 
     def dump(self) -> Dump:
         return self.counts.dump()
+
+    def _ask(self, question: Callable[[Counts | OnDemand], T]) -> T:
+        if self._answers_on_demand():
+            # Loading the whole graph mends damage, or says what it is.
+            with suppress(TooMuchError, *file.UNDECODABLE):
+                self._on_demand = self._on_demand or OnDemand(self.sql)
+                return question(self._on_demand)
+        return question(self.counts)
+
+    def _answers_on_demand(self) -> bool:
+        """At first, and later if a long read keeps the graph in memory at an earlier version."""
+        if self._replica:
+            return False
+        shared = self._shared
+        if not shared.replica.newest:
+            shared.asks += 1
+            return shared.asks <= _ASKS_ON_DEMAND
+        if not self._on_demand:
+            self._replica = shared.replica.borrow(self, self.state.version)
+        return not self._replica
 
 
 def _selected(selection: Selection) -> tuple[str, list[Any]]:

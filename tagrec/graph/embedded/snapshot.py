@@ -1,147 +1,199 @@
-"""Keeps a process's graph in step with the embedded store's file.
+"""The graph as the embedded store saves it: arrays cut into small pieces, each with a checksum.
 
-A write only adds or deletes a post's row. Each process holds the graph in memory: it loads the
-last snapshot, then counts in the posts learnt since and counts out those removed since.
+Nodes are in order of kind and id. So a few of them can be found, and their edges read, from a few
+pieces. A piece that is missing or damaged raises one of `file.UNDECODABLE`.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64
+from numpy.typing import NDArray
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
-from tagrec.analysis.term_arrays import Terms
-from tagrec.graph.counts import Counts, Packed
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.graph.arrays import places_in
+from tagrec.graph.counts import Packed
 from tagrec.graph.embedded.file import code_of
-from tagrec.graph.embedded.rows import verified
 
-_PIECE_BYTES, _READ_BYTES = 16 << 20, 1 << 16
-_POSTS_AT_ONCE = 100_000
-# A new snapshot is due when catching up would cost a starting process more than loading does.
+_PIECE = 4096  # items
+_CHECKSUM_BYTES = 8
+_KIND_BITS = KIND_MASK.bit_length()
+_HASH_BITS = 63 - _KIND_BITS
+# `firsts` has the first of `keys` in each piece, and `sizes` the numbers of nodes and edges.
+_WIDE = ("keys", "firsts", "sizes")
+# Saving takes as long as the graph is large, and each answer as long as the backlog is.
 _SHORTEST_BACKLOG, _BACKLOG_SHARE = 1_000, 0.02
 
 
-class Snapshot(NamedTuple):
-    packed: Packed
+class Moment(NamedTuple):
+    """How far the posts had come when a graph was counted."""
+
     version: int
     position: int
     changes: int
 
+    @classmethod
+    def now(cls, sql: sqlite3.Connection) -> "Moment":
+        return cls(
+            *sql.execute("SELECT version, last_position, changes FROM collection").fetchone()
+        )
 
-class Replica:
-    def __init__(self) -> None:
-        self.counts = Counts()
-        self.version = -1
-        self.found_damage = False
-        self._position = 0
-        self._removed = 0  # posts counted out since loading, whose nodes still take up room
 
-    def catch_up(self, sql: sqlite3.Connection) -> None:
-        """Become the graph that the connection's open transaction sees."""
-        # If this is interrupted, the counts are half-changed, and must be loaded anew.
-        known, self.version = self.version, -1
-        version, posts, last, *saved, checksum = sql.execute(
-            "SELECT version, posts, last_position, snapshot_version, snapshot_position,"
-            " snapshot_checksum FROM collection"
+class Snapshot:
+    """The one that a connection's open transaction sees. A store that has none has an empty one."""
+
+    def __init__(self, sql: sqlite3.Connection) -> None:
+        self._sql = sql
+        self._seal = sql.execute(
+            "SELECT snapshot_version, snapshot_position, snapshot_checksum FROM collection"
         ).fetchone()
-        is_current = saved[0] <= known <= version and self._removed < max(_SHORTEST_BACKLOG, posts)
-        if not is_current:
-            self.counts = Counts()  # Frees the old one first.
-            packed = _load(sql, saved, checksum)
-            self.counts = Counts(packed)
-            known, self._position = saved if packed else (version, 0)
-            self.found_damage = not packed and saved[0] > 0
-        removed = "SELECT terms, terms_checksum FROM removed WHERE version > ? AND position <= ?"
-        gone = self._count(sql.execute(removed, [known, self._position]), -1)
-        self._removed = self._removed + gone if is_current else 0
-        added = "SELECT terms, terms_checksum FROM posts WHERE position > ?"
-        self._count(sql.execute(added, [self._position]), 1)
-        self.version, self._position = version, last
+        self.version = self.position = self.nodes = self.edges = 0
+        if self._seal[0] != 0:
+            self.nodes, self.edges = self._piece("sizes", 0).tolist()
+            self.version, self.position, _ = self._seal
+        self._firsts = self._whole("firsts", -(-self.nodes // _PIECE))
 
-    def _count(self, rows: sqlite3.Cursor, sign: int) -> int:
-        counted = 0
-        while some := rows.fetchmany(_POSTS_AT_ONCE):
-            self.counts.add(Terms.unpack([verified(*row) for row in some]), sign)
-            counted += len(some)
-        return counted
+    def load(self) -> Packed:
+        """All of it. The kernels check no bounds, so that is done here."""
+        counts, degrees, starts = (self._whole(name, self.nodes) for name in Packed._fields[1:4])
+        # Room for more edges costs no memory until it is used, and then saves a copy.
+        targets, weights = (self._whole(name, self.edges, 1.25) for name in Packed._fields[4:])
+        self._check_spans(starts, degrees)
+        if degrees.sum() != self.edges or (self.edges and targets.view("<u4").max() >= self.nodes):
+            raise ValueError("An edge leads to no node.")
+        return Packed(
+            _ids(self._whole("keys", self.nodes)), counts, degrees, starts, targets, weights
+        )
+
+    def slots_of(self, nodes: Ids) -> Ids:
+        """Each node's number here, or -1."""
+        keys, slots = _keys(nodes), np.full(len(nodes), -1)
+        for number, members in _grouped(self._firsts.searchsorted(keys, "right") - 1):
+            if number >= 0:
+                places = places_in(self._piece("keys", number), keys[members])
+                slots[members] = np.where(places < 0, -1, places + number * _PIECE)
+        return slots
+
+    def ids(self, slots: Ids) -> Ids:
+        return _ids(self.take("keys", slots))
+
+    def nodes_of(self, kind: Kind) -> tuple[Ids, Ids]:
+        """The ids and counts of all the nodes of one kind."""
+        first, end = (self._firsts >> _HASH_BITS).searchsorted([kind, kind + 1]).tolist()
+        slots = np.arange(max(first - 1, 0) * _PIECE, min(end * _PIECE, self.nodes))
+        ids = self.ids(slots)
+        is_wanted = ids & KIND_MASK == kind
+        return ids[is_wanted], self.take("counts", slots[is_wanted])
+
+    def rows_of(self, nodes: Ids) -> Ids:
+        """Three rows: the nodes' counts, degrees, and where their edges start. 0 if unknown."""
+        slots, rows = self.slots_of(nodes), np.zeros((3, len(nodes)), np.int64)
+        rows[:, slots >= 0] = [self.take(name, slots[slots >= 0]) for name in Packed._fields[1:4]]
+        self._check_spans(rows[2], rows[1])
+        return rows
+
+    def take(self, name: str, places: Ids) -> Ids:
+        """Some items of an array."""
+        items = np.empty(len(places), np.int64)
+        for number, members in _grouped(places // _PIECE):
+            piece, within = self._piece(name, number), places[members] - number * _PIECE
+            if within.max() >= len(piece):
+                raise ValueError(f"There are too few {name}.")
+            items[members] = piece[within]
+        return items
+
+    def _check_spans(self, starts: NDArray[Any], degrees: NDArray[Any]) -> None:
+        if ((starts < 0) | (degrees < 0) | (degrees > self.edges - starts)).any():
+            raise ValueError("A node's edges are out of bounds.")
+
+    def _whole(self, name: str, length: int, room: float = 1) -> NDArray[Any]:
+        array = np.zeros(int(length * room), _type_of(name))
+        for start in range(0, length, _PIECE):
+            array[start : min(start + _PIECE, length)] = self._piece(name, start // _PIECE)
+        return array
+
+    def _piece(self, name: str, number: int) -> NDArray[Any]:
+        query = "SELECT CAST(bytes AS BLOB) FROM snapshot WHERE array = ? AND piece = ?"
+        try:
+            ((stored,),) = self._sql.execute(query, [name, number]).fetchall()
+        except sqlite3.DatabaseError as error:
+            if code_of(error) != sqlite3.SQLITE_CORRUPT:
+                raise
+            raise ValueError("A page of the snapshot is damaged.") from error
+        items = memoryview(stored)[:-_CHECKSUM_BYTES]
+        if _checksum(items, self._seal, name, number) != stored[-_CHECKSUM_BYTES:]:
+            raise ValueError("A piece of the snapshot is damaged.")
+        return np.frombuffer(items, _type_of(name))
 
 
 def is_due(backlog: int, posts: int) -> bool:
     return backlog >= max(_SHORTEST_BACKLOG, posts * _BACKLOG_SHARE)
 
 
-def take(sql: sqlite3.Connection, counts: Counts) -> Snapshot:
-    moment = sql.execute("SELECT version, last_position, changes FROM collection").fetchone()
-    return Snapshot(counts.packed(), *moment)
-
-
-def save(sql: sqlite3.Connection, snapshot: Snapshot) -> None:
-    """Posts may have changed since it was taken. A later snapshot is left in place."""
-    packed, version, position, changes = snapshot
+def save(sql: sqlite3.Connection, graph: Packed, moment: Moment) -> None:
+    """Posts may have changed since that moment. A later snapshot is left in place."""
+    layout = xxh3_64_intdigest(graph.ids.data) >> 1
     if not sql.execute(
-        "UPDATE collection SET snapshot_version = :version, snapshot_position = :position,"
-        " snapshot_changes = :changes, snapshot_checksum = :checksum"
-        " WHERE snapshot_version <= :version OR snapshot_version > version",
-        {
-            "version": version,
-            "position": position,
-            "changes": changes,
-            "checksum": _checksum(map(_bytes_of, packed), [version, position]),
-        },
+        "UPDATE collection SET snapshot_version = ?1, snapshot_position = ?2,"
+        " snapshot_changes = ?3, snapshot_checksum = ?4"
+        " WHERE snapshot_version <= ?1 OR snapshot_version > version",
+        [*moment, layout],
     ).rowcount:
         return
     sql.execute("DELETE FROM snapshot")
-    sql.execute("DELETE FROM removed WHERE version <= ?", [version])
-    for name, data in zip(Packed._fields, map(_bytes_of, packed), strict=True):
-        for start in range(0, len(data), _PIECE_BYTES):
-            piece = data[start : start + _PIECE_BYTES]
-            sql.execute("INSERT INTO snapshot VALUES (?, ?, ?)", [name, start, piece])
+    sql.execute("DELETE FROM removed WHERE version <= ?", [moment.version])
+    seal = moment.version, moment.position, layout
+    for name, number, piece in _pieces(graph):
+        items = piece.astype(_type_of(name), copy=False).tobytes()
+        stored = items + _checksum(items, seal, name, number)
+        sql.execute("INSERT INTO snapshot VALUES (?, ?, ?)", [name, number, stored])
 
 
-def _load(sql: sqlite3.Connection, moment: list[int], checksum: int) -> Packed | None:
-    """None if it is damaged: the kernels check no bounds, so they must never be given that."""
-    try:
-        arrays = [_read(sql, name) for name in Packed._fields]
-    except sqlite3.DatabaseError as error:
-        if code_of(error) != sqlite3.SQLITE_CORRUPT:
-            raise
-        return None
-    if _checksum(arrays, moment) != checksum:
-        return None
-    ids, *others = arrays
-    packed = Packed(np.frombuffer(ids, "<i8"), *(np.frombuffer(a, "<i4") for a in others))
-    return packed if _is_in_bounds(packed) else None
+def _pieces(graph: Packed) -> Iterator[tuple[str, int, NDArray[Any]]]:
+    """The nodes are put in order, and the edges stay where they lie."""
+    order = np.argsort(_keys(graph.ids))
+    keys, slots = _keys(graph.ids[order]), np.empty(len(order), np.int32)
+    slots[order] = np.arange(len(order))
+    arrays = {
+        "sizes": np.array([len(keys), len(graph.targets)]),
+        "firsts": keys[::_PIECE],
+        "keys": keys,
+        "counts": graph.counts[order],
+        "degrees": graph.degrees[order],
+        "starts": graph.starts[order],
+        "targets": graph.targets,
+        "weights": graph.weights,
+    }
+    for name, array in arrays.items():
+        for number, start in enumerate(range(0, len(array), _PIECE)):
+            piece = array[start : start + _PIECE]
+            yield name, number, slots[piece] if name == "targets" else piece
 
 
-def _read(sql: sqlite3.Connection, name: str) -> bytearray:
-    """A little at a time, or each piece would be in memory three times over."""
-    array = bytearray()
-    pieces = "SELECT rowid FROM snapshot WHERE array = ? AND typeof(bytes) = 'blob' ORDER BY piece"
-    for (row,) in sql.execute(pieces, [name]).fetchall():
-        with sql.blobopen("snapshot", "bytes", row, readonly=True) as piece:
-            while some := piece.read(_READ_BYTES):
-                array += some
-    return array
+def _grouped(numbers: Ids) -> Iterator[tuple[int, Ids]]:
+    """Each different number, with the places that have it."""
+    order = np.argsort(numbers, kind="stable")
+    firsts = np.flatnonzero(np.diff(numbers[order], prepend=-2)).tolist()
+    for start, end in pairwise([*firsts, len(order)]):
+        yield int(numbers[order[start]]), order[start:end]
 
 
-def _is_in_bounds(packed: Packed) -> bool:
-    ids, counts, degrees, targets, weights = packed
-    return bool(
-        len(ids) == len(counts) == len(degrees)
-        and degrees.min(initial=0) >= 0
-        and degrees.sum(dtype=np.int64) == len(targets) == len(weights)
-        and (not len(targets) or targets.view("<u4").max() < len(ids))
-    )
+def _keys(ids: Ids) -> Ids:
+    """With the kind in front, the tags and words that edges lead to lie in few pieces."""
+    return (ids & KIND_MASK) << _HASH_BITS | ids >> _KIND_BITS
 
 
-def _bytes_of(array: Any) -> memoryview:
-    return array.view(np.uint8).data
+def _ids(keys: Ids) -> Ids:
+    return (keys & (1 << _HASH_BITS) - 1) << _KIND_BITS | keys >> _HASH_BITS
 
 
-def _checksum(arrays: Iterable[Any], moment: list[int]) -> int:
-    digest = xxh3_64(str(moment).encode())
-    for array in arrays:
-        digest.update(array)
-        digest.update(len(array).to_bytes(8))
-    return digest.intdigest() >> 1
+def _type_of(name: str) -> str:
+    return "<i8" if name in _WIDE else "<i4"
+
+
+def _checksum(items: bytes | memoryview, seal: tuple[int, ...], name: str, number: int) -> bytes:
+    """It also covers where the piece belongs, so a sound one in the wrong place is noticed."""
+    return xxh3_64_digest(items, xxh3_64_intdigest(f"{seal} {name} {number}".encode()))

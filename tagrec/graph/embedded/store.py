@@ -1,25 +1,30 @@
-"""The embedded store: one SQLite file, laid out in schema.sql.
-
-The store never holds the reader's lock and the writer's at once.
-"""
+"""The embedded store: one SQLite file, laid out in schema.sql."""
 
 import atexit
 import gc
 import logging
+import math
+import sqlite3
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import partial, wraps
 from pathlib import Path
 from threading import Event, Lock, Thread
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
+from tagrec import forks
 from tagrec.analysis.terms import analyser_for
 from tagrec.errors import DamagedStoreError, StoreError
-from tagrec.graph.embedded import file, snapshot
+from tagrec.graph.counts import Packed
+from tagrec.graph.embedded import file, rows, snapshot
 from tagrec.graph.embedded.reader import Reader
+from tagrec.graph.embedded.readers import Readers
 from tagrec.graph.embedded.writer import ARREARS, Writer
 from tagrec.graph.store import Transaction, View
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _WAIT_FOR_READERS_SECONDS, _FIRST_PAUSE_SECONDS = 2, 0.005
@@ -30,43 +35,53 @@ _MOST_PATIENCE = 32  # how many times longer the delay gets while wiping fails
 _log = logging.getLogger(__name__)
 
 
+def _uses_the_file(
+    method: Callable[Concatenate["EmbeddedStore", P], T],
+) -> Callable[Concatenate["EmbeddedStore", P], T]:
+    """No fork comes in the middle of it, and SQLite's errors become tagrec's."""
+
+    @wraps(method)
+    def guarded(store: "EmbeddedStore", /, *arguments: P.args, **options: P.kwargs) -> T:
+        with file.explained(store._path):
+            return store._gate.through(partial(method, store, *arguments, **options))
+
+    return guarded
+
+
 class EmbeddedStore:
     batch_size = 10_000
+    batch_edges: float = math.inf
+    browser_url = None
 
     def __init__(self, path: str) -> None:
         if "://" in path:
             raise StoreError("A store is a file path, or an address like neo4j://localhost:7687.")
         self.address = str(Path(path).expanduser().absolute())
         self._path = file.path_of(path)
+        self._readers = Readers(self._path)
         self._writer: Writer | None = None  # A read-only store still answers.
         self._wiper: Thread | None = None
-        self._starting, self._saving, self._closing = Lock(), Lock(), Event()
-        with file.explained(self._path):
-            file.create(self._path)
-            # Readers have a connection of their own, so that they never wait for a writer.
-            self._reader = Reader(self._path)
-        self._inode = self._path.stat().st_ino
-        try:
-            self.read(lambda view: None)
-        except BaseException:
-            self._reader.close()
-            raise
+        self._starting, self._saving = Lock(), Lock()
+        self._is_closed = False
+        self._gate = forks.Gate(str(self._path), self._disconnect)
+        self._open()
 
+    @_uses_the_file
     def read(self, work: Callable[[View], T]) -> T:
-        with file.explained(self._path):
-            return self._reader.run(work)
+        return self._read(work)
 
+    @_uses_the_file
     def write(self, work: Callable[[Transaction], T]) -> T:
-        with file.explained(self._path):
-            writer = self._writing()
-            with writer.lock:
-                writer.has_forgotten = False
-                result, has_forgotten = writer.run(work), writer.has_forgotten
+        writer = self._writing()
+        with writer.lock:
+            writer.has_forgotten = False
+            result, has_forgotten = writer.run(work), writer.has_forgotten
         if has_forgotten:
             with suppress(StoreError):  # The wipe tries again, and says if it cannot.
                 self._empty_log(_WAIT_FOR_READERS_SECONDS)
         return result
 
+    @_uses_the_file
     def settle(self, *, thoroughly: bool = False) -> None:
         if thoroughly:
             self._wipe()
@@ -76,74 +91,135 @@ class EmbeddedStore:
         backlog, posts, unwiped = arrears or self._ask(f"SELECT {ARREARS} FROM collection")
         if unwiped:
             self._start_wiping(posts)
-        if snapshot.is_due(backlog, posts) or self._reader.replica.found_damage:
+        if snapshot.is_due(backlog, posts) or self._found_damage:
             self._try_to_save_snapshot()
 
+    @_uses_the_file
     def verify(self) -> None:
-        """Read every page, and raise DamagedStoreError if SQLite finds a fault."""
-        with file.explained(self._path):
-            found = self._reader.run(lambda r: r.sql.execute("PRAGMA integrity_check").fetchall())
+        found = self._read(lambda reader: reader.sql.execute("PRAGMA integrity_check").fetchall())
         if found != [("ok",)]:
             raise DamagedStoreError(self._path)
 
+    @_uses_the_file
+    def count_with(self, counter: Callable[[Sequence[bytes]], Packed]) -> None:
+        """This starts from the posts as they are stored, so it is exact whoever else writes."""
+
+        def uncounted(reader: Reader) -> tuple[list[bytes], snapshot.Moment] | None:
+            backlog, posts, _ = reader.sql.execute(f"SELECT {ARREARS} FROM collection").fetchone()
+            if not reader.state.tagged or 2 * backlog < posts:
+                return None
+            with file.decoding(self._path):
+                stored = reader.sql.execute("SELECT terms, terms_checksum FROM posts")
+                return [rows.verified(*row) for row in stored], snapshot.Moment.now(reader.sql)
+
+        if found := self._read(uncounted):
+            terms, moment = found
+            self._save(counter(terms), moment)
+
+    @_uses_the_file
+    def portable_copy(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            with closing(sqlite3.connect(path := Path(folder, "copy.db"))) as copy:
+                self._read(lambda reader: reader.sql.backup(copy))
+            return path.read_bytes()
+
+    @_uses_the_file
     def flush(self) -> None:
         """Move all of the write-ahead log into the file. Closing does too, but fails silently."""
         if not self._empty_log(_WAIT_FOR_READERS_SECONDS):
             raise StoreError(f"Another process is in the middle of reading {self.address}.")
 
     def close(self) -> None:
-        if self._closing.is_set():
+        if self._is_closed or not self._gate.is_usable:
             return
-        self._closing.set()
         try:
-            if self._wiper:
+            # In the child of a fork it is not alive, and the parent does the wiping.
+            if self._wiper and self._wiper.is_alive():
                 atexit.unregister(self.close)
+                self._stop_wiping.set()
                 self._wiper.join()
                 self._try_to_wipe()
-            if self._reader.replica.found_damage:
+            if self._found_damage:
                 self._try_to_save_snapshot()
         finally:
-            self._reader.close()
-            if self._writer:
-                self._writer.close()
+            self._is_closed = True
+            self._gate.through(self._disconnect)
 
-    def _writing(self) -> Writer:
+    @_uses_the_file
+    def _open(self) -> None:
+        file.create(self._path)
+        self._inode = self._path.stat().st_ino
+        try:
+            self._read(lambda reader: None)
+        except BaseException:
+            self._disconnect()
+            raise
+
+    def _disconnect(self) -> None:
+        """The graph in memory goes too: with no connection, nothing keeps the file the same."""
+        self._readers.close()
+        self._readers = Readers(self._path)
+        if self._writer:
+            self._writer.close()
+            self._writer = None
+
+    def _read(self, work: Callable[[Reader], T]) -> T:
+        return self._readers.run(work, before_connecting=self._check_file)
+
+    def _check_file(self) -> None:
+        if self._is_closed:
+            raise StoreError(f"The store {self.address} is closed. Open it again.")
         try:
             is_same_file = self._path.stat().st_ino == self._inode
         except OSError:
             is_same_file = False
         if not is_same_file:  # SQLite would go on writing to one that nobody will open again.
             raise StoreError(f"The store {self.address} was moved or deleted. Start tagrec again.")
+
+    def _writing(self) -> Writer:
+        self._check_file()
         if not self._writer:
-            with self._starting, file.explained(self._path):
+            with self._starting:
                 self._writer = self._writer or Writer(self._path)
         return self._writer
 
     def _ask(self, statement: str) -> tuple[int, ...]:
         """Run a statement outside any transaction, and give its one row."""
-        with file.explained(self._path):
-            writer = self._writer or self._writing()
-            with writer.lock:
-                return next(iter(file.patiently(writer.sql, statement)), ())
+        writer = self._writer or self._writing()
+        with writer.lock:
+            return next(iter(file.patiently(writer.sql, statement)), ())
+
+    @property
+    def _found_damage(self) -> bool:
+        replica = self._readers.shared.replica.newest
+        return bool(replica and replica.found_damage)
 
     def _try_to_save_snapshot(self) -> None:
         """The posts are safe without it, so a write neither queues for it nor fails by it."""
+        with suppress(StoreError):
+            self._save_snapshot_if_free()
+
+    @_uses_the_file
+    def _save_snapshot_if_free(self) -> None:
         if not self._saving.locked():
-            with self._saving, suppress(StoreError):
+            with self._saving:
                 self._save_snapshot()
 
     def _save_snapshot(self) -> None:
-        with file.explained(self._path):
-            writer = self._writing()
-            taken = self._reader.run(lambda reader: snapshot.take(reader.sql, reader.counts))
-            writer.run(lambda writer: snapshot.save(writer.sql, taken))
-        self._reader.replica.found_damage = False
+        self._writing()  # A read-only store need not be counted to find that out.
+        self._save(*self._read(lambda r: (r.counts.packed(), snapshot.Moment.now(r.sql))))
+        if replica := self._readers.shared.replica.newest:
+            replica.found_damage = False
+
+    def _save(self, graph: Packed, moment: snapshot.Moment) -> None:
+        self._writing().run(lambda writer: snapshot.save(writer.sql, graph, moment))
         self._empty_log(_WAIT_FOR_READERS_SECONDS / 4)  # or on a busy server it would only grow
 
+    @_uses_the_file
     def _empty_log(self, seconds: float) -> bool:
         """The write-ahead log holds old copies of pages, for as long as any reader needs them."""
         deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
-        with file.explained(self._path), (writer := self._writer or self._writing()).lock:
+        with (writer := self._writer or self._writing()).lock:
             while self._ask("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
                 if time.monotonic() >= deadline:
                     return False
@@ -152,6 +228,7 @@ class EmbeddedStore:
                 pause *= 2
         return True
 
+    @_uses_the_file
     def _wipe(self) -> None:
         """Remove the last traces of forgotten posts.
 
@@ -182,12 +259,13 @@ class EmbeddedStore:
     def _start_wiping(self, posts: int) -> None:
         def keep_wiping() -> None:
             patience = 1
-            while not self._closing.wait(self._wipe_delay * patience):
+            while not self._stop_wiping.wait(self._wipe_delay * patience):
                 patience = 1 if self._try_to_wipe() else min(2 * patience, _MOST_PATIENCE)
 
         self._wipe_delay = max(_SHORTEST_WIPE_DELAY, posts * _WIPE_DELAY_PER_POST)
         with self._starting:
-            if not self._wiper:
+            if not (self._wiper and self._wiper.is_alive()):
+                self._stop_wiping = Event()
                 wiper = Thread(target=keep_wiping, daemon=True)
                 wiper.start()
                 self._wiper = wiper

@@ -10,7 +10,7 @@ from tagrec.analysis.kinds import KIND_MASK, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import file, rows, snapshot
-from tagrec.graph.embedded.connection import Connection
+from tagrec.graph.embedded.connection import Connection, LastState
 from tagrec.graph.store import Record, count_tagged, spelling_changes
 
 ARREARS = "changes - snapshot_changes, posts, unwiped"
@@ -25,7 +25,7 @@ class Writer(Connection):
     arrears: Sequence[int] = ()  # as the last write left them, which saves asking again
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, file.connect_to_write(path))
+        super().__init__(path, file.connect_to_write(path), LastState())
 
     def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
         forgets = bool(old and {r.post.id for r in old} - {r.post.id for r in new})
@@ -120,7 +120,7 @@ class Writer(Connection):
             " posts = (SELECT count(*) FROM posts),"
             " last_position = max(last_position, (SELECT ifnull(max(position), 0) FROM posts))"
         )
-        snapshot.save(self.sql, snapshot.take(self.sql, Counts()))
+        snapshot.save(self.sql, Counts().packed(), snapshot.Moment.now(self.sql))
         return True
 
 

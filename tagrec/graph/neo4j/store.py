@@ -3,16 +3,19 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
+from threading import Lock
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
+from tagrec import forks
 from tagrec.errors import StoreError
+from tagrec.graph.counts import Packed
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.neo4j.queries import COMMITS, Moment, Reads, Runner, StaleError, Writes, run
 from tagrec.graph.store import FORMAT_VERSION, UPGRADING, Transaction, View
@@ -35,25 +38,29 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 class Neo4jStore:
     batch_size = 2_000
-    batch_edges = 250_000
+    batch_edges: float = 250_000
 
     def __init__(self, address: str) -> None:
         if "@" in address:
             raise StoreError("Give the user and password in NEO4J_USERNAME and NEO4J_PASSWORD.")
         self.address = address
-        self._database = os.environ.get("NEO4J_DATABASE", "neo4j")
+        password = os.environ.get("NEO4J_PASSWORD")
+        self._account = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
+        self._database = os.environ.get("NEO4J_DATABASE") or None
         self._known = Moment(address)
-        with self._explained():
-            self._driver = _connect(address)
-            try:
-                self._prepare()
-            except BaseException:
-                self._driver.close()
-                raise
+        self._driver: neo4j.Driver | None = None
+        self._connecting, self._is_closed = Lock(), False
+        self._gate = forks.Gate(address, self._disconnect)
+        try:
+            self._in_session(self._prepare)
+        except BaseException:
+            self.close()
+            raise
 
     def read(self, work: Callable[[View], T]) -> T:
         """Each query is one round trip. If a commit begins meanwhile, the work starts again."""
-        with self._explained(), self._session() as session:
+
+        def read_in(session: neo4j.Session) -> T:
             for attempt in range(_READS_WITHOUT_LOCK):
                 try:
                     known = self._look(session) if attempt else self._known
@@ -64,6 +71,8 @@ class Neo4jStore:
                     if attempt:  # The first may have been an idle connection to a restarted server.
                         raise
             return session.execute_write(lambda tx: work(Reads(tx, self._look(tx))))
+
+        return self._in_session(read_in)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """The work reads what is stored under the lock, so a retry never counts a post twice."""
@@ -82,41 +91,69 @@ class Neo4jStore:
                 (begun,) = run(aside, "begin_commit", _ASIDE_SECONDS)
             return result, Moment(self.address, after.state, after.settings_version, begun[0])
 
-        with self._explained(), self._session() as session:
-            result, self._known = session.execute_write(transact)
-            return result
+        result, self._known = self._in_session(lambda session: session.execute_write(transact))
+        return result
 
     def settle(self, *, thoroughly: bool = False) -> None:
         """Neo4j's graph is always up to date."""
 
+    def verify(self) -> None:
+        """Its files are Neo4j's own to check."""
+
+    def count_with(self, counter: Callable[[Sequence[bytes]], Packed]) -> None:
+        """A post is counted as it is written."""
+
+    def portable_copy(self) -> None:
+        """Every machine can use the address."""
+
     def close(self) -> None:
-        self._driver.close()
+        self._is_closed = True
+        if self._gate.is_usable:
+            self._gate.through(self._disconnect)
 
     @cached_property
-    def browser_url(self) -> str:
+    def browser_url(self) -> str | None:
         """NEO4J_BROWSER_URL, or else the address that the server gives out for its Browser."""
         if chosen := os.environ.get("NEO4J_BROWSER_URL"):
             return chosen
-        with self._explained(), self._session() as session:
-            return f"http://{run(session, 'browser_address')[0][0]}/browser/"
+        return self._in_session(_advertised_browser)
 
-    def _prepare(self) -> None:
+    def _prepare(self, session: neo4j.Session) -> None:
         """Make whatever is missing, be it all of the schema or what a crash left undone."""
-        with self._session() as session:
-            online = {row[0] for row in run(session, "online_indexes")}
-            rules = _SCHEMA_RULE.findall(query("schema"))
-            if missing := {name: text for text, name in rules if name not in online}:
-                for text in missing.values():
-                    session.execute_write(partial(_add_rule, text=text))
-                run(session, "await_indexes", names=[*missing])
-            if not run(session, "commits_begun"):
-                session.execute_write(run, "create_store", format=FORMAT_VERSION)
-            if self._look(session).format < FORMAT_VERSION:
-                session.execute_write(run, "upgrade", format=FORMAT_VERSION, name=UPGRADING)
-                self._look(session)
+        # The account's home database is looked up once, or the driver would ask for each session.
+        self._database = self._database or session.run("RETURN 1").consume().database
+        online = {row[0] for row in run(session, "online_indexes")}
+        rules = _SCHEMA_RULE.findall(query("schema"))
+        if missing := {name: text for text, name in rules if name not in online}:
+            for text in missing.values():
+                session.execute_write(partial(_add_rule, text=text))
+            run(session, "await_indexes", names=[*missing])
+        if not run(session, "commits_begun"):
+            session.execute_write(run, "create_store", format=FORMAT_VERSION)
+        if self._look(session).format < FORMAT_VERSION:
+            session.execute_write(run, "upgrade", format=FORMAT_VERSION, name=UPGRADING)
+            self._look(session)
+
+    def _in_session(self, work: Callable[[neo4j.Session], T]) -> T:
+        def connected() -> T:
+            with self._session() as session:
+                return work(session)
+
+        with self._explained():
+            return self._gate.through(connected)
 
     def _session(self) -> neo4j.Session:
-        return self._driver.session(database=self._database, fetch_size=-1)
+        with self._connecting:
+            if self._is_closed:
+                raise StoreError(f"The store {self.address} is closed. Open it again.")
+            driver = self._driver = self._driver or _connect(self.address, self._account)
+        return driver.session(database=self._database, fetch_size=-1)
+
+    def _disconnect(self) -> None:
+        with self._connecting:
+            driver, self._driver = self._driver, None
+        if driver:
+            driver.close()
 
     def _look(self, runner: Runner) -> Moment:
         known = self._known = self._known.look(runner, COMMITS)[0]
@@ -147,13 +184,12 @@ class Neo4jStore:
             raise StoreError(f"Neo4j at {self.address} failed: {reason}") from error
 
 
-def _connect(address: str) -> neo4j.Driver:
-    password = os.environ.get("NEO4J_PASSWORD")
+def _connect(address: str, account: tuple[str, str] | None) -> neo4j.Driver:
     try:
         _ = urlsplit(address).port  # The driver would take any word for a port.
         return neo4j.GraphDatabase.driver(
             address,
-            auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
+            auth=account,
             connection_timeout=5,
             max_connection_pool_size=-1,  # A writer needs a second one while others wait for it.
             # Long enough for a dropped connection or a deadlock; by default it is half a minute.
@@ -164,6 +200,14 @@ def _connect(address: str) -> neo4j.Driver:
         )
     except (ValueError, exceptions.ConfigurationError) as error:
         raise StoreError(f"{address} is not an address like neo4j://localhost:7687.") from error
+
+
+def _advertised_browser(session: neo4j.Session) -> str | None:
+    """An ordinary account may be refused the settings, or be shown none."""
+    with suppress(exceptions.ClientError):
+        for (address,) in run(session, "browser_address"):
+            return f"http://{address}/browser/" if address else None
+    return None
 
 
 def _add_rule(tx: neo4j.ManagedTransaction, text: str) -> None:

@@ -1,0 +1,66 @@
+"""Gives each read a connection of its own, so that it waits for no other read and no write."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock, local
+from typing import TypeVar
+
+from tagrec.errors import TagrecError
+from tagrec.graph.embedded import file
+from tagrec.graph.embedded.reader import Reader, Shared
+
+T = TypeVar("T")
+
+
+class Readers:
+    def __init__(self, path: Path) -> None:
+        self.shared = Shared(None)
+        self._path = path
+        self._lock, self._thread = Lock(), local()
+        self._all: list[Reader] = []
+        self._idle: list[Reader] = []
+
+    def run(self, work: Callable[[Reader], T], before_connecting: Callable[[], None]) -> T:
+        """With no locks, neither a result nor an error stands if the file changed meanwhile."""
+        if reading := getattr(self._thread, "reader", None):
+            return work(reading)
+        while True:
+            reader = self._take_idle() or self._connect(before_connecting)
+            try:
+                self._thread.reader = reader
+                if not reader.is_stale:
+                    result = reader.run(work)
+                    if not reader.is_stale:
+                        return result
+            except (TagrecError, sqlite3.DatabaseError):
+                if not reader.is_stale:
+                    raise
+            finally:
+                self._thread.reader = None
+                self._put_back(reader)
+
+    def close(self) -> None:
+        """Waits for the reads that are under way."""
+        for reader in [*self._all]:
+            reader.close()
+
+    def _take_idle(self) -> Reader | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None
+
+    def _connect(self, before_connecting: Callable[[], None]) -> Reader:
+        before_connecting()
+        sql, stamp = file.connect_to_read(self._path)
+        with self._lock:
+            if stamp != self.shared.stamp:
+                self.shared = Shared(stamp)
+            self._all.append(reader := Reader(self._path, sql, self.shared))
+        return reader
+
+    def _put_back(self, reader: Reader) -> None:
+        if reader.is_stale:
+            reader.close()
+            self._all.remove(reader)
+        else:
+            self._idle.append(reader)
