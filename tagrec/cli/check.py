@@ -28,7 +28,6 @@ def command(repair: bool, store: str | None) -> None:
 
 @collector_paused()
 def _check(store: str | None, repair: bool) -> None:
-    from tagrec.collection import recount
     from tagrec.maintenance import check
 
     with open_existing(store) as recommender:
@@ -42,13 +41,13 @@ def _check(store: str | None, repair: bool) -> None:
         if found and repair:
             click.echo(f"Rebuilding the graph, which differs from the posts in {found}.")
             with progress_bar("Counting", recommender.state.posts) as advance:
-                recount.afresh(recommender.store, advance)
+                check.rebuild(recommender.store, advance)
             found = wrong()
         if found:
             advice = "Restore a backup" if repair else "Run `tagrec check --repair`"
             raise StoreError(f"The graph differs from the posts in {found}. {advice}.")
         if repair:
-            recommender.store.settle(thoroughly=True)
+            check.wipe(recommender.store)
         posts = plural(recommender.state.posts, "post")
         click.echo(f"{recommender.store.address} is sound: its graph equals a recount of {posts}.")
 

@@ -1,16 +1,14 @@
 """Saves one moment of a store as a new embedded store, while others go on using it."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TypeVar, cast
 
 from tagrec import transfer
 from tagrec.collection.ledger import Progress
-from tagrec.errors import ConflictError, InputError, StoreError
-from tagrec.graph.embedded.file import companions, path_of
-from tagrec.graph.embedded.store import EmbeddedStore
+from tagrec.errors import ConflictError, InputError
+from tagrec.graph.embedded.drafts import new_store
+from tagrec.graph.embedded.file import path_of
 from tagrec.graph.store import Store, View
 
 T = TypeVar("T")
@@ -36,22 +34,6 @@ def back_up(store: Store, target: str, progress: Progress = lambda done: None) -
 
     with ExitStack() as drafts:
         return store.read(copy)
-
-
-@contextmanager
-def new_store(path: Path) -> Iterator[Store]:
-    """An empty store, which takes the place of this path once it is filled without an error."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".tagrec-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            with closing(EmbeddedStore(str(draft))) as store:
-                yield store
-                store.flush()
-            for leftover in companions(path):  # SQLite would apply an old log to the new file.
-                leftover.unlink(missing_ok=True)
-            draft.replace(path)
-    except OSError as error:
-        raise StoreError(f"Cannot write {path}: {error.strerror}. Check its folder.") from error
 
 
 class _Moment:

@@ -8,6 +8,7 @@ import numpy as np
 from tagrec.analysis.kinds import Ids, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.analysis.terms import analyser_for
+from tagrec.collection import recount
 from tagrec.collection.ledger import Progress
 from tagrec.graph.counts import Counts
 from tagrec.graph.store import Record, Selection, Store, View, count_tagged
@@ -22,6 +23,16 @@ def faults(store: Store, progress: Progress = lambda done: None) -> dict[str, in
     """
     store.verify()
     return store.read(partial(_faults, progress=progress))
+
+
+def rebuild(store: Store, progress: Progress = lambda done: None) -> None:
+    """Remove the graph, and count it again from the posts."""
+    recount.afresh(store, progress)
+
+
+def wipe(store: Store) -> None:
+    """Remove now any traces of forgotten posts that a killed process has left."""
+    store.settle(thoroughly=True)
 
 
 class _Recount:
@@ -49,21 +60,21 @@ class _Recount:
 
 
 def _faults(view: View, progress: Progress) -> dict[str, int]:
-    state, recount, after = view.state, _Recount(), None
+    state, right, after = view.state, _Recount(), None
     while page := view.select(Selection(after=after)):
         # After a change of text settings that was cut short, posts differ in theirs.
         for settings in {record.counted_with for record in page}:
             alike = [record for record in page if record.counted_with == settings]
-            recount.add(alike, settings or state.text_settings)
+            right.add(alike, settings or state.text_settings)
         after = page[-1].position
         progress(len(page))
 
-    names, tags = recount.names(), view.nodes(Kind.TAG)
+    names, tags = right.names(), view.nodes(Kind.TAG)
     nodes, edges = map(_fingerprints, view.dump())
-    right_nodes, right_edges = map(_fingerprints, recount.counts.dump())
+    right_nodes, right_edges = map(_fingerprints, right.counts.dump())
     found = {
-        "total": (state.posts != recount.posts) + (state.tagged != recount.tagged),
-        "post": recount.miscounted,
+        "total": (state.posts != right.posts) + (state.tagged != right.tagged),
+        "post": right.miscounted,
         "node": _differences(nodes, right_nodes),
         "edge": _differences(edges, right_edges),
         "name": sum(node.name != names.get(node.id) for node in tags + view.nodes(Kind.WORD)),

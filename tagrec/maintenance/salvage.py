@@ -16,8 +16,8 @@ from tagrec.collection.history import Kept
 from tagrec.collection.ledger import record_of
 from tagrec.errors import InputError, StoreError
 from tagrec.graph.embedded import file
+from tagrec.graph.embedded.drafts import new_store
 from tagrec.graph.store import UPGRADING, Record, Store, Transaction, legacy_history
-from tagrec.maintenance.backup import new_store
 from tagrec.methods import FITTED
 from tagrec.post import Post
 
