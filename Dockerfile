@@ -11,7 +11,7 @@ WORKDIR /home/tagrec
 ENV PATH=/opt/tagrec/bin:$PATH \
     NUMBA_CACHE_DIR=/home/tagrec/.cache/numba \
     PYTHONUNBUFFERED=1
-# Numba compiles now, so that the first request does not wait for it.
+# The build fails here if tagrec cannot answer.
 RUN tagrec suggest --demo bread
 EXPOSE 8000
 ENTRYPOINT ["tagrec"]

@@ -6,6 +6,7 @@ import threading
 from contextlib import closing, suppress
 from functools import partial
 
+import neo4j
 import numpy as np
 import pytest
 
@@ -148,12 +149,40 @@ def test_what_a_stale_read_fetched_is_not_remembered(collection, cypher):
     assert len(runs) == 2
 
 
-def test_a_write_takes_five_round_trips(wire):
+def test_learning_takes_five_round_trips_and_forgetting_six(wire):
     with tagrec.open(wire.address) as recommender:
-        recommender.learn([BREAD, SOUP], fit=False)
+        recommender.learn([BREAD, SOUP, *hub_posts(0, 3)], fit=False)
+        recommender.forget("bread")  # The first also makes the key for its hashes.
         before = wire.round_trips
-        recommender.forget("soup")
+        recommender.learn([SOUP | {"title": "Rye soup"}], fit=False)
         assert wire.round_trips - before == 5
+        recommender.forget("soup")
+        assert wire.round_trips - before == 5 + 6
+
+
+def test_the_home_database_is_looked_up_once_unless_one_is_named(neo4j_address, monkeypatch):
+    named, session = [], neo4j.Driver.session
+
+    def noted(driver, **options):
+        named.append(options["database"])
+        return session(driver, **options)
+
+    monkeypatch.setattr(neo4j.Driver, "session", noted)
+    with tagrec.open(neo4j_address.replace("bolt", "neo4j")) as recommender:
+        recommender.learn([BREAD], fit=False)
+    assert (named[0], {*named[1:]}) == (None, {"neo4j"})
+    monkeypatch.setenv("NEO4J_DATABASE", "elsewhere")
+    with pytest.raises(StoreError, match="elsewhere"):
+        tagrec.open(neo4j_address)
+
+
+@pytest.mark.parametrize(
+    "shown", ["SHOW SETTINGS YIELD name, value WHERE false RETURN value", "SHOW PRIVILEGES"]
+)
+def test_settings_that_are_hidden_or_refused_only_cost_the_links(collection, monkeypatch, shown):
+    """Community has no ordinary accounts, but it refuses the second query."""
+    monkeypatch.setattr(queries, "_text", lambda files: shown)
+    assert collection.store.browser_url is None
 
 
 def test_a_write_never_acts_on_a_state_that_another_has_changed(collection, neo4j_address):
@@ -225,7 +254,7 @@ def test_other_peoples_nodes_are_neither_touched_nor_counted(cypher, collection,
     assert collection.suggest("bread", explain=True) == embedded.suggest("bread", explain=True)
     collection.forget(["bread", "soup"])
     assert cypher(theirs) == before
-    left = cypher("MATCH (n:!Theirs&!TagrecStore&!TagrecSetting) RETURN n")
+    left = cypher("MATCH (n:!Theirs&!TagrecStore&!TagrecSetting&!TagrecEntry) RETURN n")
     assert (len(before), left) == (4, [])
 
 
