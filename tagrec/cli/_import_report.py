@@ -22,7 +22,7 @@ def show_details(imported: "Imported") -> None:
     lines = []
     for name, reading in imported.readings:
         problems = [*reading.warnings, *(f"skipped {skipped}" for skipped in reading.skipped)]
-        lines += [f"{name}: {problem}" for problem in _first(problems)]
+        lines += [f"{name}: {problem}" for problem in [*reading.choices(), *_first(problems)]]
     lines += _named("Changed the {} of", imported.changed)
     lines += _named("Kept your own {} of", imported.conflicts)
     lines += _named("Forgot", imported.removed)

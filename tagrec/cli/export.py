@@ -13,7 +13,12 @@ from tagrec.cli._shared import demo_option, open_existing, progress_bar, store_o
 from tagrec.errors import InputError
 from tagrec.post import Post
 
-_BY_ENDING = {".csv": "csv", ".html": "netscape", ".htm": "netscape", ".graphml": "graphml"}
+_BY_ENDING = {
+    **dict.fromkeys(["", ".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".html", ".htm"], "netscape"),
+    ".csv": "csv",
+    ".graphml": "graphml",
+}
 
 
 @click.command()
@@ -21,7 +26,7 @@ _BY_ENDING = {".csv": "csv", ".html": "netscape", ".htm": "netscape", ".graphml"
     "--format",
     "name",
     type=click.Choice(["jsonl", "csv", "netscape", "graphml"], case_sensitive=False),
-    help="[default: by the ending of --output, else jsonl]",
+    help="[default: by the ending of --output; jsonl if it has none]",
 )
 @click.option(
     "-o",
@@ -43,11 +48,16 @@ def command(name: str | None, output: Path, demo: bool, store: str | None) -> No
       tagrec export > posts.jsonl
       tagrec export -o bookmarks.html
     """
-    name = name or _BY_ENDING.get(output.suffix.lower(), "jsonl")
+    name = name or _BY_ENDING.get(output.suffix.lower())
     losses = []
     with open_existing(store, demo) as recommender:
         if output.resolve() == Path(recommender.store.address).resolve():
             raise InputError(f"{output} is the store itself. Choose another --output.")
+        if not name:
+            raise InputError(
+                f"tagrec writes no {output.suffix} files. End the name in .jsonl, .csv, .html or "
+                ".graphml, or give --format."
+            )
         with _writing(output) as file:
             if name == "graphml":
                 from tagrec.formats import graphml

@@ -66,6 +66,7 @@ class Imported(Learnt):
             "posts": self.posts,
             "skipped": sum(len(reading.skipped) for reading in readings),
             "problems": problems,
+            "choices": [choice for reading in readings for choice in reading.choices()],
             **{name: value for name, value in vars(self).items() if name != "readings"},
         }
 

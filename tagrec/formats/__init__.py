@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import IO
 
 from tagrec.errors import InputError
-from tagrec.formats._containers import list_folder, read_among, read_file, read_folder
+from tagrec.formats._containers import read_among, read_file, read_folder
 from tagrec.formats._editable import EditableFile, Splice
 from tagrec.formats._encoding import decoded
 from tagrec.formats._front_matter import front_matter
+from tagrec.formats._listing import list_folder
+from tagrec.formats._notes import folder_name, is_note, note_id
 from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import (
     POST_FIELDS,
@@ -21,7 +23,7 @@ from tagrec.formats._reading import (
     text_fields,
 )
 from tagrec.formats._registry import names
-from tagrec.formats.markdown import folder_name, is_note, note_id
+from tagrec.formats._vault import Spellings
 from tagrec.post import Post
 
 __all__ = [
@@ -32,6 +34,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "Skipped",
+    "Spellings",
     "Splice",
     "columns_from",
     "decoded",

@@ -1,13 +1,17 @@
 """Turn a reader's rows into checked posts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
-from tagrec.errors import InputError
+from tagrec.errors import InputError, LimitError
+from tagrec.formats import _limits
 from tagrec.formats._dates import DateReader, DayOrMonthFirst
 from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped, skip
 from tagrec.post import Post
+
+_Item = TypeVar("_Item")
 
 
 def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> Reading:
@@ -17,9 +21,10 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
     dates = DateReader(options.date_order)
     undecided: list[tuple[int, int | str, DayOrMonthFirst]] = []
     unreadable: list[Skipped] = []
-    for row in rows:
+    for row in _with_folders_as_tags(rows) if options.folders_as_tags else rows:
         if isinstance(row, Skipped):
             reading.skipped.append(row)
+            _check_skipped(reading.skipped, len(posts))
             continue
         place, fields = row
         time = None
@@ -34,6 +39,7 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
         except InputError as error:
             note = str(place) if fields.get("id_scope") is IdScope.NOTE else ""
             reading.skipped.append(replace(skip(place, str(error)), file=note))
+            _check_skipped(reading.skipped, len(posts))
             continue
         found_at = places[fields.get("id_scope", IdScope.EVERYWHERE)]
         if found_at.id_scope is IdScope.NOTE:
@@ -49,3 +55,41 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
             f"(the first at {unreadable[0]})."
         )
     return reading
+
+
+def gathered(items: Iterable[_Item]) -> list[_Item]:
+    """A list of rows, for a reader that must see all of them. It gives up as `collect` does."""
+    kept: list[_Item] = []
+    skipped: list[Skipped] = []
+    for item in items:
+        kept.append(item)
+        if isinstance(item, Skipped):
+            skipped.append(item)
+            _check_skipped(skipped, len(kept) - len(skipped))
+    return kept
+
+
+def drained(items: list[_Item]) -> Iterator[_Item]:
+    """The items in order, each let go of as it is given."""
+    items.reverse()
+    while items:
+        yield items.pop()
+
+
+def _check_skipped(skipped: list[Skipped], kept: int) -> None:
+    if len(skipped) > _limits.SKIPPED_ROWS + kept:
+        raise LimitError(
+            f"More than {_limits.SKIPPED_ROWS:,} rows cannot be read. First problem: {skipped[0]}"
+        )
+
+
+def _with_folders_as_tags(rows: Iterable[Row | Skipped]) -> Iterator[Row | Skipped]:
+    """A folder that holds every post says nothing about any."""
+    waiting = gathered(rows)
+    filed = [row.fields.get("folders", ()) for row in waiting if isinstance(row, Row)]
+    everywhere = set(filed[0]).intersection(*filed) if len(filed) > 1 else set()
+    for row in drained(waiting):
+        if isinstance(row, Row) and isinstance(tags := row.fields.get("tags") or [], list):
+            folders = row.fields.get("folders", ())
+            row.fields["tags"] = [*tags, *(name for name in folders if name not in everywhere)]
+        yield row

@@ -3,19 +3,21 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits, _registry, markdown
+from tagrec.formats import _advice, _notes, _registry, _zip, markdown
 from tagrec.formats._collect import collect
+from tagrec.formats._listing import is_content, list_folder
 from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped
-from tagrec.formats._source import Source, check_unpacked, naming
+from tagrec.formats._source import Source, naming
+from tagrec.formats._vault import Vault
 
 # In a research set, the file that holds the tags; its reader finds the others.
 _MAIN_FILES = {
@@ -26,7 +28,7 @@ _MAIN_FILES = {
     "taginfo.xml": "social-tagging",
     "tag-data.xml": "social-tagging",
 }
-_NOT_CONTENT = {"__MACOSX", "node_modules", "_site"}
+_NESTED = "An archive inside a ZIP is not unpacked. Unpack the ZIP first."
 
 
 @dataclass(frozen=True)
@@ -36,24 +38,16 @@ class _Files:
     name: str
     paths: list[str]
     open: Callable[[str], IO[bytes]]
+    vault: Vault
 
 
 def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | None) -> Reading:
     with naming(name):
-        if folder:
-            source = Source(
-                file, name, options, partial(_open_in, folder), markdown.folder_name(folder)
-            )
-        else:
-            source = Source(file, name, options)
-        if source.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        source = _source_in(folder, file, name, options) if folder else Source(file, name, options)
+        if source.head_bytes.startswith(_zip.STARTS) and not _is_spreadsheet(source):
             with _unzipped(source) as files:
                 return _usable(_read_files(files, options))
-        if not (reading := _read_source(source)):
-            raise InputError(
-                "The format is not one that tagrec recognises. Name it with --format, or name "
-                "a table's columns, as in --column title=Headline."
-            )
+        reading = _read_source(source)
         reading.places = [
             place._replace(file="") if place.file else place for place in reading.places
         ]
@@ -63,8 +57,8 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
 def read_note(file: IO[bytes], path: str, options: ReadOptions, folder: Path) -> Reading:
     """Read one note as the reading of its folder would."""
     with naming(path):
-        note = Source(file, path, options, folder=markdown.folder_name(folder))
-        return collect("markdown", markdown.read(note), options)
+        rows = _note_rows(_source_in(folder, file, path, options))
+        return collect("markdown", rows, options)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
@@ -77,40 +71,38 @@ def read_among(
     folder: Path, paths: list[str], options: ReadOptions, known_notes: Container[str] = ()
 ) -> Reading:
     """Read a folder as if it held only these files. `known_notes` are not opened."""
-    files = _Files(markdown.folder_name(folder), paths, lambda p: (folder / p).open("rb"))
+    files = _Files(
+        _notes.folder_name(folder), paths, lambda p: (folder / p).open("rb"), Vault.around(folder)
+    )
     with naming(str(folder)):
         return _read_files(files, options, known_notes)
 
 
-def list_folder(folder: Path) -> list[str]:
-    """The relative paths of a folder's files, in order, without hidden and generated ones."""
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    paths = []
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = filter(_is_content, folders)
-        here = Path(parent).relative_to(folder)
-        paths += [(here / n).as_posix() for n in names if Path(parent, n).is_file()]
-    return sorted(filter(_is_content, paths))
+def _source_in(folder: Path, file: IO[bytes], name: str, options: ReadOptions) -> Source:
+    opener = partial(_open_in, folder)
+    return Source(file, name, options, opener, _notes.folder_name(folder), Vault.around(folder))
 
 
-def _is_content(path: str) -> bool:
-    return not any(part.startswith(".") or part in _NOT_CONTENT for part in path.split("/"))
+def _is_spreadsheet(source: Source) -> bool:
+    return source.options.format == "spreadsheet" or (
+        _registry.reader("spreadsheet").recognises(source)
+    )
 
 
 def _open_in(folder: Path, name: str) -> IO[bytes] | None:
     return (folder / name).open("rb") if (folder / name).is_file() else None
 
 
-def _read_source(source: Source) -> Reading | None:
+def _read_source(source: Source) -> Reading:
     if not source.head.strip() and len(source.head_bytes) < 1_000:
         return Reading(source.options.format or "empty", warnings=["The file is empty."])
+    if not source.options.format:
+        _advice.refuse_known(source)
     if not (name := _registry.format_of(source)):
-        return None
+        raise _advice.unrecognised(source)
     reading = collect(name, _registry.reader(name).read(source), source.options)
     reading.warnings += source.warnings
+    reading.columns = source.columns
     return reading
 
 
@@ -125,76 +117,107 @@ def _unzipped(source: Source) -> Iterator[_Files]:
     # A ZIP is read from its end, which a pipe or an upload does not allow.
     with tempfile.SpooledTemporaryFile(2**26) as copy:
         shutil.copyfileobj(source.stream, copy)
-        with _damage():
-            archive = ZipFile(copy)
-        with archive:
-            members = archive.infolist()
-            if len(members) > _limits.ZIP_MEMBERS:
-                raise LimitError(f"A ZIP may hold {_limits.ZIP_MEMBERS:,} files. Unpack it first.")
-            unpacked = sum(member.file_size for member in members)
-            check_unpacked(unpacked, source.packed.count, source.options)
-            if any(
-                m.flag_bits & 0x61 or m.compress_type not in (ZIP_STORED, ZIP_DEFLATED)
-                for m in members
-            ):
-                raise InputError("The ZIP is encrypted or packed unusually. Unpack it first.")
-            paths = {path for path in archive.namelist() if path[-1:] != "/" and _is_content(path)}
+        with _zip.opened(copy, source) as archive:
+            paths = {path for path in archive.namelist() if path[-1:] != "/" and is_content(path)}
             if "[Content_Types].xml" in paths or "META-INF/manifest.xml" in paths:
-                raise InputError("This is an office document. Save a spreadsheet as CSV first.")
+                raise InputError(_advice.ONE_DOCUMENT)
             one_folder = len({path.partition("/")[0] for path in paths}) == 1 and "/" in min(paths)
             name = "" if one_folder else source.stem
-            yield _Files(name, sorted(paths), partial(_open_member, archive))
+            yield _Files(name, sorted(paths), partial(_open_member, archive), Vault())
 
 
 def _open_member(archive: ZipFile, path: str) -> IO[bytes]:
     # An archive inside an archive would multiply the limit on unpacked size.
-    with _damage(), archive.open(path) as member:
-        if member.read(2) == b"\x1f\x8b":
-            raise LimitError("An archive inside a ZIP is not unpacked. Unpack the ZIP first.")
+    with _zip.damage(), archive.open(path) as member:
+        start = member.read(4)
+    if start.startswith(b"\x1f\x8b"):
+        raise LimitError(_NESTED)
+    if start in _zip.STARTS:
+        raise _advice.NotReadError(_NESTED)
     return archive.open(path)
 
 
-@contextmanager
-def _damage() -> Iterator[None]:
-    """zipfile reports some damage with errors that are not its own."""
-    try:
-        yield
-    except (ValueError, NotImplementedError, OverflowError) as error:
-        raise BadZipFile(error) from error
-
-
 def _read_files(files: _Files, options: ReadOptions, known_notes: Container[str] = ()) -> Reading:
+    main = [path for path in files.paths if _is_main(files, path, options)]
+    notes = [path for path in files.paths if _notes.is_note(path)]
+    beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
+    if options.format == "markdown" or (beyond_readme and not main and not options.format):
+        return _read_notes(files, notes, options, known_notes)
+    chosen = main or [path for path in files.paths if not _notes.is_note(path)] or notes
+    whole = _read_each(files, chosen, options)
+    # The other files of a research set are read through its main one.
+    whole.left_out = 0 if main else len(files.paths) - len(chosen)
+    return whole
+
+
+def _read_each(files: _Files, paths: list[str], options: ReadOptions) -> Reading:
     present = set(files.paths)
 
     def open_beside(path: str, name: str) -> IO[bytes] | None:
         other = str(PurePosixPath(path).parent / name)
         return files.open(other) if other in present else None
 
-    main = [path for path in files.paths if _is_main(files, path, options)]
-    notes = [path for path in files.paths if markdown.is_note(path)]
-    beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
-    if options.format == "markdown" or (beyond_readme and not main and not options.format):
-        unknown = [path for path in notes if path not in known_notes]
-        return collect("markdown", _note_rows(files, unknown, options), options)
-    others = [path for path in files.paths if not markdown.is_note(path)]
     whole = Reading("")
     formats: dict[str, None] = {}
-    for path in main or others or notes:
-        with naming(path), files.open(path) as file:
-            part = _read_source(Source(file, path, options, partial(open_beside, path), files.name))
-        if not part:
-            reason = f"{path}: It is in no format that tagrec recognises."
-            whole.skipped.append(Skipped(0, reason, path))
+    for path in paths:
+        try:
+            with naming(path), files.open(path) as file:
+                opener = partial(open_beside, path)
+                part = _read_source(Source(file, path, options, opener, files.name, files.vault))
+        except _advice.NotReadError as error:
+            whole.skipped.append(Skipped(0, str(error), path))
             continue
         formats[part.format] = None
         whole.posts += part.posts
         whole.places += [place._replace(file=path) for place in part.places]
         whole.skipped += [Skipped(s.line, f"{path}: {s.reason}", path) for s in part.skipped]
         whole.warnings += [f"{path}: {warning}" for warning in part.warnings]
+        for field, names in part.columns.items():
+            whole.columns[field] = [*dict.fromkeys(whole.columns.get(field, []) + names)]
     if not files.paths:
         whole.warnings.append(f"{files.name} holds no files.")
     whole.format = ", ".join(formats) or "empty"
     return whole
+
+
+def _read_notes(
+    files: _Files, paths: list[str], options: ReadOptions, known: Container[str]
+) -> Reading:
+    """One bad note is skipped, like one bad row of a table."""
+    is_several = options.folders_as_tags and len(paths) > 1
+    shared = len(PurePath(os.path.commonpath(paths)).parts) if is_several else 0
+    vault = replace(files.vault, shared_levels=shared)
+    templates: list[str] = []
+    warned: dict[str, list[str]] = {}
+
+    def rows() -> Iterator[Row | Skipped]:
+        for path in (path for path in paths if path not in known):
+            try:
+                with naming(path), files.open(path) as file:
+                    note = Source(file, path, options, folder=files.name, vault=vault)
+                    found = list(_note_rows(note))
+            except InputError as error:
+                yield Skipped(0, str(error), path)
+                continue
+            if not found:
+                templates.append(path)
+                continue
+            for warning in note.warnings:
+                warned.setdefault(warning, []).append(path)
+            yield from found
+
+    reading = collect("markdown", rows(), options)
+    reading.left_out = len(files.paths) - len(paths) + len(templates)
+    for warning, (first, *others) in warned.items():
+        more = f" and {len(others):,} more" if others else ""
+        reading.warnings.append(f"{first}{more}: {warning}")
+    return reading
+
+
+def _note_rows(note: Source) -> Iterable[Row | Skipped]:
+    if not note.options.format:
+        _advice.refuse_known(note)
+    return markdown.read(note)
 
 
 def _is_main(files: _Files, path: str, options: ReadOptions) -> bool:
@@ -204,15 +227,5 @@ def _is_main(files: _Files, path: str, options: ReadOptions) -> bool:
         return _registry.format_of(Source(file, path, options)) == name
 
 
-def _note_rows(files: _Files, paths: list[str], options: ReadOptions) -> Iterator[Row | Skipped]:
-    """One bad note is skipped, like one bad row of a table."""
-    for path in paths:
-        try:
-            with naming(path), files.open(path) as file:
-                yield from markdown.read(Source(file, path, options, folder=files.name))
-        except InputError as error:
-            yield Skipped(0, str(error), path)
-
-
 def _base_name(path: str) -> str:
-    return PurePosixPath(path).name.lower().removesuffix(".gz")
+    return path.rpartition("/")[2].lower().removesuffix(".gz")

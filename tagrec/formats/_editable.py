@@ -16,14 +16,19 @@ from typing import NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits, _registry
+from tagrec.formats import _limits, _registry, markdown
 from tagrec.formats._containers import read_file, read_note
 from tagrec.formats._encoding import unicode_encoding
 from tagrec.formats._reading import Reading, ReadOptions
 from tagrec.formats._slots import Slot, spliced
+from tagrec.formats._vault import Vault
 from tagrec.post import Post
 
 _MARK = "tagrecslot"
+_NO_EDITOR = (
+    "Tags cannot be written to an archive or to this format. "
+    "Give a plain export, such as bookmark HTML, CSV, BibTeX or RIS."
+)
 _OTHER_BYTES = "An edit would change other bytes. Save the file as UTF-8."
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04")
 
@@ -51,6 +56,8 @@ class EditableFile:
         self.reading = self._read(self.data)
         is_archive = self.data.startswith(_ARCHIVES)
         self._editor = None if is_archive else _registry.editor(self.reading.format)
+        if self.reading.format == "markdown" and not is_archive:
+            self._editor = markdown.editor(path, Vault.around((folder / path).parent).app)
 
     def as_it_is_now(self) -> "EditableFile":
         """The file read again, or this same object if no byte has changed."""
@@ -62,12 +69,22 @@ class EditableFile:
     def obstacle(self) -> str:
         """Why no tags can be written to this file, if that is so."""
         if not self._editor:
-            return "Tags cannot be written to an archive or a research set. Give a plain export."
+            return _NO_EDITOR
+        if self._editor.refusal:
+            return self._editor.refusal
         if self._encode(self._text) != self.data:
             return _OTHER_BYTES
-        if self._editor.is_one_item or any(self._layout[1].values()):
+        if self._editor.is_one_item:
+            return self._slots[0].obstacle
+        if any(self._layout[1].values()):
             return ""
         return "The file has no place for tags. If it is a table, add a column named tags."
+
+    @property
+    def caution(self) -> str:
+        """Why tags that are written here may not reach the program that made the file."""
+        caution = self._editor.caution if self._editor else ""
+        return caution if isinstance(caution, str) else caution(self._text)
 
     def holds(self, tag: str) -> bool:
         """Whether this tag can be written here and read back."""
@@ -124,7 +141,7 @@ class EditableFile:
     @cached_property
     def _layout(self) -> tuple[str, dict[Post, list[Slot]]]:
         """The file's separator and each post's slots, found by reading a marked copy."""
-        if not self._editor:
+        if not self._editor or self._editor.refusal:
             return "", {}
         slots = [slot for slot in self._slots if slot.fill]
         if self._editor.is_one_item:
@@ -149,7 +166,11 @@ class EditableFile:
 
     @cached_property
     def _slots(self) -> list[Slot]:
-        return [*self._editor.slots(self._text, self._options)] if self._editor else []
+        # Tags go to the column that they are read from, which may not be the best by its name.
+        taken = self.reading.columns.get("tags", [])
+        columns = {**self._options.columns, **({"tags": taken[0]} if len(taken) == 1 else {})}
+        options = replace(self._options, columns=columns)
+        return [*self._editor.slots(self._text, options)] if self._editor else []
 
     @cached_property
     def _codec(self) -> str:

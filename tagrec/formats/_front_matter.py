@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits
 
+# The tables in which Zola and Grav keep tags.
+TAXONOMY_KEYS = ("taxonomies", "taxonomy")
+
 _OPENING = re.compile(r"\ufeff?\s*(?:(---|\+\+\+)[ \t]*(?:\r\n?|\n)|(?=\{\s*\"))")
 _CLOSING = {
     "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)"),

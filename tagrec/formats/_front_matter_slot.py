@@ -1,22 +1,37 @@
 """The place for tags in a Markdown note: a list in its front matter."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
-from tagrec.formats._front_matter import FrontMatter, front_matter, yaml_loader
+from tagrec.formats._front_matter import TAXONOMY_KEYS, FrontMatter, front_matter, yaml_loader
 from tagrec.formats._reading import ReadOptions
 from tagrec.formats._slots import Slot, line_end, spliced
 
 _EMPTY_TOML = r"""\[[\s,"']*\]|""|''"""
 
 
-def slots(note: str, options: ReadOptions) -> Iterator[Slot]:
-    key, matter = options.columns.get("tags", "tags"), front_matter(note)
-    slot = _slot(note, matter, key, options)
-    yield slot if _is_harmless(slot, note, matter, key) else Slot(0, len(note))
+def slot(
+    note: str, matter: FrontMatter | None, key: str, options: ReadOptions, *, is_zolas: bool
+) -> Slot:
+    if is_zolas or (matter and matter.fields.keys() & TAXONOMY_KEYS):
+        return _taxonomy_slot(note, matter, key)
+    found = _slot(note, matter, key, options)
+    return found if _is_harmless(found, note, matter, key) else Slot(0, len(note))
+
+
+def _taxonomy_slot(note: str, matter: FrontMatter | None, key: str) -> Slot:
+    """Zola fails to build a page with a taxonomy that the site lacks, so none is added."""
+    if matter and matter.language == "toml" and (empty := _empty_toml(note, matter, key)):
+        return Slot(0, len(note), empty.span(1), lambda tags, _: _json.dump_list(tags))
+    return Slot(0, len(note), obstacle=f"Add {key} = [] under [taxonomies] to have it tagged.")
+
+
+def _empty_toml(note: str, matter: FrontMatter, key: str) -> re.Match[str] | None:
+    field = rf"""(?im)^[ \t]*["']?{re.escape(key)}["']?[ \t]*=[ \t]*({_EMPTY_TOML})"""
+    return re.compile(field).search(note, matter.start, matter.end)
 
 
 def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions) -> Slot:
@@ -28,8 +43,7 @@ def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions)
         return [*_json.slots(note[: matter.end], options)][-1]._replace(start=0, end=len(note))
     elif matter.language == "toml":
         written = _json.dump_list
-        field = rf"""(?im)^[ \t]*["']?{re.escape(key)}["']?[ \t]*=[ \t]*({_EMPTY_TOML})"""
-        empty = re.compile(field).search(note, matter.start, matter.end)
+        empty = _empty_toml(note, matter, key)
         if empty and key.lower() in map(str.lower, matter.fields):
             gap, before, after = empty.span(1), "", ""
         else:
@@ -58,16 +72,16 @@ def _yaml_gap(note: str, start: int, end: int, key: str) -> tuple[tuple[int, int
     return (end, end), f"{indent}{key}: ", line_end(note)
 
 
-def _is_harmless(slot: Slot, note: str, matter: FrontMatter | None, key: str) -> bool:
+def _is_harmless(place: Slot, note: str, matter: FrontMatter | None, key: str) -> bool:
     """Whether filling the slot keeps the comments, and the keys that tagrec does not read."""
 
     def others(found: FrontMatter | None) -> list[str]:
         return [name for name in (found.fields if found else ()) if name.lower() != key.lower()]
 
-    if not slot.fill or "#" in note[slice(*slot.gap)]:
+    if not place.fill or "#" in note[slice(*place.gap)]:
         return False
     try:
-        filled = front_matter(spliced(note, [(*slot.gap, slot.fill(["tag"], ","))]))
+        filled = front_matter(spliced(note, [(*place.gap, place.fill(["tag"], ","))]))
     except InputError:
         return False
     return others(filled) == others(matter)

@@ -1,6 +1,7 @@
-"""Parse HTML with Beautiful Soup, for the formats that are made of it."""
+"""Parse HTML, for the formats that are made of it, and make the HTML in a text plain."""
 
 import re
+from html import unescape
 from typing import TYPE_CHECKING
 
 from tagrec.formats._encoding import decoded
@@ -8,6 +9,20 @@ from tagrec.formats._source import Source
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
+
+_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|sub|sup|tt|u"
+_BLOCK = (
+    "article|blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|iframe|img|li|"
+    "ol|p|pre|section|summary|table|tbody|td|th|thead|tr|ul"
+)
+_IS_INLINE = re.compile(_INLINE).fullmatch
+_SIGN_OF_HTML = re.compile(rf"</(?:{_INLINE}|{_BLOCK})>|<(?:br ?/?|p)>|<img ", re.I)
+# Code comes first, to be kept as it is.
+_CODE_OR_TAG = re.compile(
+    rf"(`[^`]*+`)|<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->"
+    rf"|</?(?:({_BLOCK})|{_INLINE})(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>",
+    re.I,
+)
 
 
 def markup_of(source: Source) -> str:
@@ -25,3 +40,49 @@ def parse(markup: str) -> "BeautifulSoup":
     from bs4 import BeautifulSoup
 
     return BeautifulSoup(f"<body>{markup}", "lxml", multi_valued_attributes=None)
+
+
+def plain(markup: str) -> str:
+    """The text that HTML shows, with a line for each block."""
+    from lxml import etree
+
+    parser = etree.HTMLParser(target=_Text(), encoding="utf-8", huge_tree=True)
+    parser.feed(f"<body>{markup}".encode(errors="replace"))
+    lines = (" ".join(line.split()) for line in parser.close().split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def plain_if_html(text: str) -> str:
+    """For a text of unknown kind. One that does not open with a tag may only mention some."""
+    if not _SIGN_OF_HTML.search(text):
+        return text
+    return plain(text) if text.lstrip().startswith("<") else unescape(without_tags(text))
+
+
+def without_tags(text: str) -> str:
+    """Markdown or prose without the usual HTML tags and comments. `vector<int>` stays."""
+    return _CODE_OR_TAG.sub(lambda found: found[1] or " " * bool(found[2]), text)
+
+
+class _Text:
+    """Gathers what lxml's parser finds, with no tree, so that no depth is too much."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._is_shown = True
+
+    def start(self, name: str, attributes: object) -> None:
+        self.end(name)
+        self._is_shown = name not in ("script", "style")
+
+    def end(self, name: str) -> None:
+        self._is_shown = True
+        if not _IS_INLINE(name):
+            self._pieces.append("\n")
+
+    def data(self, text: str) -> None:
+        if self._is_shown:
+            self._pieces.append(text.replace("\n", " "))
+
+    def close(self) -> str:
+        return "".join(self._pieces)

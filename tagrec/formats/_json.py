@@ -1,55 +1,87 @@
 """Walk JSON's objects and find their tags, for the formats that are made of them."""
 
+import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Container, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
-from tagrec.errors import InputError, LimitError
-from tagrec.formats._field_names import Columns, find_columns
+from tagrec.errors import InputError
+from tagrec.formats._field_names import find_columns
+from tagrec.formats._json_stream import JsonStream
 from tagrec.formats._reading import ReadOptions, Skipped, skip
 from tagrec.formats._slots import ANY_SEPARATOR, Editor, Fill, Slot, quoted
 from tagrec.formats._source import Source
 
+_NO_LIST = "The JSON holds no list of posts. Check --format."
 _TOKEN = re.compile(r'("(?:[^"\\\n]++|\\.)*+")(\s*+:\s*+)?|[{}]')
 _EMPTY = re.compile(r'""|null|\[\s*(?:""\s*)?\]')
 
 
-def parse(text: str) -> Any:
-    """Unlike orjson, this takes the half emoji that a title cut short may end in."""
-    try:
-        return json.loads(text, strict=False)
-    except RecursionError:
-        raise LimitError("The JSON is nested too deeply. Flatten it.") from None
-    except json.JSONDecodeError as error:
-        line = f" on line {error.lineno}" if "\n" in text else ""
-        near = " ".join(text[max(error.pos - 20, 0) : error.pos + 20].split())
-        raise InputError(
-            f"The JSON is broken{line}, near {near!r} ({error.msg}). Mend it or export it again."
-        ) from None
-    except ValueError:
-        raise LimitError("A number in the JSON is too long. Put it in quotes.") from None
+def parse(line: str) -> Any:
+    stream = JsonStream(io.StringIO(line), is_one_line=True)
+    value = stream.value()
+    stream.end()
+    return value
 
 
-def items(document: Any, *keys: str) -> list[Any]:
-    """The list that a document is, or holds under one of the keys."""
-    if isinstance(document, dict):
-        document = next((document[k] for k in keys if isinstance(document.get(k), list)), None)
-    if not isinstance(document, list):
-        raise InputError("The JSON holds no list of posts. Check --format.")
+def items(source: Source, *keys: str) -> Iterator[Any]:
+    """Each value of the list that a document is, or holds under these keys, one at a time."""
+    stream = JsonStream(source.characters())
+    # The pages of an API's replies may have been saved one after another.
+    while stream.peek():
+        if not (yield from _items(stream, keys)):
+            raise InputError(_NO_LIST)
+
+
+def _items(stream: JsonStream, keys: tuple[str, ...]) -> Generator[Any, None, bool]:
+    if stream.peek() != "{":
+        yield from listed(stream)
+        return True
+    found = False
+    for key in stream.keys():  # noqa: SIM118
+        if key in keys:
+            found |= yield from _items(stream, keys)
+        else:
+            stream.skip()
+    return found
+
+
+def listed(stream: JsonStream) -> Iterator[Any]:
+    if stream.peek() != "[":
+        stream.skip()
+        raise InputError(_NO_LIST)
+    return (stream.value() for _ in stream.elements())
+
+
+def pruned(source: Source, keys: Container[str]) -> Any:
+    """A document whose parts refer to each other, with only the keys that its reader needs."""
+    stream = JsonStream(source.characters())
+    document = stream.pruned(keys)
+    stream.end()
     return document
+
+
+def required_list(document: Any, key: str) -> list[Any]:
+    found = document.get(key) if isinstance(document, dict) else document
+    if not isinstance(found, list):
+        raise InputError(_NO_LIST)
+    return found
+
+
+def list_at(holder: Any, key: str) -> list[Any]:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def children(holder: Any, key: str) -> list[dict[str, Any]]:
+    return [value for value in list_at(holder, key) if isinstance(value, dict)]
 
 
 def objects(values: Iterable[Any]) -> Iterator[tuple[str, dict[str, Any]] | Skipped]:
     for number, value in enumerate(values, 1):
         place = f"item {number}"
         yield (place, value) if isinstance(value, dict) else skip(place, "It is not an object.")
-
-
-def column_finder(source: Source) -> Callable[[tuple[str, ...]], Columns]:
-    """Objects of one file mostly have the same keys, so each set of keys is looked at once."""
-    return cache(lambda keys: find_columns(keys, source.options.columns))
 
 
 def slots(text: str, options: ReadOptions) -> Iterator[Slot]:

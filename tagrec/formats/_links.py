@@ -11,6 +11,7 @@ from tagrec.formats._slots import Editor, Slot, quoted
 UNFILED = "system:unfiled"
 # Tags that exporters add, and that the user never chose.
 MARKERS = {"linkding:archived", "linkding:bookmarks.archived", UNFILED}
+SAVED_SEARCH = "A place: link is Firefox's own saved search."
 
 # By the rules that an HTML parser applies.
 _SPACE = r"\t\n\f\r "

@@ -74,12 +74,25 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     # One for each post.
     places: list[Place] = field(default_factory=list)
+    # For each field, the columns or keys that it was taken from, where tagrec had to choose.
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    # The files of a folder or ZIP that were not read, such as pictures and templates among notes.
+    left_out: int = 0
+
+    def choices(self) -> list[str]:
+        """What the reading chose, in sentences for the user."""
+        taken = [f"{field} from {' and '.join(names)}" for field, names in self.columns.items()]
+        sentences = [f"Took {', '.join(taken)}."] if taken else []
+        if self.left_out:
+            sentences.append(f"Other files and templates left out: {self.left_out:,}.")
+        return sentences
 
 
 class Row(NamedTuple):
     """A post's fields as a reader found them, not yet checked.
 
     `place` is a line number, or words such as "item 3" where the parser gives no lines.
+    The field `folders` lists the folders that the post is in, which may become tags.
     The field `id_scope` says where an `id` is unique. The default is `IdScope.EVERYWHERE`.
     """
 

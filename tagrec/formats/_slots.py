@@ -20,6 +20,8 @@ class Slot(NamedTuple):
     end: int
     gap: tuple[int, int] = (0, 0)
     fill: Fill | None = None
+    # Why an item that seems untagged must be left alone.
+    obstacle: str = ""
 
 
 class Editor(NamedTuple):
@@ -29,6 +31,10 @@ class Editor(NamedTuple):
     holds: Callable[[str], bool] = lambda tag: True
     # The file is one item, so its slot need not be looked for.
     is_one_item: bool = False
+    # Why no tags are written to this format. Those that an earlier version wrote can be undone.
+    refusal: str = ""
+    # What the user should know of tags that are written. A function decides by the file's text.
+    caution: str | Callable[[str], str] = ""
 
 
 ANY_SEPARATOR = (", ", "; ", "|", " ")

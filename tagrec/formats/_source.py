@@ -14,15 +14,18 @@ from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits
 from tagrec.formats._encoding import unicode_encoding
 from tagrec.formats._reading import ReadOptions
+from tagrec.formats._vault import Vault
 
 _HEAD_BYTES = 2**16
+_NO_VAULT = Vault()
+_BLANKS = b' \t\r\n\f\v\0,;|"'
 
 # Opens a file of the same folder or ZIP by its name, or gives None.
 Opener = Callable[[str], IO[bytes] | None]
 
 
 class Source:
-    """The content can be read once, through `stream`, `whole`, `text` or `lines`."""
+    """The content can be read once, through `stream`, `whole`, `text`, `characters` or `lines`."""
 
     def __init__(
         self,
@@ -31,12 +34,15 @@ class Source:
         options: ReadOptions,
         opener: Opener | None = None,
         folder: str = "",
+        vault: Vault = _NO_VAULT,
     ) -> None:
         self.name = name
         # What the folder or ZIP that holds the file is called in the ids of notes.
         self.folder = folder
+        self.vault = vault
         self.options = options
         self.warnings: list[str] = []
+        self.columns: dict[str, list[str]] = {}
         self._opener = opener
         self.packed = _Counted(file)
         self.stream = _unpacked(self.packed, options)
@@ -53,18 +59,20 @@ class Source:
     def first_line(self) -> str:
         return self.head.lstrip().partition("\n")[0].rstrip()
 
-    def whole(self) -> bytes:
+    def whole(self, most: int | None = None) -> bytes:
+        most = most or _limits.WHOLE_FILE_BYTES
         content = bytearray()
-        while block := self.stream.read(2**20):
+        while block := self.stream.read(_HEAD_BYTES):
             content += block
-            if len(content) > _limits.WHOLE_FILE_BYTES:
-                raise LimitError(
-                    f"A file in this format may have {_limits.WHOLE_FILE_BYTES:,} bytes. Split it."
-                )
+            if len(content) > most:
+                raise LimitError(f"A file in this format may have {most:,} bytes. Split it.")
         return bytes(content)
 
-    def text(self) -> str:
-        return _text(self.whole(), self.encoding)
+    def text(self, most: int | None = None) -> str:
+        return _text(self.whole(most), self.encoding)
+
+    def characters(self) -> IO[str]:
+        return io.TextIOWrapper(self.stream, self.encoding)
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         with io.TextIOWrapper(self.stream, self.encoding, newline=newline) as text:
@@ -125,7 +133,7 @@ class _Counted(io.RawIOBase):
     """Counts the bytes read, and fills each read, so that a pipe's head is as long as a file's."""
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile, check: Callable[[int], None] | None = None):
-        self.count = 0
+        self.count = self._lines = self._letters = 0
         self._file = file
         self._check = check
 
@@ -137,10 +145,20 @@ class _Counted(io.RawIOBase):
         while size < len(buffer) and (block := self._file.read(len(buffer) - size)):
             buffer[size : size + len(block)] = block
             size += len(block)
+            self._check_lines(block)
         self.count += size
         if self._check:
             self._check(self.count)
         return size
+
+    def _check_lines(self, block: bytes) -> None:
+        """Every parser spends time on each line, and empty ones pack into next to nothing."""
+        self._lines += max(block.count(b"\n"), block.count(b"\r"))
+        self._letters += len(block.translate(None, _BLANKS))
+        if self._lines > _limits.EMPTY_LINES + self._letters // 3:
+            raise LimitError(
+                f"The file has more than {_limits.EMPTY_LINES:,} empty lines. Remove them."
+            )
 
 
 def _unpacked(packed: _Counted, options: ReadOptions) -> io.BufferedReader:

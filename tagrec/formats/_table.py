@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from tagrec.errors import InputError
 from tagrec.formats import _limits
 from tagrec.formats._field_names import (
-    check_chosen,
+    STAND_INS,
     find_columns,
     has_content,
+    is_web_of_science,
     plain,
-    record_row,
-    warn_of_missing_tags,
 )
-from tagrec.formats._reading import ReadOptions, Row, Skipped
+from tagrec.formats._reading import ReadOptions, Row, Skipped, skip
+from tagrec.formats._records import Records
 from tagrec.formats._slots import ANY_SEPARATOR, Editor, Slot, quoted
 from tagrec.formats._source import Source
 
@@ -60,12 +60,14 @@ def header(source: Source) -> Header | None:
     """The early row that, with one of the usual separators, names the most fields of a post."""
     best, best_score = None, (0, 0, 0)
     lines = source.head.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]
+    vague = STAND_INS - set(map(plain, source.options.columns.values()))
     for delimiter in ",;\t|":
         widest = 0
         for number, line in enumerate(lines, 1):
             with suppress(csv.Error):
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                columns = find_columns(names, source.options.columns)
+                telling = [name for name in names if plain(name) not in vague]
+                columns = find_columns(telling, source.options.columns)
                 width = sum(1 for name in names if name.strip())
                 # One known name, under a row just as wide, is a value such as the tag "link".
                 believable = has_content(columns) and (len(columns) > 1 or width > widest)
@@ -82,9 +84,12 @@ def has_columns(source: Source, *names: str) -> bool:
 
 
 def records(source: Source) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
-    """The rows under the header, by the plain names of their columns."""
+    """The rows under the header, by the names of their columns. A short row gets empty cells."""
     found = _required_header(source)
-    names = [plain(name) for name in found.names]
+    names = [name.strip() for name in found.names]
+    # Of two columns with one name, the first counts.
+    indexes = {name: index for index, name in reversed(list(enumerate(names)))}
+    indexes = dict(reversed(indexes.items()))
     # Lines down to the header are blanked, not dropped, to keep the line numbers true.
     lines = chain(["\n"] * found.line, islice(source.lines(newline=""), found.line, None))
     for number, cells in parsed_rows(lines, **_dialect(source, found)):
@@ -95,26 +100,27 @@ def records(source: Source) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
             problem = f"The row has {len(cells)} cells and the header {len(names)}."
             yield Skipped(number, f"{problem} Put quotes around a cell with {found.delimiter!r}.")
         else:
-            yield number, dict(reversed(list(zip(names, cells, strict=False))))
+            cells += [""] * (len(names) - len(cells))
+            yield number, {name: cells[index] for name, index in indexes.items()}
 
 
-def rows(source: Source, **fixed: list[str]) -> Iterator[Row | Skipped]:
+def rows(source: Source, **fixed: str) -> Iterator[Row | Skipped]:
     """The rows under the header. `fixed` gives the columns of fields that a format fixes."""
-    columns = find_columns(map(plain, _required_header(source).names), source.options.columns)
-    check_chosen(columns, source)
-    columns |= {name: fixed[name] for name in fixed.keys() - source.options.columns.keys()}
-    warn_of_missing_tags(columns, source)
-    for record in records(source):
+    table = Records(source, fixed)
+    found = (r if isinstance(r, Skipped) else table.record(*r) for r in records(source))
+    for record in table.sampled(found):
         if isinstance(record, Skipped):
             yield record
             continue
-        row = record_row(*record, columns, source)
+        row = table.row(record)
         if not has_content(row.fields):
-            yield Skipped(record[0], "The row has no title, text or URL.")
+            yield skip(record.place, "The row has no title, text or URL.")
         elif _is_total(row.fields):
-            yield Skipped(record[0], "The row is a spreadsheet's total.")
+            yield skip(record.place, "The row is a spreadsheet's total.")
         else:
             yield row
+    if source.columns:
+        table.check_columns()
 
 
 def with_prefixed_ids(rows: Iterable[Row | Skipped], prefix: str) -> Iterator[Row | Skipped]:
@@ -141,6 +147,8 @@ def _required_header(source: Source) -> Header:
 def _dialect(source: Source, found: Header) -> dict[str, Any]:
     dialect = {"delimiter": found.delimiter, "skipinitialspace": True, "strict": True}
     if found.delimiter == "\t":
+        if is_web_of_science(found.names):
+            return dialect | {"quoting": csv.QUOTE_NONE}
         # Many programs write TSV without quoting, so that a title may begin with a quote.
         try:
             list(csv.reader(io.StringIO(source.head), delimiter="\t", strict=True))

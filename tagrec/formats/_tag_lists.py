@@ -6,11 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from tagrec.errors import InputError
+from tagrec.formats._collect import drained, gathered
 from tagrec.formats._reading import Row, Skipped
 from tagrec.formats._source import Source
+
+ZOTERO_MIXES_TAGS = (
+    "This seems to be from Zotero, which writes its automatic tags among yours. "
+    "Its CSV export tells them apart."
+)
 
 _QUOTED = r"""(?:'[^'\\]*'|"[^"\\]*")"""
 _PYTHON_LIST = re.compile(rf"\[\s*{_QUOTED}(?:\s*,\s*{_QUOTED}){{0,999}}\s*\]")
@@ -42,28 +49,38 @@ def self_delimited(text: str) -> list[Any] | None:
 def split_rows(
     rows: Iterable[Row | Skipped], source: Source, choose: Callable[[set[str]], str]
 ) -> Iterator[Row | Skipped]:
-    """Split tags with one separator for the whole file: row by row, "rye bread" would be two.
-
-    A row's `folders`, if it has any, are added to its tags.
-    """
+    """Split tags with one separator for the whole file: row by row, "rye bread" would be two."""
     rows = iter(rows)
     for row in rows:
-        if isinstance(row, Row) and (_written(row) or "folders" in row.fields):
-            waiting = [row, *rows]
+        if isinstance(row, Row) and _written(row):
+            waiting = gathered(chain([row], rows))
             break
         yield row
     else:
         return
     texts = {_written(row) for row in waiting if isinstance(row, Row)} - {""}
     separator = source.options.tag_separator or choose(texts)
-    waiting.reverse()
-    while waiting:
-        if isinstance(row := waiting.pop(), Row):
-            tags = row.fields.get("tags") or []
-            tags = split(tags, separator) if isinstance(tags, str) else tags
-            folders = row.fields.pop("folders", ())
-            row.fields["tags"] = [*tags, *folders] if isinstance(tags, list) else tags
+    for row in drained(waiting):
+        if isinstance(row, Row) and isinstance(tags := row.fields.get("tags"), str):
+            row.fields["tags"] = split(tags, separator)
         yield row
+
+
+def own_tags(tags: list[Any]) -> list[Any]:
+    """The names of tags that may be objects, without those that a program attached."""
+    return [_name(tag) for tag in tags if not (isinstance(tag, dict) and _is_automatic(tag))]
+
+
+def _is_automatic(tag: dict[str, Any]) -> bool:
+    """As Zotero, Karakeep and Linkwarden mark it."""
+    zoteros = "tag" in tag and tag.get("type") == 1
+    return zoteros or tag.get("attachedBy") == "ai" or tag.get("aiGenerated") is True
+
+
+def _name(tag: Any) -> Any:
+    if isinstance(tag, dict):
+        return next((tag[k] for k in ("name", "label", "tag", "title", "uri") if k in tag), tag)
+    return str(tag) if isinstance(tag, float) else tag
 
 
 def _written(row: Row) -> str:

@@ -18,7 +18,7 @@ def outline(source: Source) -> tuple[str, str]:
     return (opening[1], opening[2] or "") if opening else ("", "")
 
 
-def elements(source: Source, *names: str) -> Iterator[Any]:
+def elements(source: Source, *names: str, has_attachments: bool = False) -> Iterator[Any]:
     """Each element with one of the names, which is freed once the next is asked for."""
     from lxml import etree
 
@@ -30,6 +30,8 @@ def elements(source: Source, *names: str) -> Iterator[Any]:
         encoding=source.options.encoding,
         resolve_entities=False,
         no_network=True,
+        # Otherwise no element may hold more than 10 MB.
+        huge_tree=has_attachments,
     )
     try:
         for _, element in parsed:

@@ -4,31 +4,42 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _limits, _table
+from tagrec.formats import _latex, _limits, _table
+from tagrec.formats._keywords import is_one_group, split_keywords, split_outside_braces
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
 from tagrec.formats._slots import Editor, Slot
 from tagrec.formats._source import Source
+from tagrec.formats._tag_lists import ZOTERO_MIXES_TAGS
 
-if TYPE_CHECKING:
-    from bibtexparser.model import Entry
-
-KEYWORD_FIELDS = ("keywords", "keyword", "mendeley-tags")
-
+# The fields that hold each part of a post. Tags come from all of theirs, the rest from the first.
+_FIELDS = {
+    "title": ("title",),
+    "text": ("abstract",),
+    "url": ("url",),
+    "tags": ("keywords", "keyword", "author_keywords", "mendeley-tags"),
+    "time": ("date-added", "dateadded", "added-at", "creationdate", "timestamp"),
+}
 _ENTRY_START = re.compile(r"^[ \t]*@[a-z]+[ \t]*[{(]", re.I | re.M)
-# Not the comma in 2,4-D, nor an escaped one.
-_COMMA = r"(?<!\d),|,(?!\d)"
-_MEANT_LITERALLY = re.compile(r"(?<!\\)([%&#])")
-_EMPTY_KEYWORDS = re.compile(r'(?i),\s*keywords?\s*=\s*[{"]([\s,;]*)[}"]')
 _FIRST_FIELD = re.compile(r",(\s*)[\w-]+(\s*=[ \t]*)")
-_LATEX_SPECIAL = re.compile(r"[#$%&_]")
+# Zotero's keys are like smith_rye_2020, and its attachments lie in its own folder.
+_FROM_ZOTERO = re.compile(r"@\w+\{[a-z-]+_[^\s_,]+_(?:\d{4}|nodate)\b|[Zz]otero\W+storage")
 
 # The parser logs every entry that it cannot read; here those are reported as skipped.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+
+
+class _Entry(NamedTuple):
+    line: int
+    # With a number, if it repeats.
+    key: str
+    written: str
+    # LaTeX, by the field's name in lower case.
+    values: dict[str, str]
 
 
 def recognises(source: Source) -> bool:
@@ -41,23 +52,65 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:
-    for found in entries(source.text(), source.stem):
-        if isinstance(found, Skipped):
-            yield found
-            continue
-        post_id, entry, values = found
-        line = (entry.start_line or 0) + 1
+    found = list(_entries(source.text()))
+    entries = [entry for entry in found if isinstance(entry, _Entry)]
+    names = _names(source.options)
+    lists = [text for e in entries for name in names["tags"] if (text := e.values.get(name))]
+    split = partial(
+        split_keywords,
+        separator=source.options.tag_separator,
+        file_has_separators=any("," in text or ";" in text for text in lists),
+    )
+    _check_fields({name for entry in entries for name in entry.values}, bool(lists), source)
+    for entry in found:
         try:
-            yield entry_row(line, post_id, values, source.options.tag_separator)
+            yield _row(entry, names, split, source) if isinstance(entry, _Entry) else entry
         except InputError as error:
-            yield Skipped(line, str(error))
+            yield Skipped(entry.line, str(error))
 
 
-def entries(text: str, stem: str) -> Iterator[tuple[str, "Entry", dict[str, str]] | Skipped]:
-    """Each entry's post id, the entry as parsed, and its LaTeX values by lower-case name.
+def _names(options: ReadOptions) -> dict[str, tuple[str, ...]]:
+    return _FIELDS | {part: (name.lower(),) for part, name in options.columns.items()}
 
-    `stem` is the file's name without its ending. A key that repeats gets a number.
-    """
+
+def _check_fields(present: set[str], has_tags: bool, source: Source) -> None:
+    for part, name in source.options.columns.items():
+        if present and name.lower() not in present:
+            raise InputError(f"No entry has a field {name!r}. Check --column {part}={name}.")
+    if has_tags and _FROM_ZOTERO.search(source.head):
+        source.warnings.append(ZOTERO_MIXES_TAGS)
+    if "groups" in present and not (has_tags or source.options.folders_as_tags):
+        source.warnings.append("No entry has keywords. To learn groups, add --column tags=groups.")
+
+
+def _row(entry: _Entry, names: Mapping[str, Sequence[str]], split: Any, source: Source) -> Row:
+    def first(part: str) -> str:
+        return next(filter(None, map(entry.values.get, names[part])), "")
+
+    url = first("url") or doi_url(entry.values.get("doi", "").strip("{}"))
+    return tidy_row(
+        entry.line,
+        id=f"bibtex:{source.stem}:{entry.key}",
+        id_scope=IdScope.FILE,
+        title=_latex.plain_text(first("title")),
+        text=_latex.plain_text(first("text")),
+        url=re.sub(r"\\url|[{}\\]", "", url),
+        tags=[tag for name in names["tags"] for tag in split(_keywords_in(entry.values, name))],
+        folders=split_keywords(entry.values.get("groups", ""), ","),
+        time=first("time").strip("{}") or None,
+    )
+
+
+def _keywords_in(values: Mapping[str, str], name: str) -> str:
+    """Web of Science doubles the braces of every field. Elsewhere they protect one keyword."""
+    value = values.get(name, "").strip()
+    if not is_one_group(value):
+        return value
+    is_list = ";" in value or value.count(",") > 1 or is_one_group(values.get("title", ""))
+    return value[1:-1] if is_list else value
+
+
+def _entries(text: str) -> Iterator[_Entry | Skipped]:
     import bibtexparser
     from bibtexparser.model import Entry, ParsingFailedBlock, String
 
@@ -74,127 +127,61 @@ def entries(text: str, stem: str) -> Iterator[tuple[str, "Entry", dict[str, str]
             elif isinstance(block, Entry):
                 seen[block.key] += 1
                 number = f"#{seen[block.key]}" if seen[block.key] > 1 else ""
-                yield f"bibtex:{stem}:{block.key}{number}", block, _values(block, macros)
+                yield _Entry(line, block.key + number, block.raw or "", _values(block, macros))
             elif block is None:
                 yield Skipped(line, "The entry is broken. Look for a missing brace or comma.")
         except InputError as error:
             yield Skipped(line, str(error))
 
 
-def entry_row(
-    line: int, post_id: str, values: Mapping[str, str], separator: str | None = None
-) -> Row:
-    url = values.get("url") or doi_url(values.get("doi", ""))
-    added = (values.get(name) for name in ("date-added", "added-at", "creationdate"))
-    return tidy_row(
-        line,
-        id=post_id,
-        id_scope=IdScope.FILE,
-        title=plain_text(values.get("title", "")),
-        text=plain_text(values.get("abstract", "")),
-        url=re.sub(r"\\url|[{}\\]", "", url),
-        tags=[
-            t for name in KEYWORD_FIELDS for t in split_keywords(values.get(name, ""), separator)
-        ],
-        time=next(filter(None, added), None),
-    )
-
-
-def split_keywords(value: str, separator: str | None = None) -> list[str]:
-    """Split at semicolons if there are any, else at commas; never inside braces.
-
-    Each entry decides for itself, as a library is pasted together from many publishers.
-    """
-    if separator:
-        pieces = _split_outside_braces(value, r"\s" if separator == " " else re.escape(separator))
-    elif len(pieces := _split_outside_braces(value, ";")) == 1:
-        pieces = _split_outside_braces(value, _COMMA)
-    return [tag for piece in pieces if (tag := plain_text(piece))]
-
-
-def plain_text(latex: str) -> str:
-    """The text on one line, without protective braces and with its accents as letters."""
-    if "\\" not in latex:
-        return " ".join(re.sub("[{}]", "", latex).replace("~", " ").split())
-    try:
-        text = _latex_decoder().latex_to_text(_MEANT_LITERALLY.sub(r"\\\1", latex))
-    except Exception:
-        # The decoder fails in many ways on a macro that lacks its arguments.
-        return plain_text(re.sub(r"\\[a-zA-Z]*", "", latex))
-    return " ".join(text.split())
-
-
-@cache
-def _latex_decoder() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
-    return LatexNodes2Text(math_mode="verbatim")
-
-
-def _values(entry: "Entry", macros: Mapping[str, str]) -> dict[str, str]:
-    values: dict[str, str] = {}
+def _values(entry: Any, macros: Mapping[str, str]) -> dict[str, str]:
+    values: dict[str, list[str]] = {}
     for field in entry.fields:
-        name, value = field.key.lower(), _value(str(field.value), macros)
-        # Some publishers write one keywords field for each keyword.
-        repeated = name in KEYWORD_FIELDS and name in values
-        values[name] = f"{values[name]};{value}" if repeated else values.get(name, value)
-    return values
+        values.setdefault(field.key.lower(), []).append(_value(str(field.value), macros))
+    # Some publishers write one keywords field for each keyword.
+    return {name: ";".join(v) if name in _FIELDS["tags"] else v[0] for name, v in values.items()}
 
 
 def _value(written: str, macros: Mapping[str, str]) -> str:
     """Join the parts of `name # " and " # {more}`."""
-    parts = [part.strip() for part in _split_outside_braces(written, "#", quotes=True)]
+    parts = [part.strip() for part in split_outside_braces(written, "#", quotes=True)]
     texts = [p[1:-1] if p[:1] in ("{", '"') else macros.get(p.lower(), p) for p in parts]
     if len(texts) > 1 and sum(map(len, texts)) > _limits.JOINED_LENGTH:
         raise LimitError(f"Joined @string values may have {_limits.JOINED_LENGTH:,} characters.")
     return "".join(texts)
 
 
-def _split_outside_braces(text: str, separator: str, quotes: bool = False) -> list[str]:
-    pieces, start, depth, quoted = [], 0, 0, False
-    for mark in re.finditer(rf'\\.|[{{}}"]|({separator})', text):
-        if mark[1] and not depth and not quoted:
-            pieces.append(text[start : mark.start()])
-            start = mark.end()
-        elif mark[0] == "{":
-            depth += 1
-            if depth > _limits.NESTING:
-                raise LimitError(f"Braces may be nested {_limits.NESTING} deep.")
-        elif mark[0] == "}":
-            depth = max(depth - 1, 0)
-        elif mark[0] == '"' and quotes and not depth:
-            quoted = not quoted
-    return [*pieces, text[start:]]
-
-
 def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
-    parsed = [found[1:] for found in entries(text, "") if not isinstance(found, Skipped)]
-    lists = [values.get("keywords", "") for _, values in parsed]
+    entries = [entry for entry in _entries(text) if isinstance(entry, _Entry)]
+    names = _names(options)["tags"]
+    lists = [entry.values.get(names[0], "") for entry in entries]
     usual = "; " if sum(";" in k for k in lists) > sum("," in k for k in lists) else ", "
+    any_name = "|".join(map(re.escape, names[:2]))
+    empty_field = re.compile(rf'(?i),\s*(?:{any_name})\s*=\s*[{{"]([\s,;]*)[}}"]')
     end = 0
-    for entry, values in parsed:
-        start = text.index(entry.raw or "", end)
-        end = start + len(entry.raw or "")
+    for entry in entries:
+        start = text.index(entry.written, end)
+        end = start + len(entry.written)
         first = _FIRST_FIELD.search(text, start, end)
-        if not first or any(values.get(name, "").strip(" ,;\t\r\n") for name in KEYWORD_FIELDS):
+        if not first or any(entry.values.get(name, "").strip(" ,;\t\r\n") for name in names):
             yield Slot(start, end)
-        elif empty := _EMPTY_KEYWORDS.search(text, start, end):
-            yield Slot(start, end, empty.span(1), partial(_keywords, "", "", usual))
+        elif empty := empty_field.search(text, start, end):
+            yield Slot(start, end, empty.span(1), partial(_filled, "", "", usual))
         else:
             # Before the first field, the commas of the others stay as they are.
             space, equals = first[1], re.sub(r"^\s+", " ", first[2])
-            fill = partial(_keywords, f"{space}keywords{equals}{{", "},", usual)
+            fill = partial(_filled, f"{space}{names[0]}{equals}{{", "},", usual)
             yield Slot(start, end, (first.start(1), first.start(1)), fill)
 
 
-def _keywords(before: str, after: str, usual: str, tags: Sequence[str], separator: str) -> str:
-    return before + (separator or usual).join(map(_latex, tags)) + after
+def _filled(before: str, after: str, usual: str, tags: Sequence[str], separator: str) -> str:
+    keywords = (separator or usual).join(map(_keyword, tags))
+    # Alone, a protected keyword would look like a list in doubled braces.
+    return before + keywords + usual[0] * is_one_group(keywords) + after
 
 
-def _latex(tag: str) -> str:
-    escaped = _LATEX_SPECIAL.sub(r"\\\g<0>", tag)
-    return f"{{{escaped}}}" if "," in tag or ";" in tag else escaped
+def _keyword(tag: str) -> str:
+    return f"{{{_latex.escaped(tag)}}}" if "," in tag or ";" in tag else _latex.escaped(tag)
 
 
-EDITOR = Editor(_slots, holds=lambda tag: split_keywords(_latex(tag)) == [tag])
+EDITOR = Editor(_slots, holds=lambda tag: split_keywords(_keyword(tag)) == [tag])

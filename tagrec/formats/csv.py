@@ -8,9 +8,10 @@ from typing import IO
 import orjson
 
 from tagrec.formats import _table
-from tagrec.formats._field_names import plain, scope_id
+from tagrec.formats._field_names import plain
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
+from tagrec.formats._records import scope_id
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import any_separator, self_delimited, split_rows
 from tagrec.post import Post
@@ -72,7 +73,7 @@ def _own_rows(source: Source) -> Iterator[Row | Skipped]:
             yield record
             continue
         line, cells = record
-        fields = {name: cell[1:] if _GUARDED.match(cell) else cell for name, cell in cells.items()}
+        fields = {plain(n): c[1:] if _GUARDED.match(c) else c for n, c in reversed(cells.items())}
         written = fields.get("tags", "").strip()
         listed = self_delimited(written)
         tags = written or None if listed is None else listed

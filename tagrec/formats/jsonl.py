@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO
 
 import orjson
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
-from tagrec.formats._field_names import record_row, warn_of_missing_tags
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
+from tagrec.formats._records import Record, Records
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import any_separator, split_rows
 from tagrec.post import Post
@@ -43,35 +44,47 @@ def write(posts: Iterable[Post], file: IO[str]) -> list[str]:
 
 
 def _rows(source: Source) -> Iterator[Row | Skipped]:
-    columns_of = _json.column_finder(source)
+    records = Records(source)
+    items = _items(source, records)
+    for first in items:
+        if isinstance(first, Record):
+            break
+        yield first
+    else:
+        return
+    for item in records.sampled(chain([first], items)):
+        if not isinstance(item, Record):
+            yield item
+            continue
+        row = records.row(item)
+        row.fields["id_scope"] = IdScope.FILE
+        if records.columns(item).get("id") == ["id"] and isinstance(item.values["id"], str):
+            row.fields.update(id=item.values["id"], id_scope=IdScope.COLLECTION)
+        yield row
+    records.check_columns()
+
+
+def _items(source: Source, records: Records) -> Iterator[Row | Record | Skipped]:
+    """A row for each of tagrec's own lines, and a record for each with other keys."""
     renamed = bool(source.options.columns)
-    foreign: set[str] | None = None
     for number, line in enumerate(source.lines(), 1):
+        if line.isspace():
+            continue
         try:
-            record = orjson.loads(line)
+            value = orjson.loads(line)
         except orjson.JSONDecodeError:
-            if line.isspace():
-                continue
             try:
-                record = _json.parse(line.strip())
+                value = _json.parse(line.strip())
             except InputError as error:
                 yield Skipped(number, str(error))
                 continue
-        if not isinstance(record, dict):
+        if not isinstance(value, dict):
             yield Skipped(number, 'A post must be an object, like {"title": "..."}.')
-        elif record.keys() <= _OWN_KEYS and not renamed and type(record.get("tags", [])) is list:
-            record["id_scope"] = IdScope.COLLECTION
-            yield Row(number, record)
+        elif value.keys() <= _OWN_KEYS and not renamed and type(value.get("tags", [])) is list:
+            value["id_scope"] = IdScope.COLLECTION
+            yield Row(number, value)
         else:
-            columns = columns_of(tuple(record))
-            foreign = columns.keys() | (foreign or ())
-            row = record_row(number, record, columns, source)
-            row.fields["id_scope"] = IdScope.FILE
-            if columns.get("id") == ["id"] and isinstance(record["id"], str):
-                row.fields.update(id=record["id"], id_scope=IdScope.COLLECTION)
-            yield row
-    if foreign is not None:
-        warn_of_missing_tags(foreign, source)
+            yield records.record(number, value)
 
 
 EDITOR = _json.EDITOR

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from tagrec.formats import _json
-from tagrec.formats._field_names import tag_name
 from tagrec.formats._reading import Row, Skipped, paragraphs, tidy_row
 from tagrec.formats._source import Source
+from tagrec.formats._tag_lists import own_tags
+
+_KEYS = {
+    *("bookmarks", "lists", "id", "name", "title", "tags", "attachedBy"),
+    *("content", "url", "text", "note", "createdAt"),
+}
 
 
 def recognises(source: Source) -> bool:
@@ -18,35 +22,32 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:
-    export = _json.parse(source.text())
-    bookmarks = _json.items(export, "bookmarks")
-    lists = _listed(export, "lists") if source.options.folders_as_tags else []
-    names = {str(found.get("id")): found.get("name") for found in lists if isinstance(found, dict)}
-    for item in _json.objects(bookmarks):
+    export = _json.pruned(source, _KEYS)
+    names = {str(found.get("id")): found.get("name") for found in _json.children(export, "lists")}
+    is_mixed = False
+    for item in _json.objects(_json.required_list(export, "bookmarks")):
         if isinstance(item, Skipped):
             yield item
             continue
         place, bookmark = item
         content = bookmark["content"] if isinstance(bookmark.get("content"), dict) else {}
-        # A reply of Karakeep's API does say who attached each tag.
-        tags = [
-            tag_name(tag)
-            for tag in _listed(bookmark, "tags")
-            if not (isinstance(tag, dict) and tag.get("attachedBy") == "ai")
-        ]
+        # A reply of Karakeep's API has objects for tags, which say who attached each.
+        tags = _json.list_at(bookmark, "tags")
+        is_mixed = is_mixed or any(isinstance(tag, str) for tag in tags)
+        lists = (names.get(str(key)) for key in _json.list_at(bookmark, "lists"))
         yield tidy_row(
             place,
             title=bookmark.get("title") or content.get("title"),
             url=content.get("url"),
             text=paragraphs(content.get("text"), bookmark.get("note")),
-            tags=tags + [names.get(str(key)) for key in _listed(bookmark, "lists")],
+            tags=own_tags(tags),
+            folders=[name for name in lists if isinstance(name, str)],
             time=bookmark.get("createdAt"),
         )
-
-
-def _listed(holder: Any, key: str) -> list[Any]:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, list) else [value] if value else []
+    if is_mixed:
+        source.warnings.append(
+            "Karakeep's export does not tell your tags from those of its AI, so both are learnt."
+        )
 
 
 EDITOR = _json.EDITOR

@@ -1,61 +1,61 @@
-"""Markdown notes, as Obsidian, Hugo and Jekyll keep them."""
+"""Notes, as Obsidian, Logseq, Hugo, Jekyll, Zola and Pelican keep them.
+
+Org files count as this format too, since one folder of notes may hold both kinds.
+"""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from functools import partial
 from typing import Any
 
 from tagrec.errors import InputError
-from tagrec.formats import _front_matter_slot
-from tagrec.formats._front_matter import front_matter
-from tagrec.formats._inline_tags import take_inline_tags
-from tagrec.formats._place import IdScope
-from tagrec.formats._reading import ReadOptions, Row, paragraphs, tidy_row
-from tagrec.formats._slots import Editor
+from tagrec.formats import _front_matter_slot, _html, _limits, _note_header, _notes, _org
+from tagrec.formats._front_matter import TAXONOMY_KEYS, front_matter
+from tagrec.formats._inline_tags import prose, take_inline_tags
+from tagrec.formats._reading import ReadOptions, Row, paragraphs
+from tagrec.formats._slots import Editor, Slot
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import split
+from tagrec.formats._vault import App, obsidian_accepts
 
-_ENDINGS = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
-_ROOT_MARKS = (".obsidian", "_config.yml", "hugo.toml", "hugo.yaml")
 _HEADING = re.compile(r"\s*#[ \t]+(.*)")
-_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[- _](.+))?")
 _NULLS = ("", "~", "null", "Null", "NULL")
-
-
-def is_note(name: str) -> bool:
-    return name.lower().endswith(_ENDINGS)
-
-
-def folder_name(folder: Path) -> str:
-    """A folder's name, or its path from the vault or site that it lies in.
-
-    So a note has one id, whether it is read alone, with its folder or with its vault.
-    """
-    folder = folder.resolve()
-    roots = (p for p in (folder, *folder.parents) if any((p / m).exists() for m in _ROOT_MARKS))
-    return folder.relative_to(next(roots, folder).parent).as_posix()
-
-
-def note_id(folder: str, path: str) -> str:
-    """The id of the note at a relative path in the folder that `folder_name` gave this name."""
-    return unicodedata.normalize("NFC", f"notes:{PurePosixPath(folder, path)}")
+_TIME_KEYS = ("created", "date", "created_at", "date created", "pubdate", "publishdate")
+_PAGE_LINK = re.compile(r"\[\[([^\[\]|]+)\]\]")
+# Such as `**Tags:** rye`, a block's `tags:: rye`, or front matter that is not at the very top.
+_LINE_OF_TAGS = re.compile(r"(?i)[\W_]{0,12}(?:file)?tags[*_\"]{0,2} ?[:=]+(?:[*_ ]*+[^\s:*_]|$)")
 
 
 def recognises(source: Source) -> bool:
-    return is_note(source.name) or source.first_line in ("---", "+++")
+    # An export may be named after a site, such as example.org.
+    is_export = _notes.is_org(source.name) and source.first_line.startswith(("<", "{", "[{"))
+    return (_notes.is_note(source.name) and not is_export) or source.first_line in ("---", "+++")
 
 
 def read(source: Source) -> Iterator[Row]:
-    yield note_row(source.text(), source.folder, source.name, source.options)
+    note = source.text(_limits.NOTE_BYTES)
+    if source.vault.is_template(source.folder, source.name, note):
+        source.warnings.append("A template is not learnt.")
+    else:
+        yield _org.row(note, source) if _notes.is_org(source.name) else _row(note, source)
 
 
-def note_row(note: str, folder: str, path: str, options: ReadOptions) -> Row:
-    """A note's fields. Its tags are taken out of its title and text."""
-    matter = front_matter(note)
-    fields = {str(key).lower(): value for key, value in matter.fields.items()} if matter else {}
-    body = re.sub(r"\r\n?", "\n", note[matter.body :] if matter else note.lstrip("\ufeff"))
+def editor(name: str, app: App) -> Editor:
+    """For the note of this name, in a vault or site that this program owns."""
+    if _notes.is_org(name):
+        return _org.EDITOR
+    holds = obsidian_accepts if app == "obsidian" else _is_unmarked
+    return Editor(partial(_slots, app), holds=holds, is_one_item=True)
+
+
+def _row(note: str, source: Source) -> Row:
+    """A note's tags are taken out of its title and text."""
+    options = source.options
+    fields, body = _fields_and_body(note, options)
     inline, body = take_inline_tags(body)
+    tags = [*_listed_tags(fields, options), *inline]
+    if not tags and _has_other_tags(fields, body):
+        source.warnings.append(_notes.NOT_UNDERSTOOD)
 
     def field(name: str, *others: str) -> str | None:
         keys = [options.columns[name].lower()] if name in options.columns else [name, *others]
@@ -64,36 +64,48 @@ def note_row(note: str, folder: str, path: str, options: ReadOptions) -> Row:
     title = field("title")
     if not title and (heading := _HEADING.match(body)):
         title, body = heading[1].rstrip("# \t"), body[heading.end() :]
-    name, day = _from_file_name(PurePosixPath(folder, path))
-    folders = PurePosixPath(path).parent.parts if options.folders_as_tags else ()
     url = field("url", "source") or ""
-    return tidy_row(
-        path,
-        id=note_id(folder, path),
-        id_scope=IdScope.NOTE,
-        title=title or name,
-        text=paragraphs(field("description", "summary"), body),
+    return _notes.row(
+        source,
+        title=title,
+        text=paragraphs(field("description", "summary"), _html.without_tags(body)),
         url=url if "://" in url else "",
-        tags=[*front_matter_tags(fields, options), *inline, *folders],
-        time=field("time", "created", "date") or day,
+        tags=tags,
+        time=field("time", *_TIME_KEYS),
     )
 
 
-def front_matter_tags(fields: dict[str, Any], options: ReadOptions) -> list[str]:
-    """The tags among front matter fields, whose keys are in lower case."""
-    tags: list[str] = []
-    for key in [options.columns["tags"].lower()] if "tags" in options.columns else ["tags", "tag"]:
-        value = fields.get(key)
-        items = value if isinstance(value, list) else [value]
-        if any(isinstance(item, list | dict) for item in items):
-            raise InputError(f"The front matter's {key} must be a list of words. Flatten it.")
-        texts = list(filter(None, map(_scalar, items)))
-        if texts and not isinstance(value, list):
-            # Jekyll splits `tags` at spaces, and keeps `tag` whole. Obsidian splits at commas.
-            usual = "," if "," in texts[0] or key == "tag" else " "
-            texts = split(texts[0], options.tag_separator or usual)
-        tags += [tag for text in texts if (tag := text.removeprefix("#"))]
-    return tags
+def _fields_and_body(note: str, options: ReadOptions) -> tuple[dict[str, Any], str]:
+    """The fields, by lower-case key, of the front matter and of a header below it."""
+    matter = front_matter(note)
+    fields = {str(key).lower(): value for key, value in matter.fields.items()} if matter else {}
+    body = note[matter.body :] if matter else note.lstrip("\ufeff")
+    if header := _note_header.header(body):
+        key = options.columns.get("tags", "tags").lower()
+        below = _note_header.values(header, key, options.tag_separator)
+        if key in below:
+            below[key] = [*_listed_tags(fields, options), *below[key]]
+            fields.pop(key, None)
+        fields, body = below | fields, body[header.body :]
+    return fields, re.sub(r"\r\n?", "\n", body)
+
+
+def _listed_tags(fields: dict[str, Any], options: ReadOptions) -> list[str]:
+    keys = [options.columns["tags"].lower()] if "tags" in options.columns else ["tags", "tag"]
+    tables = [fields, *(fields[key] for key in TAXONOMY_KEYS if isinstance(fields.get(key), dict))]
+    return [tag for table in tables for key in keys for tag in _tags(key, table.get(key), options)]
+
+
+def _tags(key: str, value: Any, options: ReadOptions) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    if any(isinstance(item, list | dict) for item in items):
+        raise InputError(f"The front matter's {key} must be a list of words. Flatten it.")
+    texts = list(filter(None, map(_scalar, items)))
+    if texts and not isinstance(value, list):
+        # Jekyll splits `tags` at spaces, and keeps `tag` whole. Obsidian splits at commas.
+        usual = "," if "," in texts[0] or "[[" in texts[0] or key == "tag" else " "
+        texts = split(texts[0], options.tag_separator or usual)
+    return [tag for text in texts if (tag := _PAGE_LINK.sub(r"\1", text).removeprefix("#"))]
 
 
 def _scalar(value: Any) -> str | None:
@@ -102,12 +114,27 @@ def _scalar(value: Any) -> str | None:
     return str(value)
 
 
-def _from_file_name(path: PurePosixPath) -> tuple[str, str | None]:
-    """The title and the day that a file's name gives."""
-    name = (path.parent.name or path.stem) if path.stem in ("index", "_index") else path.stem
-    dated = _DATED_NAME.fullmatch(name)
-    return (dated[2] or name, dated[1]) if dated else (name, None)
+def _has_other_tags(fields: dict[str, Any], body: str) -> bool:
+    """Whether a note in which no tags were read seems to have some all the same."""
+    tables = [value for value in fields.values() if isinstance(value, dict)]
+    if any(table.get("tags") for table in tables):
+        return True
+    return "tags" in body.lower() and any(map(_LINE_OF_TAGS.match, prose(body)))
 
 
-# A leading # is read as Obsidian's mark, not as part of the tag.
-EDITOR = Editor(_front_matter_slot.slots, holds=lambda tag: tag[0] != "#", is_one_item=True)
+def _slots(app: App, note: str, options: ReadOptions) -> Iterator[Slot]:
+    key, matter = options.columns.get("tags", "tags"), front_matter(note)
+    header = _note_header.header(note)
+    if _has_other_tags(*_fields_and_body(note, options)):
+        yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
+    elif not matter and (header or app == "logseq"):
+        yield _note_header.slot(note, header, key)
+    elif app == "pelican" and not matter:
+        yield Slot(0, len(note), obstacle="Pelican needs a header with a title. Add one.")
+    else:
+        yield _front_matter_slot.slot(note, matter, key, options, is_zolas=app == "zola")
+
+
+def _is_unmarked(tag: str) -> bool:
+    """A leading # is read as Obsidian's mark, not as part of the tag."""
+    return not tag.startswith("#")

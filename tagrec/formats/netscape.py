@@ -12,7 +12,9 @@ from itertools import chain, islice, pairwise
 
 from tagrec.errors import LimitError
 from tagrec.formats import _html, _limits, _links
+from tagrec.formats._collect import drained
 from tagrec.formats._reading import Row, Skipped, paragraphs, tidy_row
+from tagrec.formats._root_folders import is_root_folder
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import spaces_separate, split_rows
 
@@ -23,12 +25,6 @@ _TITLE_END = re.compile(r"</(?:a|h3)\s*>|(?=<dd>)|\Z", re.I)
 _NOTE_START = re.compile(r"<dd>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.I)
 _LAYOUT = re.compile(r"</?(?:a|img|p|hr|li|dd|dt)(?:\s[^<>]*)?/?>|\[/?linkding-notes\]", re.I)
-_ROOT_MARKS = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
-_ROOT_NAMES = {
-    *("bookmarks", "bookmarks bar", "bookmarks menu", "bookmarks toolbar", "favorites"),
-    *("favorites bar", "mobile bookmarks", "other bookmarks", "reading list"),
-    *("unlabeled", "unsorted", "unsorted bookmarks"),
-}
 _BATCH = 500
 
 
@@ -55,7 +51,9 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     rows = _bookmarks(entries, source)
     for row in split_rows(rows, source, lambda texts: _separator(texts, source)):
         if isinstance(row, Row):
-            row.fields["tags"] = [tag for tag in row.fields["tags"] if tag not in _links.MARKERS]
+            row.fields["tags"] = [
+                tag for tag in row.fields["tags"] or () if tag not in _links.MARKERS
+            ]
         yield row
 
 
@@ -106,7 +104,7 @@ def _bookmarks(entries: Iterable[_Entry], source: Source) -> Iterator[Row | Skip
             rows.append(Skipped(entry.line, "The link is broken or empty."))
             continue
         if url.startswith("place:") and not entry.attributes.get("tags"):
-            rows.append(Skipped(entry.line, "A place: link is Firefox's own saved search."))
+            rows.append(Skipped(entry.line, _links.SAVED_SEARCH))
             continue
         row = _row(entry, from_pinboard)
         # Google repeats a bookmark under each of its labels.
@@ -114,12 +112,9 @@ def _bookmarks(entries: Iterable[_Entry], source: Source) -> Iterator[Row | Skip
         first, first_folders = firsts.setdefault(identity, (row, folders))
         if first_folders == folders:
             rows.append(first := row)
-        if source.options.folders_as_tags:
-            first.fields["folders"] += filter(None, folders)
-    rows.reverse()
+        first.fields["folders"] += filter(None, folders)
     firsts.clear()
-    while rows:
-        yield rows.pop()
+    yield from drained(rows)
 
 
 def _in_folders(
@@ -127,14 +122,16 @@ def _in_folders(
 ) -> Iterator[tuple[_Entry, tuple[str, ...]]]:
     """Each link with the names of the folders around it; a browser's own folders have none."""
     folders: tuple[str, ...] = ()
-    heading = ""
+    heading, is_first = "", True
     for entry in entries:
         if entry.kind == "a":
             yield entry, folders
         elif entry.kind == "h3":
             name = " ".join(entry.title.split())
-            built_in = name.lower() in _ROOT_NAMES and not any(folders)
-            heading = "" if built_in or _ROOT_MARKS & entry.attributes.keys() else name
+            is_root = is_root_folder(name, entry.attributes, is_at_top=not any(folders))
+            # Safari's first folder is its bar of favourites, and only Safari has no outer list.
+            is_root |= is_first and "folded" in entry.attributes and not folders
+            heading, is_first = "" if is_root else name, False
         elif entry.kind == "dl":
             folders, heading = (*folders, heading), ""
             if len(folders) > _limits.NESTING:
@@ -180,4 +177,13 @@ def _separator(texts: set[str], source: Source) -> str:
     return " " if spaced else ","
 
 
-EDITOR = _links.EDITOR
+def _caution(text: str) -> str:
+    """Firefox is the one browser that has tags, and only its export has this policy or mark."""
+    is_browsers = re.search(r"(?i)\s(personal_toolbar_folder=|folded>)", text)
+    is_firefoxs = re.search(r"(?i)content-security-policy|\s(unfiled_bookmarks_folder|tags)=", text)
+    if is_browsers and not is_firefoxs:
+        return "Chrome, Edge and Safari ignore tags when they import this file. Firefox keeps them."
+    return ""
+
+
+EDITOR = _links.EDITOR._replace(caution=_caution)

@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:
-    for item in _json.objects(_json.items(_json.parse(source.text()), "posts")):
+    for item in _json.objects(_json.items(source, "posts")):
         yield item if isinstance(item, Skipped) else bookmark(*item, source)
 
 

@@ -13,7 +13,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterable[Row | Skipped]:
-    return split_rows(_table.rows(source, id=[""]), source, lambda texts: "|")
+    return split_rows(_table.rows(source, id="no id"), source, lambda texts: "|")
 
 
 EDITOR = _table.EDITOR

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tagrec.formats import _html
 from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
 from tagrec.formats._slots import Editor, Slot, line_end
 from tagrec.formats._source import Source
-from tagrec.formats._tag_lists import split
+from tagrec.formats._tag_lists import ZOTERO_MIXES_TAGS, split
 
 _CODE = re.compile(r"[\s\ufeff]*([A-Za-z][A-Za-z0-9])\s{1,2}[-–—](?!\S)")
 _FIELDS = {
@@ -18,8 +19,11 @@ _FIELDS = {
     "KW": "tags",
     "UR": "url",
     "DO": "doi",
+    "Y2": "saved",
+    "DA": "date",
 }
 _CODES = {*_FIELDS, "ER"}
+_DAY = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d?")
 
 
 def recognises(source: Source) -> bool:
@@ -28,6 +32,11 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Row | Skipped]:
     """Records are cut out here, to stream them and to notice one that never ends."""
+    # Only Zotero ends a date with a slash and names the catalogue that an item came from.
+    if "\nKW " in source.head and re.search(
+        r"(?m)^DA  - [\d/]+/\n(?:.*\n){0,9}DP  - ", source.head
+    ):
+        source.warnings.append(ZOTERO_MIXES_TAGS)
     start = 0
     record: list[str] = []
     unended = "The record has no ER line: the file may be cut short."
@@ -60,11 +69,13 @@ def _row(line: int, record: list[str], source: Source) -> Row:
     parser = RisParser(mapping=_FIELDS, list_tags=["KW", "UR"], skip_unknown_tags=True)
     parser.delimiter_map = {}
     fields = parser.parse_lines(iter(record))[0]
+    day = _DAY.match(fields.get("saved", "")) or _DAY.match(fields.get("date", ""))
     separator = source.options.tag_separator or ";"
     return tidy_row(
         line,
         title=fields.get("title"),
-        text=fields.get("text"),
+        text=_html.plain_if_html(fields.get("text", "")),
+        time=day and day[0],
         url=fields.get("url", [doi_url(fields.get("doi", ""))])[0],
         tags=[tag for keywords in fields.get("tags", ()) for tag in split(keywords, separator)],
     )

@@ -13,8 +13,10 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterable[Row | Skipped]:
-    rows = _table.rows(source, id=["key"], tags=["manualtags"], text=["abstractnote"])
+    rows = _table.rows(source, id="key", tags="manualtags", text="abstractnote")
     return split_rows(_table.with_prefixed_ids(rows, "zotero"), source, lambda texts: ";")
 
 
-EDITOR = _table.EDITOR
+EDITOR = _table.EDITOR._replace(
+    caution="Zotero cannot import CSV, so these tags will not reach your library."
+)

@@ -62,6 +62,7 @@ class Imported(BaseModel):
     untagged: int
     skipped: int
     problems: list[str] = Field(description="The first warnings and skipped rows.")
+    choices: list[str] = Field(description="The columns that were taken, and the files left out.")
     forgotten: int = Field(description="Posts that have gone from a mirror.")
     missing: int = Field(description="Posts that have gone from the source, and were kept.")
     kept_out: int = Field(description="Posts that had been forgotten, and stay so.")

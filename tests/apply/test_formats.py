@@ -17,7 +17,7 @@ NOTES = [
     "⟦---\ntags: [rye, c#]\n---\n⟧# Crème\nText  \n\n---\nMore",
     "---\ntitle:   'Loaf' # why\n⟦tags: [rye, c#]\n⟧---\nText",
     "---\n⟦tags: [rye, c#]\n⟧---\nText\n",
-    "---\ntitle: Loaf\nnested:\n  tags: [no]\n⟦tags: [rye, c#]\n⟧...\nText",
+    "---\ntitle: Loaf\nnested:\n  tags: []\n⟦tags: [rye, c#]\n⟧...\nText",
     "---\ntitle: 🍞\nTags:⟦ [rye, c#]⟧\ndraft: no\n---\n",
     "---\ntags:« []»⟦ [rye, c#]⟧ # later\n---\nText",
     '---\ntags:« ""»⟦ [rye, c#]⟧\n---\nText',
@@ -28,6 +28,10 @@ NOTES = [
     '+++\ntitle = "Loaf"\ntags = «[]»⟦["rye", "c#"]⟧\n+++\nText',
     '+++\n⟦tags = ["rye", "c#"]\n⟧title = "Loaf"\n[params]\ntags = []\n+++\nText',
     '{\n  "title": "Loaf", "params": {"a": "}"}⟦, "tags": ["rye", "c#"]⟧\n}\nText',
+    '+++\ntitle = "Loaf"\n[taxonomies]\ntags = «[]»⟦["rye", "c#"]⟧\n+++\nText',
+    "alias:: loaf\n⟦tags:: rye, c#\n⟧\n- Text",
+    "- alias:: loaf\n  tags::⟦ rye, c#⟧\n- Text",
+    "Title: Loaf\nSummary: Dense\n    and sour\n⟦Tags: rye, c#\n⟧\nText",
 ]
 FILES = {
     "library.bib": "% mine\n@string{j = {Bread}}\n"
@@ -37,6 +41,9 @@ FILES = {
     "@misc{d, title={Four}, keywords={2,4-D; weed control; soil}}\n"
     "@misc{e, title={Five}, keywords={soil; clay}}\n"
     "@misc{f, title={Six}, keywords={sand}}\n@misc{g, title={Seven}, keyword={soil}}\n",
+    "roam.org": ":PROPERTIES:\n:ID: 1\n:END:\n⟦#+filetags: :rye:c#:\n⟧* Text\n",
+    "note.org": "#+title: Crème\n⟦#+filetags: :rye:c#:\n⟧\nText\n",
+    "keywords.csv": 'title,tags,keywords\nOne,,⟦"rye, c#"⟧\nTwo,,"a, b"\n',
     "papers.ris": "TY  - JOUR\nTI  - Crème\n⟦KW  - rye\nKW  - c#\n⟧ER  - \n\n"
     "TY  - JOUR\nTI  - Two\nKW  - old\nER  - \n",
     "bookmarks.html": "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n"
@@ -168,3 +175,81 @@ def test_extended_attributes_are_kept_where_copystat_drops_them(tag_all, tmp_pat
     xattr(str(file)).set("user.colour", b"red")
     assert tag_all(file, ["rye"]).done
     assert xattr(str(file)).get("user.colour") == b"red"
+
+
+def vault(folder, files):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(content)
+    return folder
+
+
+def test_templates_and_notes_with_tags_of_any_form_are_never_touched(tag_all, contents, tmp_path):
+    files = {
+        "zola.md": '+++\n[taxonomies]\ntags = ["a"]\n+++\nText',
+        "logseq.md": "tags:: a\n\n- Text",
+        "pelican.md": "Title: Loaf\nTags: a\n\nText",
+        "Templates/recipe.md": "Text",
+        "script.md": "<%* const x = 1 -%>\n---\nkind: recipe\n---\n",
+        "nested.md": "---\nparams:\n  tags: [a]\n---\nText",
+        "below.md": "# Loaf\n\n---\ntags:\n  - a\n---\n",
+        "block.md": "- Text\n  tags:: a",
+        "blog.org": "#+title: Loaf\n#+tags: a\n",
+    }
+    before = contents(vault(tmp_path / "notes", files))
+    outcome = tag_all(tmp_path / "notes", ["rye"])
+    assert contents(tmp_path / "notes") == before
+    assert ["does not read" in reason for reason in outcome.failed.values()] == [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("mark", "content", "after"),
+    [
+        (".obsidian/app.json", "{}", "---\ntags: [a/b_c, 寿司, y2024]\n---\nText"),
+        (
+            "logseq/config.edn",
+            "{}",
+            "tags:: rye bread, c++, 2024, node.js, a/b_c, 寿司, y2024\n\nText",
+        ),
+        ("config.toml", 'base_url = "/"', "Text"),
+        ("pelicanconf.py", "", "Text"),
+    ],
+)
+def test_a_note_gets_tags_as_its_owner_accepts_them(tag_all, tmp_path, mark, content, after):
+    folder = vault(tmp_path / "site", {mark: content, "pages/loaf.md": "Text"})
+    tag_all(folder / "pages", ["rye bread", "c++", "2024", "node.js", "a/b_c", "寿司", "y2024"])
+    assert (folder / "pages/loaf.md").read_text() == after
+
+
+def test_the_spellings_of_a_destination_come_first():
+    spellings = formats.Spellings(["ryeBread", "rye-bread", "rye-bread", "nodejs", "c", "310"])
+    assert spellings.of("Rye bread") == ["rye-bread", "ryeBread", "Rye bread"]
+    assert spellings.of("ryebread")[0] == "ryeBread"
+    assert [spellings.of(tag)[0] for tag in ("node.js", "c++", "3.10")] == ["nodejs", "c++", "3.10"]
+
+
+BAR = '<DL><DT><H3 PERSONAL_TOOLBAR_FOLDER="true">Bar</H3><DL><DT><A HREF="https://a.test" %s>A</A>'
+
+
+@pytest.mark.parametrize(
+    ("content", "caution"),
+    [
+        (BAR % "", "Chrome, Edge and Safari ignore tags"),
+        (BAR % 'TAGS="a"', ""),
+        ("Key,Title,Manual Tags\nK1,Rye,\n", "Zotero cannot import CSV"),
+        ("title,tags\nRye,\n", ""),
+    ],
+)
+def test_a_file_says_when_its_owner_will_not_take_the_tags(tmp_path, content, caution):
+    (tmp_path / "export").write_text(content)
+    said = formats.EditableFile(tmp_path, "export", formats.ReadOptions()).caution
+    assert said.startswith(caution) if caution else not said
+
+
+def test_chromes_own_file_is_never_written(tag_all, tmp_path):
+    content = '{"roots": {"other": {"children": [{"name": "Rye", "url": "https://a.test"}]}}}'
+    (file := tmp_path / "Bookmarks").write_text(content)
+    assert [*tag_all(file, ["rye"]).failed.values()] == [
+        "Chrome has no tags, and would drop any written here."
+    ]
+    assert file.read_text() == content

@@ -152,3 +152,75 @@ def test_raindrop_gives_its_ids_and_on_request_its_folders(read, samples):
         ("raindrop:11", "Kitchen"),
         ("raindrop:12", "crème"),
     ]
+
+
+def test_a_browsers_own_folders_are_no_tags_in_any_language(tags):
+    page = netscape(
+        folder("Weitere Lesezeichen", folder("Favoriten", link("a")), folder("Brot", link("b"))),
+        folder("其他书签", link("c")),
+        folder("Bookmarklets", folder("Favorites", link("d"))),
+    )
+    assert tags(page, folders_as_tags=True) == [[], ["Brot"], [], ["Bookmarklets", "Favorites"]]
+    safari = "<!DOCTYPE NETSCAPE-Bookmark-file-1>" + "".join(
+        folder(name, link(name), attributes=f"FOLDED {more}")
+        for name, more in [
+            ("Suosikit", ""),
+            ("Leipä", ""),
+            ("Lukulista", 'id="com.apple.ReadingList"'),
+        ]
+    )
+    assert tags(safari, folders_as_tags=True) == [[], ["Leipä"], []]
+
+
+def test_a_folder_that_holds_everything_is_no_tag(tags):
+    page = netscape(folder("From my old laptop", folder("Bread", link("a")), link("b", 'TAGS="x"')))
+    assert tags(page, folders_as_tags=True) == [["Bread"], ["x"]]
+
+
+def test_instapapers_own_folders_are_no_tags(tags):
+    rows = "".join(f"u,T,,{name}\n" for name in ("Unread", "Archive", "Starred", "Cycling"))
+    assert tags(f"URL,Title,Selection,Folder\n{rows}", folders_as_tags=True) == [
+        [],
+        [],
+        [],
+        ["Cycling"],
+    ]
+    assert tags(f"URL,Title,Note,Folder\n{rows}", folders_as_tags=True)[1] == ["Archive"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("chrome", [["baking"], []]),
+        ("firefox", [["rye", "baking", "Kitchen"], ["crème"]]),
+        ("linkwarden", [["rye", "baking", "Kitchen", "Bread"], ["crème"]]),
+    ],
+)
+def test_nested_json_gives_its_folders_on_request(tags, samples, name, expected):
+    assert tags(samples[name].read_bytes(), folders_as_tags=True) == expected
+
+
+def test_chrome_counts_time_from_1601_and_has_only_folders(read, samples):
+    reading = read(samples["chrome"].read_bytes())
+    assert [(post.title, post.url, post.time) for post in reading.posts] == [
+        ("A dense rye loaf", "https://example.org/rye", datetime(2024, 2, 25, 9, 30, tzinfo=UTC)),
+        ("Crème brûlée", "https://example.org/creme", None),
+    ]
+    assert "--folders-as-tags" in reading.warnings[0]
+
+
+def test_an_old_backup_of_firefox_keeps_tags_as_folders(tags):
+    rye = {"title": "Rye", "uri": "https://a.test"}
+    tag_root = {"root": "tagsFolder", "children": [{"title": "bread", "children": [rye]}]}
+    backup = {"type": "text/x-moz-place-container", "children": [{"children": [rye]}, tag_root]}
+    assert tags(json.dumps(backup)) == [["bread"]]
+
+
+def test_an_export_that_mixes_in_the_tags_of_an_ai_says_so(read, samples):
+    assert "its AI" in read(samples["karakeep"].read_bytes()).warnings[0]
+    backup = samples["linkwarden"].read_text("utf-8").replace('"id": 7', '"aiTagged": true')
+    assert "does not tell apart: 1." in read(backup).warnings[0]
+
+
+def test_pages_of_issues_may_follow_each_other(read, samples):
+    assert len(read(samples["github"].read_bytes() * 3).posts) == 6

@@ -29,8 +29,10 @@ def test_a_zip_is_read_part_by_part(read):
     reading = read(zipped(parts | {"README.md": "Your export"}))
     assert (reading.format, [post.title for post in reading.posts]) == ("pocket", ["A", "B"])
     assert [str(s) for s in reading.skipped] == [
-        "a.png: It is in no format that tagrec recognises."
+        "a.png: The format is not one that tagrec recognises. Name it with --format, or name a "
+        "table's columns, as in --column title=Headline."
     ]
+    assert reading.left_out == 1
 
 
 def test_one_unreadable_part_refuses_the_whole(read):
@@ -51,10 +53,10 @@ def test_an_empty_file_has_no_posts_and_says_so(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"%PDF-1.7\n\xff\xfe", "--format"),
+        (b"\x89PNG\n\xff\xfe", "--format"),
         (gzip.compress(b'{"title": "a"}\n' * 99)[:-9], "cut short"),
         (zipped({"a.csv": PART})[:-9], "cut short"),
-        (zipped({"[Content_Types].xml": ""}), "as CSV"),
+        (zipped({"[Content_Types].xml": ""}), "one document"),
         (zipped({"a.gz": gzip.compress(b"a")}), "inside a ZIP"),
     ],
     ids=range(5),
@@ -94,7 +96,7 @@ def test_an_archive_that_unpacks_too_far_is_refused(read, pack):
 
 
 @pytest.mark.parametrize(
-    ("limit", "name"), [("LINE_LENGTH", "jsonl"), ("WHOLE_FILE_BYTES", "json")]
+    ("limit", "name"), [("LINE_LENGTH", "jsonl"), ("WHOLE_FILE_BYTES", "bibtex")]
 )
 def test_too_long_a_line_or_file_is_refused(limit, name, samples, monkeypatch):
     monkeypatch.setattr(_limits, limit, 100)
@@ -109,13 +111,20 @@ def test_too_long_a_line_or_file_is_refused(limit, name, samples, monkeypatch):
         ("social-tagging", "<articles>", "<article><title>Rye</title></article>"),
         ("pinboard-xml", "<posts>", '<post description="Rye"/>'),
         ("jsonl", "", '{"title": "Rye"}'),
+        ("json", "[", '{"title": "Rye", "tags": []},'),
+        ("pinboard-json", "[", '{"description": "Rye"},'),
+        ("wallabag", '{"_embedded": {"items": [', '{"title": "Rye"},'),
+        ("github", "[", '{"title": "Rye"},'),
+        ("evernote", "<en-export>", "<note><title>Rye</title></note>"),
+        ("endnote", "<xml><records>", "<record><titles><title>Rye</title></titles></record>"),
+        ("nbib", "", "PMID- 1\nTI  - Rye"),
         ("fasttext", "", "__label__a Rye"),
         ("annif", "", "Rye\t<http://e/1>"),
         ("ris", "", "TY  - JOUR\nTI  - Rye\nER  - "),
     ],
 )
 def test_a_dump_is_streamed(name, opening, item):
-    file = io.BytesIO((opening + f"{item}\n" * 100_000).encode())
+    file = io.BytesIO((opening + f"{item}\n" * 300_000).encode())
     rows = _registry.reader(name).read(Source(file, "dump", formats.ReadOptions()))
     assert next(iter(rows)).fields["title"] == "Rye"
     assert file.tell() < len(file.getvalue()) / 10
@@ -125,3 +134,59 @@ def test_reading_json_lines_imports_no_other_parser(samples):
     script = "import sys, tagrec.formats as f; f.read(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, samples["jsonl"]], text=True)
     assert not {"bs4", "lxml", "yaml", "bibtexparser", "dateutil", "numpy"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.bib", "a.json", "a.md", "a"])
+@pytest.mark.parametrize("line", [b"\n", b" ,,\r\n"])
+def test_a_file_of_empty_lines_is_refused_after_a_part_of_it(name, line, monkeypatch):
+    monkeypatch.setattr(_limits, "EMPTY_LINES", 70_000)
+    opening = {"a.csv": b"title,tags\n", "a.json": b"[", "a": b"TY  - JOUR\n"}.get(name, b"{}\n")
+    file = io.BytesIO(opening + line * 10**7)
+    with pytest.raises(InputError, match=r"empty lines|broken"):
+        formats.read_stream(file, name)
+    assert file.tell() < 10**6
+
+
+@pytest.mark.parametrize(
+    ("opening", "row"),
+    [("[", "{},"), ('{"posts": [', "{},"), ('{"title": "a"}\n', "junk\n"), ("url\n", "a,b\n")],
+)
+def test_a_file_of_unreadable_rows_is_given_up(opening, row, monkeypatch):
+    monkeypatch.setattr(_limits, "SKIPPED_ROWS", 100)
+    file = io.BytesIO((opening + row * 10**6).encode())
+    with pytest.raises(LimitError, match="100 rows cannot be read"):
+        formats.read_stream(file, "export")
+    assert file.tell() < 10**6
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"SQLite format 3\0", "Export bookmark HTML"),
+        (b"mozLz40\0{}", "choose Backup"),
+        (b"bplist00", "Safari"),
+        (b"\xd0\xcf\x11\xe0", "as .xlsx"),
+        (b"%PDF-1.7", "suggest --file"),
+        (b"7z\xbc\xaf", "Unpack"),
+        ("FN Clarivate Analytics Web of Science\nVR 1.0\n", "Export RIS"),
+        ("%0 Book\n%T Title\n", "Export XML or RIS"),
+        ("RT Journal Article\nSR Electronic\n", "RefWorks"),
+        ('"TITLE","Rye"\n"AUTHOR NAMES","A","B"\n"ABSTRACT","Dense"\n', "by column"),
+        ("- <https://a.test>\n- [Rye](https://b.test) <!-- TAGS: a,b -->\n", "buku"),
+        ('<rdf:RDF xmlns:z="http://www.zotero.org/namespaces/export#"/>', "export CSV"),
+        ("<PubmedArticleSet><PubmedArticle/>", "format named PubMed"),
+        ('<opml version="2.0"><head/>', "each feed"),
+    ],
+)
+def test_a_known_file_that_is_not_read_gets_advice(read, content, advice):
+    with pytest.raises(InputError, match=advice):
+        read(content)
+
+
+def test_a_listing_has_files_and_links_to_files_but_nothing_hidden_or_copied(tmp_path):
+    for path in ("b/c/d.md", "a.md", "b/.e", ".git/f", "node_modules/g", "logseq/bak/pages/h.md"):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).touch()
+    for name, target in {"alias.md": "a.md", "loop": ".", "gone.md": "nothing", "i": "i"}.items():
+        (tmp_path / name).symlink_to(target)
+    assert formats.list_folder(tmp_path) == ["a.md", "alias.md", "b/c/d.md"]

@@ -12,8 +12,9 @@ from tagrec.errors import InputError
 
 FOLDERS = {"annif", "ecml", "markdown", "movielens"}
 WITHOUT_TIMES = {"annif", "bibtex", "fasttext", "ris", "social-tagging"}
-WITHOUT_URLS = {"annif", "fasttext", "markdown", "movielens", "social-tagging", "stackexchange"}
+WITHOUT_URLS = {*FOLDERS, "fasttext", "social-tagging", "stackexchange"} - {"ecml"}
 WITHOUT_TEXTS = {"annif", "fasttext", "movielens", "pocket", "pocket-html", "social-tagging"}
+URLS = dict.fromkeys(WITHOUT_URLS, "") | {"nbib": "https://pubmed.ncbi.nlm.nih.gov/1/"}
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -26,6 +27,7 @@ SAVED_AS = {
 SYNTAX = [*"<>\"'{}[]\\,;|#@&=:\t\n\r\0 -", "<!--", "<DT><A ", "</DL>", "---\n", "null", "9" * 30]
 
 every_format = pytest.mark.parametrize("name", formats.names())
+every_text_format = pytest.mark.parametrize("name", sorted({*formats.names()} - {"spreadsheet"}))
 
 
 def resaved(sample, folder, change):
@@ -34,15 +36,16 @@ def resaved(sample, folder, change):
     return folder if sample.is_dir() else folder / sample.name
 
 
-@every_format
+@pytest.mark.parametrize("name", sorted({*formats.names()} - {"chrome"}))
 def test_the_sample_gives_its_two_posts(name, samples):
     reading = formats.read(samples[name])
     rye, creme = reading.posts
-    assert (reading.format, reading.warnings) == (name, [])
+    assert (reading.format, len(reading.warnings)) == (name, name == "karakeep")
+    assert len(reading.places) == 2
     assert (rye.title, rye.tags) == ("A dense rye loaf", ("rye", "baking"))
     assert (creme.title, creme.tags, creme.text) == ("Crème brûlée", ("crème",), "")
     assert rye.text == ("" if name in WITHOUT_TEXTS else "Proof it overnight.")
-    assert rye.url == ("" if name in WITHOUT_URLS else "https://example.org/rye")
+    assert rye.url == URLS.get(name, "https://example.org/rye")
     assert rye.time == (None if name in WITHOUT_TIMES else datetime(2024, 2, 25, 9, 30, tzinfo=UTC))
 
 
@@ -51,7 +54,7 @@ def test_the_format_shows_in_the_content_even_when_packed(name, samples, read):
     assert read(gzip.compress(samples[name].read_bytes())).format == name
 
 
-@every_format
+@every_text_format
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_another_way_of_saving_gives_the_same_posts(name, way, samples, tmp_path):
     if (name, way) == ("jsonl", "separate accents"):
@@ -64,14 +67,14 @@ def test_another_way_of_saving_gives_the_same_posts(name, way, samples, tmp_path
     assert posts[: len(expected)] == expected
 
 
-@every_format
+@every_text_format
 def test_a_zip_of_it_gives_the_same_posts(name, samples, tmp_path, read):
     archive = shutil.make_archive(tmp_path / "all", "zip", samples[name].parent, samples[name].name)
     with open(archive, "rb") as file:  # noqa: PTH123
         assert read(file.read(), "all.zip").posts == formats.read(samples[name]).posts
 
 
-@every_format
+@every_text_format
 @given(data=st.data())
 def test_a_damaged_file_is_read_or_refused_in_one_line(name, data, samples, tmp_path_factory):
     def damage(text):

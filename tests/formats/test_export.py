@@ -114,3 +114,17 @@ def test_reading_options_reach_the_reader(tmp_path):
     assert '"title":"Crème","tags":["a","b"],"time":"2024-02-01' in run("export").stdout
     assert "FIELD=NAME" in run("learn", file, "--column", "Themen").stderr
     assert "cp1252" in run("learn", file, "--encoding", "klingon").stderr
+
+
+@pytest.mark.parametrize("name", ["out.bib", "out.json", "out.xlsx"])
+def test_an_unknown_ending_is_refused_unless_a_format_is_named(tmp_path, name):
+    refusal = run("export", "--demo", "-o", tmp_path / name).stderr
+    assert ("give --format" in refusal, (tmp_path / name).exists()) == (True, False)
+    run("export", "--demo", "-o", tmp_path / name, "--format", "jsonl")
+    assert formats.read(tmp_path / name, formats.ReadOptions(format="jsonl")).posts
+
+
+def test_learn_says_which_columns_it_took(tmp_path):
+    (file := tmp_path / "t.csv").write_text("Name,tags,Keywords\nRye,,bread\n")
+    assert "t.csv: Took title from Name, tags from Keywords.\n" in run("learn", file).stderr
+    assert '"choices":["Took title' in run("learn", file, "--json").stdout.replace(": ", ":")

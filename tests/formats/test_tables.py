@@ -169,10 +169,93 @@ VALUES = st.recursive(
 )
 
 
-@pytest.mark.parametrize("name", ["json", "jsonl", "karakeep", "pinboard-json"])
+@pytest.mark.parametrize("name", ["json", "jsonl", "pinboard-json", "wallabag", "github"])
 @given(record=st.dictionaries(KEYS, VALUES))
 def test_an_object_of_any_shape_is_a_post_or_is_skipped(read, name, record):
     records = [{"title": "Rye"}, record]
     text = "\n".join(map(json.dumps, records)) if name == "jsonl" else json.dumps(records)
     reading = read(text, format=name, tag_separator=",", date_order="dmy", folders_as_tags=True)
     assert len(reading.posts) + len(reading.skipped) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "taken", "expected"),
+    [
+        ('title,keywords,tags\nA,"a,b",\nB,c,\n', "keywords", [["a", "b"], ["c"]]),
+        ("title,keywords,tags\nA,a,mine\nB,c,\n", "tags", [["mine"], []]),
+        ("title,Keywords,Subjects\nA,a,b\nB,,c\n", "Subjects", [["b"], ["c"]]),
+        ("title,label,category\nA,1,a\nB,0,b\n", "category", [["a"], ["b"]]),
+        ("title,tags\nA,1984\n", "tags", [["1984"]]),
+        ('[{"title": "A", "tags": [], "keywords": ["a"]}]', "keywords", [["a"]]),
+        ('{"title": "A", "tags": NaN, "labels": ["a"]}\n' * 2, "labels", [["a"], ["a"]]),
+    ],
+)
+def test_a_column_is_chosen_by_what_it_holds(read, tags, text, taken, expected):
+    assert tags(text) == expected
+    assert read(text).choices() == [f"Took title from title, tags from {taken}."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Title,Source title,DOI,Abstract,Author Keywords,Index Keywords\n"
+        "Rye,J,10.1000/1,Dense,a; b,c",
+        "Article Title,Author Keywords,Keywords Plus,Abstract,DOI\nRye,a; b,C,Dense,10.1000/1",
+        'PT\tAU\tTI\tSO\tDE\tID\tAB\tDI\nJ\t"A\tRye\tJ\ta; b\tC\tDense\t10.1000/1',
+        'Article Title,ISSN,Subjects,Keywords,Abstract,DOI\nRye,="1",a; b,,Dense,="10.1000/1"',
+        "Title Primary\tKeywords\tAbstract\tURL\tDOI\nRye\ta;b\tDense\t\t10.1000/1",
+        "Title,Abstract,Author Keywords,Emtree Medical Index Terms,DOI\n"
+        'Rye,Dense,,"a, b",10.1000/1',
+        'Highlight,Book Title,Tags,Document tags,URL\nDense,Rye,,"a,b",https://doi.org/10.1000/1',
+    ],
+    ids=["Scopus", "Web of Science", "its codes", "EBSCO", "RefWorks", "Embase", "Readwise"],
+)
+def test_the_tables_of_well_known_services(read, text):
+    (post,) = read(text).posts
+    assert (post.title, post.tags, post.text) == ("Rye", ("a", "b"), "Dense")
+    assert (post.id, post.url) == ("", "https://doi.org/10.1000/1")
+
+
+@pytest.mark.parametrize("name", ["Saved date", "savedAt", "Highlighted at", "Date Published"])
+def test_a_date_under_any_usual_name_is_kept(read, name):
+    assert read(table(name, "2024-02-25")).posts[0].time.day == 25
+
+
+def test_a_doi_that_stands_in_for_the_url_changes_no_id(read):
+    assert read("id,title,doi\n1,Rye,10.1000/1\n", "links.csv").posts[0].id == "links:1"
+    assert read('[{"id": "a", "title": "Rye", "doi": "10.1000/1"}]').posts[0].id == "a"
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (
+            "<div><style>p {}</style><p>Dense &amp; <b>so</b>ur</p>Rye<br>loaf",
+            "Dense & sour\nRye\nloaf",
+        ),
+        ("Use <b>vector<int></b> &amp; more", "Use vector<int> & more"),
+        ("a < b &amp; <T>", "a < b &amp; <T>"),
+        ("<div>" * 5_000 + "deep</div>", "deep"),
+    ],
+    ids=range(4),
+)
+def test_html_in_a_text_is_made_plain_but_not_in_tagrecs_own(read, written, text):
+    assert read(json.dumps([{"title": "A", "content": written}])).posts[0].text == text
+    assert read(json.dumps([{"title": "A", "text": written}])).posts[0].text == written
+
+
+def test_zoteros_automatic_tags_in_json_are_not_the_users(tags):
+    item = {"title": "A", "tags": [{"tag": "mine"}, {"tag": "Auto", "type": 1}]}
+    assert tags(json.dumps({"config": {}, "items": [item]})) == [["mine"]]
+
+
+@pytest.mark.parametrize("key", ["children", "links", "saved"])
+def test_folders_in_unknown_json_are_refused(read, key):
+    folder = {"name": "Bread", key: [{"title": "Rye", "url": "https://a.test", "tags": ["a"]}]}
+    with pytest.raises(InputError, match=f"folder, with more items under '{key}'"):
+        read(json.dumps([folder]))
+
+
+def test_a_post_with_a_list_of_authors_is_no_folder(read):
+    (post,) = read('[{"title": "Rye", "authors": [{"name": "A", "url": "https://a.test"}]}]').posts
+    assert post.title == "Rye"

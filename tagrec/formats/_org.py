@@ -1,0 +1,61 @@
+"""Org-mode notes. A file is one post, with the tags of the file and of its headlines."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tagrec.formats import _notes
+from tagrec.formats._reading import ReadOptions, Row
+from tagrec.formats._slots import Editor, Slot, line_end
+from tagrec.formats._source import Source
+
+_TAG = r"[\w@#%-]++"
+_KEYWORD = re.compile(r"(?im)^[\ufeff \t]*+#\+(\w++):[ \t]*+([^\r\n]*+)")
+_HEADLINE_TAGS = re.compile(rf"(?m)^(\*++ .*?)(?<=[ \t]):((?:{_TAG}:)++)[ \t]*+$")
+_DRAWER_LINE = re.compile(r"(?m)^[ \t]*+:[\w-]++:(?:[ \t].*)?$")
+_TOP_DRAWER = re.compile(
+    r"(?i)\ufeff?(?:\s*+:PROPERTIES:(?:\s++:(?!END:)[^\r\n]*+)*+\s++:END:\s*+)?"
+)
+# `#+tags:` lists the tags that headlines may have, and is none of the note's.
+_TAG_KEYWORDS = ("filetags", "roam_tags", "hugo_tags")
+# These tell Org what to do, and name no topic.
+_COMMANDS = re.compile("ARCHIVE|ATTACH|BMCOL|B_[a-zA-Z]+|crypt|export|ignore|noexport|toc|TOC")
+
+
+def row(note: str, source: Source) -> Row:
+    keywords: dict[str, list[str]] = {}
+    for key, value in _KEYWORD.findall(note):
+        keywords.setdefault(key.lower(), []).append(value)
+    chosen = source.options.columns.get("tags")
+    keys = [chosen.lower()] if chosen else _TAG_KEYWORDS
+    lists = [value for key in keys for value in keywords.get(key, ())]
+    lists += [tags for _, tags in _HEADLINE_TAGS.findall(note)]
+    tags = [quoted or tag for t in lists for quoted, tag in re.findall(r'"([^"]+)"|([^\s:,]+)', t)]
+    day = re.search(r"\d{4}-\d\d-\d\d", " ".join(keywords.get("date", ())))
+    return _notes.row(
+        source,
+        title=" ".join(keywords.get("title", ())),
+        text=_DRAWER_LINE.sub("", _KEYWORD.sub("", _HEADLINE_TAGS.sub(r"\1", note))),
+        tags=[tag for tag in tags if not _COMMANDS.fullmatch(tag)],
+        time=day and day[0],
+    )
+
+
+def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
+    key = options.columns.get("tags", "filetags")
+    lines = {found[1].lower(): found for found in _KEYWORD.finditer(note)}
+    if "tags" in lines and key != "tags":
+        yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
+        return
+    # Org-roam's drawer must stay at the very top.
+    drawer = _TOP_DRAWER.match(note)
+    at, before, after = drawer.end() if drawer else 0, f"#+{key}: ", line_end(note)
+    if title := lines.get("title"):
+        at, before, after = title.end(), f"{after}{before}", ""
+
+    def fill(tags: Sequence[str], _: str) -> str:
+        return f"{before}:{':'.join(tags)}:{after}"
+
+    yield Slot(0, len(note), (at, at), fill)
+
+
+EDITOR = Editor(_slots, holds=lambda tag: bool(re.fullmatch(r"[\w@#%]+", tag)), is_one_item=True)
