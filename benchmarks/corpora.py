@@ -14,6 +14,8 @@ Post = dict[str, Any]
 K = 5
 # Bags of words, not text as people write it, so they count towards no mean of accuracy.
 SPEED_ONLY = {"citeulike-t-bow"}
+_FINNISH = {"annif-archaeology", "makupalat-fi"}
+_ANSWERS = ("tags", "uris")
 
 
 def names(folder: Path) -> list[str]:
@@ -24,7 +26,7 @@ def names(folder: Path) -> list[str]:
 
 def language(name: str) -> str:
     """For a peer that must be told."""
-    return "finnish" if name == "annif-archaeology" else "english"
+    return "finnish" if name in _FINNISH else "english"
 
 
 def load(folder: Path, name: str, part: str, limit: int | None = None) -> list[Post]:
@@ -35,7 +37,7 @@ def load(folder: Path, name: str, part: str, limit: int | None = None) -> list[P
 
 def questions(posts: Iterable[Post]) -> list[Post]:
     """The posts as a system is asked about them: without their tags."""
-    return [{key: value for key, value in post.items() if key != "tags"} for post in posts]
+    return [{key: value for key, value in post.items() if key not in _ANSWERS} for post in posts]
 
 
 def distinct(tags: Iterable[str]) -> list[str]:

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from benchmarks import corpora, plot, report, scratch_neo4j
+from benchmarks.processes import compile_kernels
 from benchmarks.runner import Runner
 from benchmarks.systems import TITLES
 from benchmarks.timing import timed
@@ -30,6 +31,9 @@ _ON_NEO4J = "tagrec-neo4j"
     multiple=True,
     type=click.Choice(list(TITLES)),
     help="Only this system. May be repeated.",
+)
+@click.option(
+    "--annif-corpus", multiple=True, help="Run Annif, which is slow, on this corpus only."
 )
 @click.option("--skip", multiple=True, metavar="SYSTEM:CORPUS", help="Leave out a slow pair.")
 @click.option(
@@ -59,6 +63,7 @@ def main(
     folder: Path,
     chosen: tuple[str, ...],
     systems: tuple[str, ...],
+    annif_corpus: tuple[str, ...],
     skip: tuple[str, ...],
     peers_python: Path,
     neo4j_corpus: tuple[str, ...],
@@ -77,23 +82,28 @@ def main(
     known = corpora.names(folder)
     if not known:
         raise click.UsageError(f"{folder} has no NAME.train.jsonl.gz.")
-    _check_among(known, chosen + neo4j_corpus)
+    _check_among(known, chosen + annif_corpus + neo4j_corpus)
     _check_among([f"{system}:{corpus}" for system, corpus in product(TITLES, known)], skip)
     # Not resolved: an environment's Python is a link, and its target has none of the packages.
     runner = Runner(folder, output / "logs", peers_python.absolute(), **settings)
     if not runner.neo4j and (neo4j_corpus or _ON_NEO4J in systems):
         raise click.UsageError("Say which Neo4j to use, with --neo4j.")
-    on_neo4j = (neo4j_corpus or known) if runner.neo4j else ()
+    only = {
+        "annif": annif_corpus or known,
+        _ON_NEO4J: (neo4j_corpus or known) if runner.neo4j else (),
+    }
     pairs = [
         (corpus, system)
         for corpus, system in product(chosen or known, systems or TITLES)
-        if not report_only and (system != _ON_NEO4J or corpus in on_neo4j)
+        if not report_only and corpus in only.get(system, known)
     ]
     if runner.neo4j:
         scratch_neo4j.require_empty(runner.neo4j)
     runner.logs.mkdir(parents=True, exist_ok=True)
     saved = output / "results.json"
     results = json.loads(saved.read_text()) if saved.exists() else {}
+    if pairs:
+        compile_kernels()
     run = _describe_run()
     for step, (corpus, system) in enumerate(pairs, 1):
         click.echo(f"[{step}/{len(pairs)}] {TITLES[system]} on {corpus}: ", nl=False, err=True)

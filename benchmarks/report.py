@@ -19,6 +19,7 @@ MEASURES = {
     "single_ms": "One suggestion, median (ms)",
     "command_s": "One command from a cold process (s)",
     "memory_mb": "Peak memory while answering (MiB)",
+    "start_s": "Imports and warming up, before the other clocks start (s)",
 }
 _BEST_PEER = "best peer"
 _MISSING = "–"
@@ -32,7 +33,6 @@ class Lead:
     measure: str
     ours: str
     peer: str
-    target: float
 
     @property
     def heading(self) -> str:
@@ -50,23 +50,19 @@ class Lead:
 
 LEADS = {
     "The default method's lead": [
-        Lead("F1@5", "f1", "tagrec", _BEST_PEER, 1.1),
-        Lead("Batch", "batch_ms", "tagrec", "omikuji", 2),
-        Lead("Batch", "batch_ms", "tagrec", "annif", 30),
-        Lead("Learning", "learn_s", "tagrec", "omikuji", 2),
-        Lead("Learning", "learn_s", "tagrec", "annif", 5),
-        Lead("Command", "command_s", "tagrec", "annif", 5),
-        Lead("Memory", "memory_mb", "tagrec", "annif", 2),
-        Lead("One suggestion through Neo4j", "single_ms", "tagrec-neo4j", "annif", 2),
+        Lead("F1@5", "f1", "tagrec", _BEST_PEER),
+        Lead("Batch", "batch_ms", "tagrec", "omikuji"),
+        Lead("Batch", "batch_ms", "tagrec", "annif"),
+        Lead("Learning", "learn_s", "tagrec", "omikuji"),
+        Lead("Learning", "learn_s", "tagrec", "annif"),
+        Lead("Command", "command_s", "tagrec", "annif"),
+        Lead("Memory", "memory_mb", "tagrec", "annif"),
+        Lead("One suggestion through Neo4j", "single_ms", "tagrec-neo4j", "annif"),
     ],
     "The quick method's lead": [
-        Lead(what, measure, "tagrec-quick", peer, target)
+        Lead(what, measure, "tagrec-quick", peer)
         for peer in ("fasttext", "napkinxc")
-        for what, measure, target in [
-            ("F1@5", "f1", 1),
-            ("Learning", "learn_s", 2),
-            ("Batch", "batch_ms", 2),
-        ]
+        for what, measure in [("F1@5", "f1"), ("Learning", "learn_s"), ("Batch", "batch_ms")]
     ],
 }
 
@@ -105,7 +101,7 @@ def _figure(figures: Figures, measure: str) -> str:
 
 def _leads_table(results: Results, leads: list[Lead]) -> str:
     columns = {lead.heading: _lead_column(results, lead) for lead in leads}
-    return _columns_table([*results, "**Geometric mean**", "Target"], columns, len(results))
+    return _columns_table([*results, "**Geometric mean**", "Worst"], columns, len(results))
 
 
 def _lead_column(results: Results, lead: Lead) -> list[str]:
@@ -121,10 +117,9 @@ def _lead_column(results: Results, lead: Lead) -> list[str]:
             cells.append(f"{number(ratio)}x")
             counted.append(ratio)
     if not counted:
-        return [*cells, _MISSING, f"{lead.target:g}x"]
+        return [*cells, _MISSING, _MISSING]
     mean = geometric_mean(counted) if all(counted) else 0
-    verdict = "met" if mean >= lead.target else "missed"
-    return [*cells, f"**{number(mean)}x**", f"{lead.target:g}x, {verdict}"]
+    return [*cells, f"**{number(mean)}x**", f"{number(min(counted))}x"]
 
 
 def _columns_table(labels: list[str], columns: dict[str, list[str]], corpora: int) -> str:

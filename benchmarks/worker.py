@@ -3,8 +3,9 @@
 Figures go to a file as they are measured, so those before a time-out or a crash are kept.
 """
 
+import gc
 import json
-import resource
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -47,16 +48,23 @@ class Job:
 def learn_and_answer(job: Job) -> Figures:
     train, test = job.posts("train"), job.posts("test")
     questions = corpora.questions(test)
-    _warm_up(job, train[:_WARM_UP_POSTS])
+    yield "start_s", timed(lambda: _warm_up(job, train[:_WARM_UP_POSTS]))[0]
     with closing(job.new_system("model")) as system:
+        (first,) = corpora.questions(train[-1:])
+        gc.collect()
         yield "learning_since", time.time()
-        yield "learn_s", timed(lambda: (system.learn(train), system.suggest(questions[0])))[0]
-        # From the far end, so that a sampled batch meets words that no cache has seen.
-        singles = reversed(questions[-_SINGLE_POSTS:])
-        yield "single_ms", 1000 * median_seconds(system.suggest, singles)
-        batch = questions[: job.sample] if isinstance(system, Sampled) else questions
+        yield "learn_s", timed(lambda: (system.learn(train), system.suggest(first)))[0]
+        # No post is timed twice, or the second time would find its words in a cache.
+        cut = len(questions) - min(_SINGLE_POSTS, len(questions) // 4 + 1)
+        batch, singles = questions[:cut], questions[cut:]
+        batch = batch[: job.sample] if isinstance(system, Sampled) else batch
+        gc.collect()
         seconds, answers = timed(lambda: system.suggest_many(batch))
         yield "batch_ms", 1000 * seconds / len(batch)
+        yield (
+            "single_ms",
+            1000 * median_seconds(lambda q: answers.append(system.suggest(q)), singles),
+        )
         attempts = system.attempts(questions) if isinstance(system, Sampled) else [answers]
         if scores := [corpora.f1_at_5(test, attempt) for attempt in attempts]:
             yield "f1", max(scores)
@@ -70,14 +78,21 @@ def serve(job: Job) -> Figures:
     with closing(system):
         system.load()
         _answer_both_ways(system, questions)
-    yield "memory_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    yield "memory_mb", _peak_megabytes()
     titles = (post.get("title") or post.get("text", "")[:200] for post in questions)
     runs = islice(filter(None, titles), _COMMAND_RUNS)
     yield "command_s", median_seconds(system.run_command, runs, _COMMAND_SECONDS)
 
 
+def _peak_megabytes() -> float:
+    """Not from getrusage, whose peak starts at that of the parent process."""
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(kilobytes) / 1024
+
+
 def _warm_up(job: Job, posts: list[Post]) -> None:
     """Get lazy imports and the loading of compiled code out of the way."""
+    system_class(job.system).load_code()
     # Annif may refuse so few posts. A real fault shows again in the timed run.
     with closing(job.new_system("warm-up")) as system, suppress(Exception):
         system.learn(posts)

@@ -49,10 +49,11 @@ def test_a_missing_answer_is_an_error():
 
 
 def test_questions_hide_the_tags():
-    assert corpora.questions([{"title": "Rye", "tags": ["bread"]}]) == [{"title": "Rye"}]
+    post = {"title": "Rye", "tags": ["bread"], "uris": ["http://tags.example/bread"]}
+    assert corpora.questions([post]) == [{"title": "Rye"}]
 
 
-def test_the_table_gives_ratios_means_and_verdicts():
+def test_the_table_gives_ratios_their_means_and_the_worst():
     lines = report.markdown(RESULTS).splitlines()
     header = "F1@5: best peer | Batch: Omikuji | Batch: Annif | Learning: Omikuji | Learning: Annif"
     start = lines.index(f"| Corpus | {header} |")
@@ -61,7 +62,7 @@ def test_the_table_gives_ratios_means_and_verdicts():
         "| large | 0.800x | 2.00x | 80.0x | 9.00x | 8.00x |",
         "| huge | – | 4.00x | – | 3.00x | > 42.5x |",
         "| **Geometric mean** | **1.00x** | **2.00x** | **40.0x** | **3.00x** | **4.00x** |",
-        "| Target | 1.1x, missed | 2x, met | 30x, met | 2x, met | 5x, missed |",
+        "| Worst | 0.800x | 1.00x | 20.0x | 1.00x | 2.00x |",
     ]
     assert "| huge | 4.00 | > 170 | 12.0 |" in lines
     assert "- Annif on huge: stopped after 180 s." in lines

@@ -37,6 +37,10 @@ class System(ABC):
         self.language = language
         folder.mkdir(parents=True, exist_ok=True)
 
+    @staticmethod  # noqa: B027
+    def load_code() -> None:
+        """Load any compiled code that importing the system does not."""
+
     @abstractmethod
     def learn(self, posts: list[Post]) -> None: ...
 

@@ -17,12 +17,14 @@ CORES = len(os.sched_getaffinity(0))
 ID_FIELDS = ("user", "resource")
 
 _TEXT_WORDS = 400
+_CHARACTERS = 16 * _TEXT_WORDS  # tagrec too reads no more than it needs for those words
 _ID_WEIGHT = 0.7
 _find_words = re.compile(r"\w[\w+#]*").findall
 
 
 def terms(post: Post) -> list[str]:
-    title, text, url = (_find_words(post.get(key, "").lower()) for key in ("title", "text", "url"))
+    fields = (post.get(key, "")[:_CHARACTERS] for key in ("title", "text", "url"))
+    title, text, url = (_find_words(field.lower()) for field in fields)
     return [*title, *map("_".join, pairwise(title)), *text[:_TEXT_WORDS], *map("url_".__add__, url)]
 
 

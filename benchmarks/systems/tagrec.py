@@ -21,6 +21,12 @@ class Ranker(Served):
     method = "ranker"
     fit = True
 
+    @staticmethod
+    def load_code() -> None:
+        from benchmarks.processes import compile_kernels  # Its imports would count as memory.
+
+        compile_kernels()
+
     @property
     def store(self) -> str:
         return str(self.folder / "store.db")
