@@ -14,6 +14,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-k "not neo4j"` leaves out every test that would start one."""
+    for item in items:
+        if "neo4j_server" in item.fixturenames:
+            item.extra_keyword_matches.add("neo4j")
+
+
 def pytest_sessionfinish(session):
     """Neo4j and the browser are tested for real, so a skipped test is a failure."""
     if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):

@@ -14,7 +14,7 @@ EXTRAS = [
 
 
 def pins(name):
-    return dict(line.split("==") for line in (ROOT / name).read_text().split())
+    return dict(line.split()[0].split("==") for line in (ROOT / name).read_text().splitlines())
 
 
 @pytest.mark.parametrize(
@@ -23,9 +23,7 @@ def pins(name):
 def test_the_pins_meet_the_declared_dependencies(file, wanted):
     pinned = pins(file)
     for each in map(Requirement, wanted):
-        if each.name != "tagrec" and (
-            not each.marker or each.marker.evaluate({"sys_platform": "linux"})
-        ):
+        if each.name != "tagrec":
             assert pinned[canonicalize_name(each.name)] in each.specifier
 
 

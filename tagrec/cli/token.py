@@ -9,7 +9,8 @@ def command(new: bool) -> None:
     """Print the token that `tagrec serve` asks for.
 
     \b
-    Example:
+    Examples:
+      tagrec token
       curl -H "Authorization: Bearer $(tagrec token)" http://127.0.0.1:8000/api/status
     """
     if new and given_token():

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from tagrec import limits
 from tagrec.collection.near_duplicates import near_duplicates
-from tagrec.graph.store import Node
+from tagrec.explore.browse import Node
 from tagrec.server.exchange import collection, completer, no_content, reply
 from tagrec.server.limits import LISTED
 from tagrec.server.schemas import Body, QueryString, Tag
