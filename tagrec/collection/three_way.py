@@ -58,8 +58,10 @@ def first_base(kept: Kept, said: Post, format: str, rules: Rules) -> Post:
         else:
             is_news = new not in earlier and any(getattr(post, name) == present for post in alike)
         base[name] = present if new and is_news else new
-    known = rules.outcomes(tag for post in (kept.post, *others) for tag in post.tags)
-    return replace(said, **base, tags=tuple(t for t in said.tags if rules.outcome(t) in known))
+    heard = {fold(tag) for post in others for tag in post.tags}
+    removed = rules.outcomes(heard) - rules.outcomes(kept.post.tags)
+    old = [tag for tag in said.tags if fold(tag) in heard or rules.outcome(tag) in removed]
+    return replace(said, **base, tags=(*old,))
 
 
 def filled(said: Post, silent: Collection[str], base: Post) -> Post:
@@ -81,12 +83,11 @@ def _retagged(kept: Kept, base: Post, said: Post, rules: Rules) -> Kept:
     else:
         old, new = ({fold(tag): tag for tag in post.tags} for post in (base, said))
         removed = old.keys() - new.keys()
-        gone = rules.outcomes(base.tags) - rules.outcomes(said.tags)
-        staying = [t for t in tags if fold(t) not in removed and rules.outcome(t) not in gone]
-        # A tag whose other spelling went is still wanted, and one that was respelt follows suit.
-        orphaned = rules.outcomes(tags) - rules.outcomes(staying)
+        # A source such as an export knows a tag by the name that a merge has given it.
+        renamed = rules.outcomes(removed - {*map(fold, tags)}) - rules.outcomes(said.tags)
+        staying = [t for t in tags if fold(t) not in removed and rules.outcome(t) not in renamed]
         respelt = [new.get(fold(tag), tag) if tag in base.tags else tag for tag in staying]
-        added = [t for key, t in new.items() if key not in old or rules.outcome(t) in orphaned]
+        added = [tag for key, tag in new.items() if key not in old]
         tags = distinct([*respelt, *added])
         tags = said.tags if {*tags} == {*said.tags} else tags
     return rules.applied(plain._replace(post=plain.post.with_tags(tags)))

@@ -35,7 +35,8 @@ def undo_import(store: Store, run_id: str = "", progress: Progress = lambda done
     for done, some in write_in_batches(store, [*dict.fromkeys(ids)], partial(_undo, run=run)):
         outcomes += some
         progress(done)
-    store.write(partial(_strike, run=run))
+    in_use = {source_id for source_id in run.sources if sources.size(store, source_id)}
+    store.write(partial(_strike, run=run, in_use=in_use))
     return Undone(run.id, run.addresses, *map(outcomes.count, ("removed", "restored", "kept")))
 
 
@@ -64,6 +65,8 @@ def _undo(transaction: Transaction, ids: Sequence[str], run: Run) -> list[str]:
             outcomes += ["restored"] * (not stored or stored.post != kept.post)
         elif kept.origins or APPLIED in kept.notes or not _is_as_left(kept, first, rules):
             outcomes.append("kept")
+            # Its source must still know it, or the next reading would double it.
+            draft.put(kept._replace(origins=(stored or kept).origins))
         else:
             outcomes.append("removed")
             draft.remove(post_id)
@@ -94,11 +97,13 @@ def _is_as_left(kept: Kept, step: Step, rules: Rules) -> bool:
     return is_tagged_alike and post.with_tags(()) == left.with_tags(())
 
 
-def _strike(transaction: Transaction, run: Run) -> None:
+def _strike(transaction: Transaction, run: Run, in_use: set[str]) -> None:
     known = sources.stored(transaction)
     for source_id in known.keys() & run.sources.keys():
         stamps.clear(transaction, known, known[source_id])
     before = {key: Source(**was) if was else None for key, was in run.sources.items()}
+    for source_id in in_use & known.keys():
+        before[source_id] = before[source_id] or known[source_id]._replace(mirror=None)
     sources.update(transaction, before)
     import_log.save(
         transaction, [each for each in import_log.stored(transaction) if each.id != run.id]
