@@ -23,18 +23,18 @@ import click
 
 import tagrec
 from benchmarks import scratch_neo4j
+from benchmarks.kill_scenes import Notes, OldStore, Vault
 from benchmarks.processes import compile_kernels
 from benchmarks.report import table
-from tagrec import apply, formats
+from benchmarks.timing import timed
 from tagrec.collection import recount
-from tagrec.collection.import_run import APPLIED
 from tagrec.demo import demo_posts
 from tagrec.graph.embedded import snapshot
 from tagrec.maintenance import check
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 
-ACTIVITIES = ("learn", "forget", "fit", "apply", "serve", "recount")
+ACTIVITIES = ("learn", "forget", "fit", "apply", "serve", "recount", "sync", "undo", "upgrade")
 _CLIENTS = 3
 _NOTES = 8
 _STEPS = 150
@@ -42,42 +42,6 @@ _SECRET = re.compile(rb"zq[a-z]{10}")
 
 Change = dict[str, Post | None]
 """Posts to learn, by id. None forgets one."""
-
-
-class Notes:
-    """A folder of untagged Markdown notes, which `apply` tags and `undo` restores."""
-
-    def __init__(self, folder: Path, titles: list[str]) -> None:
-        self._folder = folder
-        folder.mkdir()
-        for number, title in enumerate(titles):
-            (folder / f"{number}.md").write_text(f"# {title}\n")
-        self._original = self._contents()
-
-    def tag(self, recommender: Recommender) -> None:
-        plan = apply.propose(recommender, apply.Files(recommender, self._folder), confidence=0)
-        if not apply.write(recommender, plan).done:
-            raise click.ClickException("`apply` tagged no note.")
-
-    def undo(self, recommender: Recommender) -> None:
-        apply.undo(recommender, apply.Files(recommender, self._folder))
-
-    def faults(self, recommender: Recommender) -> list[str]:
-        """Tags that tagrec wrote must stay unlearnt, and one undo must take them all back."""
-        ids = [post.id for post in formats.read(self._folder).posts]
-        recommender.imports.learn(self._folder, fit=False)
-        is_learnt = any(post and post.tags for post in map(recommender.get, ids))
-        self.undo(recommender)
-        found = {
-            "an applied tag was learnt": is_learnt,
-            "a note was not restored": self._contents() != self._original,
-            "a note is still marked": recommender.annotated(APPLIED),
-        }
-        recommender.imports.forget_source(self._folder)
-        return [fault for fault, is_found in found.items() if is_found]
-
-    def _contents(self) -> dict[Path, bytes]:
-        return {file: file.read_bytes() for file in self._folder.iterdir()}
 
 
 class Campaign:
@@ -88,12 +52,16 @@ class Campaign:
         self._chance = random.Random(seed)
         self._samples = [post for post in demo_posts() if post.tags]
         self._notes = Notes(folder / "notes", [post.title for post in self._samples[:_NOTES]])
+        notes = [post.with_id(f"note {n}") for n, post in enumerate(self._samples[: size // 4])]
+        self._vault = Vault(folder / "vault", notes)
         self._posts: dict[str, Post] = {}
         self._forgotten: set[bytes] = set()
         self._top_up()
 
     def kill_during(self, activity: str) -> tuple[int, list[str]]:
         """Returns how many changes were acknowledged before the kill, and what is wrong after."""
+        if activity in ("sync", "undo"):
+            return self._kill_import(activity)
         done, doubtful = self._serve() if activity == "serve" else self._work(activity)
         for change in done:
             self._note(change)
@@ -115,6 +83,40 @@ class Campaign:
             if self._forgotten.intersection(_SECRET.findall(stored)):
                 wrong.append("a forgotten word")
         return len(done), wrong
+
+    def _kill_import(self, activity: str) -> tuple[int, list[str]]:
+        with tagrec.open(self._address) as recommender:
+            self._vault.prepare(recommender)
+
+        def victim(acknowledge: Callable[[], object]) -> None:
+            recommender = self._open()
+            recommender.store.batch_size = max(2, self._size // 40)
+            for is_first in (
+                True,
+                False,
+            ):  # The first round sets the pace, and the kill falls in the second.
+                if activity == "undo":
+                    self._vault.sync(recommender)
+                acknowledge()
+                getattr(self._vault, activity)(recommender)
+                acknowledge()
+                if activity == "sync" and is_first:
+                    self._vault.undo(recommender)
+
+        acknowledged: list[int] = []
+        with _doomed(victim, acknowledged) as wait_for_call:
+            seconds, _ = timed(wait_for_call)
+            wait_for_call()
+            time.sleep(self._chance.uniform(0, seconds))
+        with tagrec.open(self._address) as recommender:
+            recommender.store.write(lambda transaction: None)  # Waits for a commit under way.
+            wrong = [
+                *check.faults(recommender.store),
+                *self._vault.faults(recommender, activity == "sync"),
+            ]
+            if {post.id: post for post in recommender.posts()} != self._posts:
+                wrong.append("acknowledged posts")
+        return len(acknowledged[2:]), wrong
 
     def _work(self, activity: str) -> tuple[list[Change], Change]:
         chance, known = self._chance, [*self._posts]
@@ -220,6 +222,22 @@ class Campaign:
         return "zq" + "".join(self._chance.choices("bcdfghjkmnpqrtvwx", k=10))
 
 
+def _kill_upgrade(old: OldStore, chance: random.Random) -> tuple[int, list[str]]:
+    def victim(acknowledge: Callable[[], object]) -> None:
+        acknowledge()
+        tagrec.open(old.address)
+        acknowledge()
+
+    old.prepare()
+    with _doomed(victim, []) as wait_for_call:
+        seconds, _ = timed(wait_for_call)
+    old.prepare()
+    acknowledged: list[int] = []
+    with _doomed(victim, acknowledged):
+        time.sleep(chance.uniform(0, seconds))
+    return len(acknowledged), old.faults()
+
+
 @contextmanager
 def _doomed(
     victim: Callable[[Callable[[], object]], None], acknowledged: list[int]
@@ -278,7 +296,7 @@ def _request(port: int, method: str, path: str, body: bytes | None = None) -> No
 @click.option("--seed", default=0)
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
 def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None) -> None:
-    """Kill tagrec while it learns, forgets, fits, applies tags, serves and recounts.
+    """Kill tagrec in the middle of each kind of work, and look for anything lost.
 
     After each kill the store must open, hold just what was acknowledged, equal a recount of its
     posts, answer, and hold no word of a forgotten post. After `apply`, one undo must restore every
@@ -300,8 +318,14 @@ def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None)
         campaign = Campaign(neo4j or str(Path(folder, "store.db")), Path(folder), posts, seed)
         gc.freeze()
         activities = [activity for activity in ACTIVITIES if activity != skip]
-        for number, activity in enumerate(islice(cycle(activities), kills), 1):
-            done, wrong = campaign.kill_during(activity)
+        old, chance = OldStore(Path(folder, "old"), neo4j), random.Random(seed)
+        # Neo4j has one database, so the upgrades come last.
+        order = sorted(islice(cycle(activities), kills), key="upgrade".__eq__)
+        for number, activity in enumerate(order, 1):
+            is_upgrade = activity == "upgrade"
+            done, wrong = (
+                _kill_upgrade(old, chance) if is_upgrade else campaign.kill_during(activity)
+            )
             made[activity] += 1
             acknowledged[activity] += done
             if wrong:

@@ -7,9 +7,10 @@
 """
 
 import os
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
-from tagrec.errors import TagrecError
+from tagrec.errors import ReadOnlyStoreError, TagrecError
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 
@@ -28,10 +29,13 @@ def open(store: str | os.PathLike[str] | None = None, *, background: bool = Fals
     from tagrec.graph import open_store
     from tagrec.recommender import Recommender
 
-    opened = open_store(store)
     try:
-        recount.bring_up_to_date(opened)
-    except BaseException:
-        opened.close()
-        raise
+        with ExitStack() as on_failure:
+            opened = on_failure.enter_context(closing(open_store(store)))
+            recount.bring_up_to_date(opened)
+            on_failure.pop_all()
+    except ReadOnlyStoreError as refusal:
+        from tagrec.maintenance.read_only import upgraded_copy
+
+        opened = upgraded_copy(refusal)
     return Recommender(opened, background=background)

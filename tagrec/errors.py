@@ -1,5 +1,7 @@
 """One family of errors. Each message is a single line that says what to do next."""
 
+from pathlib import Path
+
 
 class TagrecError(Exception):
     """Something that the user can put right."""
@@ -36,6 +38,19 @@ class DamagedStoreError(StoreError):
         return (
             f"The store {self.address} is damaged or cut short."
             " Run `tagrec check --repair` on it, or restore a backup."
+        )
+
+
+class ReadOnlyStoreError(StoreError):
+    """A store's file that cannot be written."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __str__(self) -> str:
+        return (
+            f"Cannot use the store {self.path}: it or its folder is read-only. Make both writable."
         )
 
 

@@ -220,3 +220,53 @@ def test_the_command_line(notes, contents):
     assert run("--write", "--undo").exit_code == 2
     (notes / "code/generators.md").chmod(0o444)
     assert run("--write").exit_code == 1
+
+
+@pytest.mark.parametrize("is_read_first", [True, False])
+@pytest.mark.parametrize("moved", ["the note", "its folder", "the vault"])
+def test_written_tags_stay_unlearnt_and_can_be_undone_after_a_rename(
+    embedded, notes, moved, is_read_first
+):
+    (note := notes / "code/untitled.md").write_text("Python decorators, once more\n")
+    embedded.imports.learn(notes)
+    apply.write(embedded, plan(embedded, notes))
+    posts, tagged = embedded.state.posts, embedded.state.tagged
+    if moved == "the note":
+        note = note.rename(note.with_name("wrappers.md"))
+    elif moved == "its folder":
+        note = note.parent.rename(notes / "programs") / note.name
+    else:
+        notes = notes.rename(notes.with_name("vault"))
+        note = notes / "code/untitled.md"
+    if is_read_first:
+        embedded.imports.sync(notes)
+    assert "python" in note.read_text()
+    assert len(undo(embedded, notes).done) == 3
+    assert note.read_text() == "Python decorators, once more\n"
+    assert (embedded.state.posts, embedded.state.tagged) == (posts, tagged)
+
+
+def test_a_renamed_library_keeps_its_history(embedded, notes):
+    (file := notes.parent / "library.bib").write_text(BIB)
+    embedded.imports.learn(notes, file)
+    apply.write(embedded, plan(embedded, file))
+    file = file.rename(file.with_name("papers.bib"))
+    assert (embedded.imports.learn(file).unchanged, embedded.state.tagged) == (2, 8)
+    assert (len(undo(embedded, file).done), file.read_text()) == (2, BIB)
+
+
+def test_undoing_the_users_own_tags_leaves_them_in_tagrec(embedded, notes):
+    embedded.imports.sync(notes)
+    embedded.learn([{**embedded.get(RYE).to_json(), "tags": ["rye"]}])
+    apply.write(embedded, plan(embedded, notes, only=[RYE]))
+    embedded.imports.sync(notes)
+    undo(embedded, notes)
+    embedded.imports.sync(notes)
+    assert embedded.get(RYE).tags == ("rye",)
+
+
+def test_a_forgotten_note_is_not_tagged_and_so_not_learnt_again(embedded, notes):
+    embedded.imports.learn(notes)
+    embedded.forget(RYE)
+    assert [*apply.write(embedded, plan(embedded, notes)).done] == [GENERATORS]
+    assert embedded.get(RYE) is None

@@ -157,3 +157,26 @@ def test_no_write_is_acknowledged_to_a_deleted_file(path, posts):
         path.unlink()
         with pytest.raises(StoreError, match="moved or deleted"):
             recommender.forget(posts[0].id)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE posts SET terms = zeroblob(length(terms)) WHERE position = 120",
+        "UPDATE posts SET terms = substr(terms, 17) WHERE position = 120",
+        "UPDATE removed SET terms = substr(terms, 9)",
+        "UPDATE spellings SET spelling = '' WHERE spelling = 'sourdough'",
+        "UPDATE settings SET value = CAST('[\"sourdough\"]' AS BLOB) WHERE name = 'never'",
+    ],
+)
+def test_damage_that_still_decodes_gives_no_answer(path, posts, sql, cli, damage):
+    with tagrec.open(path) as recommender:
+        recommender.never_suggest(["toread"])
+        recommender.learn([posts[0].with_tags(("edited",))], fit=False)
+    question = "suggest", "A sourdough starter", "-k", 3, "--store", path
+    assert "sourdough" in cli(*question).stdout
+    sql(damage)
+    refused = cli(*question)
+    assert (refused.exit_code, "tagrec check --repair" in refused.stderr) == (1, True)
+    assert cli("check", "--repair", "--store", path).exit_code == 0
+    assert "sourdough" in cli(*question).stdout

@@ -3,7 +3,7 @@
 import random
 import string
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -78,3 +78,14 @@ def test_the_largest_post_makes_a_bounded_graph(embedded):
     assert len(embedded.suggest(largest["title"], text=largest["text"], k=5)) == 5
     embedded.forget("largest")
     assert embedded.status()["edges"] == 0
+
+
+@pytest.mark.parametrize("years_later", [1, 80])
+def test_one_misdated_post_enters_no_undated_answer(embedded, posts, years_later):
+    def days_ago(days):
+        return (datetime.now(UTC) - timedelta(days=days)).isoformat()
+
+    embedded.learn(post.to_json() | {"time": days_ago(500 + n)} for n, post in enumerate(posts))
+    embedded.learn([{"title": "Zq", "tags": ["stray"], "time": days_ago(500 - 365 * years_later)}])
+    answers = embedded.suggest_many([{"title": post.title[:6]} for post in posts], k=5)
+    assert "stray" not in {suggestion.tag for answer in answers for suggestion in answer}

@@ -4,15 +4,14 @@ Each holds posts.jsonl, a note and a setting. The embedded one also has a snapsh
 removed and two learnt since. The Neo4j one lists every node and edge.
 """
 
-import gzip
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import orjson
 import pytest
 
 import tagrec
+from benchmarks import stored
 from tagrec.graph.store import FORMAT_VERSION
 from tagrec.maintenance import check
 from tagrec.post import Post
@@ -20,15 +19,6 @@ from tagrec.post import Post
 HERE = Path(__file__).parent
 POSTS = [*map(Post.loads, (HERE / "posts.jsonl").read_bytes().splitlines())]
 every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
-
-
-def unpacked(name):
-    return gzip.decompress((HERE / f"{name}.gz").read_bytes())
-
-
-def stored_file(folder, version):
-    (path := folder / "stored.db").write_bytes(unpacked(f"format-{version}.db"))
-    return path
 
 
 def assert_whole_and_usable(address):
@@ -45,20 +35,12 @@ def assert_whole_and_usable(address):
 
 @every_format
 def test_a_stored_file_opens(tmp_path, version):
-    assert_whole_and_usable(stored_file(tmp_path, version))
+    assert_whole_and_usable(stored.as_file(f"format-{version}", tmp_path / "stored.db"))
 
 
 @every_format
 def test_a_stored_neo4j_graph_opens(neo4j_address, cypher, version):
-    cypher(
-        """
-        UNWIND $nodes AS row CREATE (node:$(row.labels)) SET node = row.properties
-        WITH collect(node) AS nodes
-        UNWIND $edges AS row WITH row, nodes[row.start] AS start, nodes[row.end] AS end
-        CREATE (start)-[edge:$(row.type)]->(end) SET edge = row.properties
-        """,
-        **orjson.loads(unpacked(f"format-{version}.neo4j.json")),
-    )
+    stored.into_neo4j(f"format-{version}", cypher)
     assert_whole_and_usable(neo4j_address)
 
 
@@ -70,4 +52,7 @@ def test_the_layout_changes_only_with_the_version(tmp_path, embedded):
                 " LEFT JOIN pragma_table_info(part.name) AS field ORDER BY part.name, field.cid"
             ).fetchall()
 
-    assert layout(embedded.store.address) == layout(stored_file(tmp_path, FORMAT_VERSION))
+    names = "format-1", f"format-{FORMAT_VERSION}"
+    upgraded, present = (stored.as_file(name, tmp_path / name) for name in names)
+    tagrec.open(upgraded).close()
+    assert layout(embedded.store.address) == layout(upgraded) == layout(present)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tagrec import forks
-from tagrec.errors import DamagedStoreError, InputError, StoreError
+from tagrec.errors import DamagedStoreError, InputError, ReadOnlyStoreError, StoreError
 from tagrec.graph.embedded import upgrade
 from tagrec.graph.store import FORMAT_VERSION, check_format
 
@@ -25,7 +25,6 @@ _TRY_SECONDS = 0.01
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again; nothing was lost",
     sqlite3.SQLITE_IOERR: "the disk is full or failing. Check it and try again",
-    sqlite3.SQLITE_READONLY: "it or its folder is read-only. Make both writable",
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that it is a file that you may use",
     sqlite3.SQLITE_NOTADB: "it is not a tagrec store. Give --store another path",
     sqlite3.SQLITE_BUSY: "another process is using it. Try again when that is done",
@@ -125,7 +124,7 @@ def connect_to_read(path: Path) -> tuple[sqlite3.Connection, Stamp | None]:
 def connect_to_write(path: Path) -> sqlite3.Connection:
     # Asked first, or SQLite would leave read-only files that outlast the cause.
     if not _is_writable(path):
-        raise _unusable(path, _ADVICE[sqlite3.SQLITE_READONLY])
+        raise ReadOnlyStoreError(path)
     sql = connect(path, _TRY_SECONDS)
     try:
         for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
@@ -182,6 +181,8 @@ def explained(path: Path) -> Iterator[None]:
         is_bad_text = isinstance(error, sqlite3.OperationalError) and not code_of(error)
         if is_bad_text or code_of(error) == sqlite3.SQLITE_CORRUPT:
             raise DamagedStoreError(path) from error
+        if code_of(error) == sqlite3.SQLITE_READONLY:
+            raise ReadOnlyStoreError(path) from error
         if advice := _ADVICE.get(code_of(error)):
             raise _unusable(path, advice) from error
         raise
