@@ -46,6 +46,7 @@ def test_the_readmes_commands_run(_bookmarks):
     [
         ("README.md", "bread"),
         ("docs/usage.md", "bread"),
+        ("docs/sources.md", "320 []"),
         ("docs/formats.md", "netscape 320"),
         ("docs/evaluation.md", "ranker Estimate"),
     ],

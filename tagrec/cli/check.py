@@ -1,6 +1,13 @@
 import click
 
-from tagrec.cli._shared import collector_paused, open_existing, plural, progress_bar, store_option
+from tagrec.cli._shared import (
+    collector_paused,
+    open_existing,
+    plural,
+    printable,
+    progress_bar,
+    store_option,
+)
 from tagrec.errors import DamagedStoreError, StoreError
 
 
@@ -56,12 +63,14 @@ def _salvage(address: str) -> None:
     from tagrec.maintenance.salvage import salvage
 
     with progress_bar("Reading what is left"):
-        posts, expected, original = salvage(address)
+        posts, expected, original, settings = salvage(address)
     if expected is None:
         loss = "Some may be lost"
     else:
         loss = "None was lost" if posts == expected else f"Lost {plural(expected - posts, 'post')}"
     click.echo(f"Saved {plural(posts, 'post')} from the damaged file. {loss}.")
+    if settings:
+        click.echo(printable(f"These settings were damaged, and are reset: {', '.join(settings)}."))
     if posts != expected:
         click.echo("To get them back, learn their files again or restore a backup.")
     click.echo(f"The damaged file is kept as {original}. Delete it when you no longer need it.")

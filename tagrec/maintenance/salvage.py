@@ -17,6 +17,7 @@ from tagrec.collection.ledger import record_of
 from tagrec.errors import InputError, StoreError
 from tagrec.graph.embedded import file
 from tagrec.graph.embedded.drafts import new_store
+from tagrec.graph.embedded.rows import verified
 from tagrec.graph.store import UPGRADING, Record, Store, Transaction, legacy_history
 from tagrec.methods import FITTED
 from tagrec.post import Post
@@ -29,6 +30,7 @@ class Salvaged(NamedTuple):
     posts: int
     expected: int | None  # how many the store said it had, if that can be read
     original: Path  # where the damaged file is kept
+    settings: list[str]  # those that were damaged, and so are as in a new store
 
 
 def salvage(address: str) -> Salvaged:
@@ -39,21 +41,22 @@ def salvage(address: str) -> Salvaged:
         sql.executescript("PRAGMA writable_schema = ON; PRAGMA locking_mode = EXCLUSIVE")
         file.check_identity(sql, path)
         expected = _value(sql, "SELECT posts FROM collection")
-        posts = _rescue(sql, store, path.stat().st_size)
+        settings, lost = _values(sql, "settings")
+        posts = _rescue(sql, store, settings, path.stat().st_size)
         if not posts:
             raise StoreError(f"No post in {path} can be read. Restore a backup, or delete it.")
         sql.close()  # Moves its log into the file.
         shutil.copy2(path, original)
-    return Salvaged(posts, expected if (expected or 0) >= posts else None, original)
+    return Salvaged(
+        posts, expected if (expected or 0) >= posts else None, original, [*filter(_is_chosen, lost)]
+    )
 
 
-def _rescue(sql: sqlite3.Connection, store: Store, size: int) -> int:
+def _rescue(sql: sqlite3.Connection, store: Store, settings: dict[str, Any], size: int) -> int:
     def configure(transaction: Transaction) -> None:
-        for name, value in _values(sql, "settings").items():
-            # Fitted models are large, so the likeliest to be damaged, and are soon fitted again.
-            if not name.startswith(FITTED) and name != recount.JOB:
-                transaction.configure(name, value)
-        transaction.set_entries(_values(sql, "entries"))
+        for name in filter(_is_chosen, settings):
+            transaction.configure(name, settings[name])
+        transaction.set_entries(_values(sql, "entries")[0])
         if file.is_outdated(sql):
             transaction.configure(UPGRADING, True)
 
@@ -89,13 +92,19 @@ def _record(post: Post, notes: dict[str, Any], history: Any) -> Record:
     return record_of(Kept(post, notes))
 
 
-def _values(sql: sqlite3.Connection, table: str) -> dict[str, Any]:
+def _values(sql: sqlite3.Connection, table: str) -> tuple[dict[str, Any], list[str]]:
+    """Those that are sound, and the names of the others. Format 1 has no checksums."""
+    rows = [row for row in _rows(sql, f"SELECT * FROM {table}") if isinstance(row[0], str)]
     values = {}
-    for name, value in _rows(sql, f"SELECT name, value FROM {table}"):
-        if isinstance(name, str):
-            with suppress(*_UNREADABLE):
-                values[name] = orjson.loads(value)
-    return values
+    for name, value, *checksum in rows:
+        with suppress(*_UNREADABLE):
+            values[name] = orjson.loads(verified(value, *checksum) if checksum else value)
+    return values, [name for name, *_ in rows if name not in values]
+
+
+def _is_chosen(setting: str) -> bool:
+    """Fitted models are soon fitted again."""
+    return not setting.startswith(FITTED) and setting != recount.JOB
 
 
 def _notes(stored: Any) -> dict[str, Any]:
