@@ -303,6 +303,12 @@ class Recommender:
         if (scorer := self._method(method)).fits:
             refit.fit(self.store, scorer)
 
+    def warm_up(self) -> None:
+        """Load the graph and the default method, so that no later question waits for them."""
+        self.store.warm_up()
+        if self.state.tagged:
+            self.suggest("Any title", k=1)
+
     def close(self) -> None:
         with self._fitting:
             self.store.close()

@@ -214,6 +214,9 @@ class Store(Protocol):
     def settle(self, *, thoroughly: bool = False) -> None:
         """Tidy up after writes, if that is due. `thoroughly` wipes forgotten posts at once."""
 
+    def warm_up(self) -> None:
+        """Load now what a process that asks many questions would load in the middle of one."""
+
     def verify(self) -> None:
         """Raise DamagedStoreError if what lies beneath the posts and the graph is damaged."""
 

@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from threading import Lock
 from typing import Generic, TypeVar
 
 import orjson
 
-from tagrec import limits
+from tagrec import forks, limits
 from tagrec.analysis.terms import Analyser
 from tagrec.batching import batches
 from tagrec.errors import InputError, ServiceError
@@ -39,7 +38,7 @@ class Loaded(Generic[T]):
     def __init__(self, variable: str, load: Callable[[str, Analyser], T]) -> None:
         self._variable, self._load = variable, load
         self._loaded: tuple[object, T] | None = None
-        self._lock = Lock()
+        self._lock = forks.Lock()
 
     @contextmanager
     def of(self, analyser: Analyser) -> Iterator[T]:

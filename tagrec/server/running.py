@@ -6,13 +6,12 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import tagrec
 from tagrec import kernels
-from tagrec.errors import EmptyStoreError, InputError
+from tagrec.errors import InputError
 from tagrec.server import gateway, limits
 from tagrec.server.workers import run as run_workers
 
@@ -73,8 +72,7 @@ def _work(
 ) -> None:
     kernels.use_compiled(background=True)
     with tagrec.open(store, background=True) as recommender:
-        with suppress(EmptyStoreError):
-            recommender.suggest("Load the graph", k=1)
+        recommender.warm_up()
         app = make_app(recommender)
         gc.freeze()  # or each full collection would walk all that was loaded
         gateway.serve(app, listener, should_stop, shared=shared)

@@ -95,6 +95,10 @@ class EmbeddedStore:
             self._try_to_save_snapshot()
 
     @_uses_the_file
+    def warm_up(self) -> None:
+        self._read(lambda reader: reader.counts)
+
+    @_uses_the_file
     def verify(self) -> None:
         found = self._read(lambda reader: reader.sql.execute("PRAGMA integrity_check").fetchall())
         if found != [("ok",)]:

@@ -97,6 +97,9 @@ class Neo4jStore:
     def settle(self, *, thoroughly: bool = False) -> None:
         """Neo4j's graph is always up to date."""
 
+    def warm_up(self) -> None:
+        """The graph stays in Neo4j."""
+
     def verify(self) -> None:
         """Its files are Neo4j's own to check."""
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Lock
 from typing import Generic, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
+from tagrec import forks
 from tagrec.analysis.terms import Analyser
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Selection, View
@@ -50,7 +50,8 @@ class Mirror(Generic[IndexT]):
         self._new_index = new_index
         self._copy: _Copy[IndexT] | None = None
         self._for_fitting: WeakKeyDictionary[View, _Copy[IndexT]] = WeakKeyDictionary()
-        self._lock, self._fitting_lock = Lock(), Lock()  # A fit must not hold up answers.
+        self._lock = forks.Lock()
+        self._fitting_lock = forks.Lock()  # A fit must not hold up answers.
 
     @contextmanager
     def of(self, view: View) -> Iterator[IndexT]:

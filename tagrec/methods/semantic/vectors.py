@@ -4,11 +4,11 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from threading import Lock
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from tagrec import forks
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.batching import batches
 from tagrec.errors import StoreError
@@ -36,7 +36,7 @@ class Vectors:
         self.known: dict[str, bytes] = {}  # by a hash of the model and the text
         self._saved: set[str] = set()
         self._unseen = Selection(tagged=True, limit=2_000)
-        self._lock = Lock()
+        self._lock = forks.Lock()
 
     def of(self, texts: Sequence[str], *, remember: bool = True) -> Floats:
         keys = [*map(self._key, texts)]

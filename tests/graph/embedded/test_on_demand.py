@@ -89,6 +89,13 @@ def test_a_process_that_keeps_asking_loads_the_graph_and_answers_the_same(large)
         assert recommender.store._readers.shared.replica.newest
 
 
+def test_a_server_can_load_the_graph_before_its_first_question(large):
+    with tagrec.open(large) as recommender:
+        recommender.warm_up()
+        assert recommender.store._readers.shared.asks == 0
+        assert recommender.suggest("ba bi bo", k=5)
+
+
 @pytest.mark.parametrize("limit", ["_MOST_TERMS", "_MOST_EDGES"])
 def test_past_its_limits_the_graph_is_loaded(large, monkeypatch, limit):
     monkeypatch.setattr(on_demand, limit, 100)
