@@ -16,7 +16,16 @@ from tagrec.collection.delivery import Delivery
 from tagrec.collection.matching import match
 from tagrec.collection.sources import Source
 from tagrec.errors import InputError
-from tagrec.formats import EditableFile, Reading, ReadOptions, Skipped, Splice, is_note, list_folder
+from tagrec.formats import (
+    EditableFile,
+    Reading,
+    ReadOptions,
+    Skipped,
+    Spellings,
+    Splice,
+    is_note,
+    list_folder,
+)
 from tagrec.post import Post
 
 if TYPE_CHECKING:
@@ -45,14 +54,19 @@ class Files:
         self._root = self._path if self._is_folder else self._path.parent
         self._options = options or ReadOptions()
         self._planned: dict[str, _Row] = {}
+        self._spellings = Spellings(())
         self._delivery = Delivery(self._source, [])
         self.key = self._path.as_uri()
         self.problems: list[str] = []
 
     def backlog(self) -> list[Post]:
-        self._planned = {id: row for id, row in self._read_all().items() if not row.post.tags}
-        obstacles = (row.file.obstacle for row in self._planned.values())
-        self.problems += filter(None, dict.fromkeys(obstacles))
+        rows = self._read_all()
+        self._planned = {id: row for id, row in rows.items() if not row.post.tags}
+        notes = (row.post for row in rows.values() if is_note(row.name))
+        self._spellings = Spellings(tag for note in notes for tag in note.tags)
+        for name, file in {row.name: row.file for row in self._planned.values()}.items():
+            if remark := file.obstacle or file.caution:
+                self.problems.append(f"{name}: {remark}")
         return [row.post for row in self._planned.values()]
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
@@ -68,7 +82,8 @@ class Files:
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
         file = self._planned[post.id].file
-        return (tag,) if file.obstacle or file.holds(tag) else ()
+        spellings = self._spellings.of(tag)
+        return tuple(spelt for spelt in spellings if file.obstacle or file.holds(spelt))[:1]
 
     def edits(self, tags: Tags, outcome: Outcome) -> Iterator[Edit]:
         by_file: dict[str, dict[str, _Row]] = {}

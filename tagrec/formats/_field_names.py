@@ -56,6 +56,8 @@ _WEB_OF_SCIENCE = {
     "ab": "abstract",
     "di": "doi",
 }
+# These hold no field, but show which program wrote the table.
+SIGNS = {"pt", "so", "ti"}
 
 Columns = dict[str, list[str]]
 
@@ -67,7 +69,7 @@ def plain(name: str) -> str:
 
 
 def is_web_of_science(names: Iterable[str]) -> bool:
-    return {"pt", "ti", "so"} <= set(map(plain, names))
+    return set(map(plain, names)) >= SIGNS
 
 
 def candidates(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, list[list[str]]]:

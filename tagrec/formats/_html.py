@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from tagrec.formats._encoding import decoded
@@ -42,13 +43,25 @@ def parse(markup: str) -> "BeautifulSoup":
     return BeautifulSoup(f"<body>{markup}", "lxml", multi_valued_attributes=None)
 
 
+def pieces(markup: str, start: str) -> list[str]:
+    """The markup, cut before every 500th tag that starts so.
+
+    Where tags are never closed, a parser's time grows with the square of their number.
+    """
+    cuts = [found.start() for found in islice(re.finditer(start, markup, re.I), 500, None, 500)]
+    return [markup[begin:end] for begin, end in pairwise([0, *cuts, len(markup)])]
+
+
 def plain(markup: str) -> str:
     """The text that HTML shows, with a line for each block."""
     from lxml import etree
 
-    parser = etree.HTMLParser(target=_Text(), encoding="utf-8", huge_tree=True)
-    parser.feed(f"<body>{markup}".encode(errors="replace"))
-    lines = (" ".join(line.split()) for line in parser.close().split("\n"))
+    text = _Text()
+    for piece in pieces(markup, rf"<(?:{_BLOCK})\b"):
+        parser = etree.HTMLParser(target=text, encoding="utf-8", huge_tree=True)
+        parser.feed(f"<body>{piece}".encode(errors="replace"))
+        parser.close()
+    lines = (" ".join(line.split()) for line in "".join(text.found).split("\n"))
     return "\n".join(filter(None, lines))
 
 
@@ -68,7 +81,7 @@ class _Text:
     """Gathers what lxml's parser finds, with no tree, so that no depth is too much."""
 
     def __init__(self) -> None:
-        self._pieces: list[str] = []
+        self.found: list[str] = []
         self._is_shown = True
 
     def start(self, name: str, attributes: object) -> None:
@@ -78,11 +91,11 @@ class _Text:
     def end(self, name: str) -> None:
         self._is_shown = True
         if not _IS_INLINE(name):
-            self._pieces.append("\n")
+            self.found.append("\n")
 
     def data(self, text: str) -> None:
         if self._is_shown:
-            self._pieces.append(text.replace("\n", " "))
+            self.found.append(text.replace("\n", " "))
 
-    def close(self) -> str:
-        return "".join(self._pieces)
+    def close(self) -> None:
+        self._is_shown = True

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from tagrec.errors import InputError
@@ -88,6 +89,7 @@ def slots(text: str, options: ReadOptions) -> Iterator[Slot]:
     """Every object that has a key for tags, and every outermost one. Inner ones come first."""
     # For each object that is open: its start, and where the value of each of its keys starts.
     objects: list[tuple[int, dict[str, int]]] = []
+    columns_of = lru_cache(1_024)(lambda keys: find_columns(keys, options.columns))
     for token in _TOKEN.finditer(text):
         if token[0] == "{":
             objects.append((token.start(), {}))
@@ -95,7 +97,7 @@ def slots(text: str, options: ReadOptions) -> Iterator[Slot]:
             objects[-1][1][token[1][1:-1]] = token.end()
         elif token[0] == "}" and objects:
             start, values = objects.pop()
-            names = find_columns(values, options.columns)
+            names = columns_of(tuple(values))
             if "tags" in names:
                 yield _value_slot(text, start, token.end(), values[names["tags"][0]])
             elif names.keys() & {"title", "url"} or not objects:

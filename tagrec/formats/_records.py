@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from tagrec.errors import InputError
 from tagrec.formats import _html
 from tagrec.formats._collect import drained
-from tagrec.formats._field_names import STAND_INS, Columns, candidates, find_columns, plain
+from tagrec.formats._field_names import SIGNS, STAND_INS, Columns, candidates, find_columns, plain
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, doi_url, paragraphs, tidy_row
 from tagrec.formats._source import Source
@@ -19,6 +19,8 @@ from tagrec.formats._tag_lists import own_tags, self_delimited, split
 
 # So many records settle which column holds each field.
 SAMPLE = 10_000
+# The most columns that a reading names for one field.
+_NAMED = 20
 
 # What a spreadsheet or pandas makes of the id 12.
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0")
@@ -45,6 +47,11 @@ class Records:
         # The objects of one file mostly have the same keys.
         self._fields_of = lru_cache(1_024)(self._find_fields)
         self._columns_of = lru_cache(1_024)(self._find_columns)
+
+    def telling(self, names: list[str]) -> list[str]:
+        """Those of a header's names that have any bearing on its posts."""
+        _, fields = self._fields_of(tuple(names))
+        return [name for name in dict.fromkeys(names) if name in fields or plain(name) in SIGNS]
 
     def record(self, place: int | str, values: Mapping[str, Any]) -> Record:
         names, fields = self._fields_of(tuple(values))
@@ -111,7 +118,7 @@ class Records:
         for field, taken in columns.items():
             if field != "folders" or self._source.options.folders_as_tags:
                 known = self._source.columns.setdefault(field, [])
-                known += [name for name in taken if name not in known]
+                known += [name for name in taken if name not in known][: _NAMED - len(known)]
         return columns
 
     def _tags(self, value: Any) -> Any:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -83,13 +83,14 @@ def has_columns(source: Source, *names: str) -> bool:
     return bool(found and set(map(plain, found.names)) >= set(names))
 
 
-def records(source: Source) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
-    """The rows under the header, by the names of their columns. A short row gets empty cells."""
+def records(
+    source: Source, wanted: Callable[[list[str]], Iterable[str]]
+) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
+    """The rows under the header, with the cells of the columns that are wanted, by their names."""
     found = _required_header(source)
     names = [name.strip() for name in found.names]
     # Of two columns with one name, the first counts.
-    indexes = {name: index for index, name in reversed(list(enumerate(names)))}
-    indexes = dict(reversed(indexes.items()))
+    indexes = {name: names.index(name) for name in wanted(names)}
     # Lines down to the header are blanked, not dropped, to keep the line numbers true.
     lines = chain(["\n"] * found.line, islice(source.lines(newline=""), found.line, None))
     for number, cells in parsed_rows(lines, **_dialect(source, found)):
@@ -100,14 +101,15 @@ def records(source: Source) -> Iterator[tuple[int, dict[str, str]] | Skipped]:
             problem = f"The row has {len(cells)} cells and the header {len(names)}."
             yield Skipped(number, f"{problem} Put quotes around a cell with {found.delimiter!r}.")
         else:
-            cells += [""] * (len(names) - len(cells))
-            yield number, {name: cells[index] for name, index in indexes.items()}
+            yield number, {name: cells[i] if i < len(cells) else "" for name, i in indexes.items()}
 
 
 def rows(source: Source, **fixed: str) -> Iterator[Row | Skipped]:
     """The rows under the header. `fixed` gives the columns of fields that a format fixes."""
     table = Records(source, fixed)
-    found = (r if isinstance(r, Skipped) else table.record(*r) for r in records(source))
+    found = (
+        r if isinstance(r, Skipped) else table.record(*r) for r in records(source, table.telling)
+    )
     for record in table.sampled(found):
         if isinstance(record, Skipped):
             yield record

@@ -68,7 +68,9 @@ def _tags_cell(tags: tuple[str, ...]) -> str:
 
 def _own_rows(source: Source) -> Iterator[Row | Skipped]:
     """With all of tagrec's columns, ids and texts are kept to the letter."""
-    for record in _table.records(source):
+    for record in _table.records(
+        source, lambda names: (n for n in names if plain(n) in POST_FIELDS)
+    ):
         if isinstance(record, Skipped):
             yield record
             continue

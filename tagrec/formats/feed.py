@@ -1,12 +1,13 @@
 """RSS and Atom feeds, and the exports of WordPress and Blogger, which are feeds too."""
 
 import io
+import re
 from collections.abc import Iterator
 from time import strftime
 from typing import Any
 
 from tagrec import limits
-from tagrec.errors import InputError
+from tagrec.errors import InputError, LimitError
 from tagrec.formats import _html, _xml
 from tagrec.formats._reading import Row, tidy_row
 from tagrec.formats._records import scope_id
@@ -48,6 +49,10 @@ def _entries(source: Source) -> list[Any]:
     content = source.whole().lstrip()
     if b"<!ENTITY" in content[: content.find(b"<title")]:
         raise InputError("The feed defines entities, which tagrec does not expand. Remove them.")
+    # The parser compares each category of an entry with all the others.
+    counts = (part.count(b"<category") for part in re.split(rb"</?(?:item|entry)[\s>]", content))
+    if max(counts) > 4 * limits.TAGS_PER_POST:
+        raise LimitError(f"An entry may have {limits.TAGS_PER_POST} tags. Remove some.")
     given = source.options.encoding
     try:
         # Given bytes or text, the parser would take them for a path or a URL, and open that.

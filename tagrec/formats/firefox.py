@@ -27,7 +27,8 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     for link, names in leaves(tag_folders, "title"):
         old_tags.setdefault(str(link.get("uri")), []).extend(names)
     # The backup of one folder has bookmarks at its top.
-    tops = [t if "children" in t else {"children": [t]} for t in tops if t not in tag_folders]
+    tops = [top for top in tops if top.get("root") != "tagsFolder"]
+    tops = [top if "children" in top else {"children": [top]} for top in tops]
     links = (leaf for leaf in leaves(tops, "title") if "uri" in leaf[0])
     for number, (link, folders) in enumerate(links, 1):
         place, url, tags = f"bookmark {number}", str(link["uri"]), link.get("tags")

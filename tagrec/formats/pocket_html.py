@@ -16,7 +16,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    links = _html.parse(_html.markup_of(source)).find_all("a", href=True)
+    pieces = _html.pieces(_html.markup_of(source), r"<a\s")
+    links = (link for piece in pieces for link in _html.parse(piece).find_all("a", href=True))
     for number, link in enumerate(links, 1):
         yield tidy_row(
             f"link {number}",

@@ -253,3 +253,18 @@ def test_chromes_own_file_is_never_written(tag_all, tmp_path):
         "Chrome has no tags, and would drop any written here."
     ]
     assert file.read_text() == content
+
+
+def test_a_vault_gets_tags_in_its_own_spelling(embedded, tmp_path):
+    files = {".obsidian/app.json": "{}", "old.md": "#rye-bread #NodeJS", "new.md": "Text"}
+    target = apply.Files(embedded, vault(tmp_path / "vault", files))
+    (post,) = target.backlog()
+    accepted = [target.accepts(post, tag, create=True) for tag in ("rye bread", "node.js", "c++")]
+    assert accepted == [("rye-bread",), ("NodeJS",), ()]
+
+
+def test_the_preview_says_that_the_owner_cannot_import_the_file(embedded, tmp_path):
+    (file := tmp_path / "library.csv").write_text("Key,Title,Manual Tags\nK1,Rye,\n")
+    target = apply.Files(embedded, file)
+    assert len(target.backlog()) == 1
+    assert target.problems[0].startswith("library.csv: Zotero cannot import CSV")

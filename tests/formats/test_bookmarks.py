@@ -224,3 +224,10 @@ def test_an_export_that_mixes_in_the_tags_of_an_ai_says_so(read, samples):
 
 def test_pages_of_issues_may_follow_each_other(read, samples):
     assert len(read(samples["github"].read_bytes() * 3).posts) == 6
+
+
+def test_a_long_list_of_pockets_loses_no_link_where_it_is_cut(read):
+    links = "".join(f'<li><a href="{n}" time_added="1">Link {n}</a></li>' for n in range(1_200))
+    assert [post.title for post in read(f"<ul>{links}").posts] == [
+        f"Link {n}" for n in range(1_200)
+    ]

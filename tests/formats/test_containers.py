@@ -139,10 +139,11 @@ def test_reading_json_lines_imports_no_other_parser(samples):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.bib", "a.json", "a.md", "a"])
 @pytest.mark.parametrize("line", [b"\n", b" ,,\r\n"])
 def test_a_file_of_empty_lines_is_refused_after_a_part_of_it(name, line, monkeypatch):
-    monkeypatch.setattr(_limits, "EMPTY_LINES", 70_000)
+    monkeypatch.setattr(_limits, "EMPTY_LINES", 20_000)
+    monkeypatch.setattr(_limits, "SKIPPED_ROWS", 100)
     opening = {"a.csv": b"title,tags\n", "a.json": b"[", "a": b"TY  - JOUR\n"}.get(name, b"{}\n")
-    file = io.BytesIO(opening + line * 10**7)
-    with pytest.raises(InputError, match=r"empty lines|broken"):
+    file = io.BytesIO(opening + line * 2 * 10**6)
+    with pytest.raises(InputError, match=r"empty lines|broken on|100 rows"):
         formats.read_stream(file, name)
     assert file.tell() < 10**6
 

@@ -69,3 +69,8 @@ def test_a_path_in_an_upload_is_never_opened(read, samples):
 def test_evernote_may_hold_a_large_attachment(read, samples):
     export = samples["evernote"].read_bytes().replace(b"AAAA", b"A" * 11_000_000)
     assert [post.tags for post in read(export).posts] == [("rye", "baking"), ("crème",)]
+
+
+def test_an_entry_with_thousands_of_categories_is_refused(read):
+    with pytest.raises(InputError, match="may have 500 tags"):
+        read(WORDPRESS % f"<item>{'<category>a</category>' * 3_000}</item>")
