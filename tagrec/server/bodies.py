@@ -1,7 +1,8 @@
 """Reads bodies. Parsed, a tiny value takes thirty times its size, so values are counted first."""
 
 import re
-from typing import Any
+from typing import IO, Any
+from urllib.parse import unquote_to_bytes
 
 import flask
 import orjson
@@ -14,6 +15,7 @@ from tagrec.server import limits
 # Each value in a list or object comes after a comma or an opening bracket that is not in a string.
 _UP_TO_A_VALUE = rb'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]'
 _TOO_MANY_VALUES = re.compile(rb"(?:%b){%d}+" % (_UP_TO_A_VALUE, limits.JSON_VALUES + 1), re.DOTALL)
+_SOME_ESCAPES = re.compile(rb"(?:%[^%]*|[^%]+){1,4096}")
 
 
 class Json(JSONProvider):
@@ -29,13 +31,33 @@ class Json(JSONProvider):
         return value
 
 
-class Request(flask.Request):
-    def make_form_data_parser(self) -> FormDataParser:
-        # Werkzeug limits the fields of a multipart form, but not those of a plain one.
-        is_plain = self.mimetype == "application/x-www-form-urlencoded"
-        if is_plain and self.get_data().count(b"&") >= limits.FORM_FIELDS:
+class _Forms(FormDataParser):
+    """Werkzeug bounds a multipart form, but on a plain one it can spend seventy times its size."""
+
+    def parse(
+        self,
+        stream: IO[bytes],
+        mimetype: str,
+        content_length: int | None,
+        options: dict[str, str] | None = None,
+    ) -> Any:
+        if mimetype != "application/x-www-form-urlencoded":
+            return super().parse(stream, mimetype, content_length, options)
+        fields = stream.read().split(b"&", limits.FORM_FIELDS)
+        if len(fields) > limits.FORM_FIELDS:
             raise LimitError(f"A form may have {limits.FORM_FIELDS:,} fields.")
-        return super().make_form_data_parser()
+        parted = (field.partition(b"=") for field in fields if field)
+        pairs = [(_unquoted(name), _unquoted(value)) for name, _, value in parted]
+        return stream, self.cls(pairs), self.cls()
+
+
+class Request(flask.Request):
+    form_data_parser_class = _Forms
+
+
+def _unquoted(field: bytes) -> str:
+    runs = _SOME_ESCAPES.findall(field.replace(b"+", b" "))
+    return b"".join(map(unquote_to_bytes, runs)).decode(errors="replace")
 
 
 def _as_bytes(text: str | bytes) -> bytes:

@@ -4,7 +4,7 @@ import json
 import socket
 import threading
 import tracemalloc
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import flask
 import pytest
@@ -12,11 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec.errors import LimitError
-from tagrec.server import limits, pacing
+from tagrec.server import bodies, limits, pacing
 from tagrec.server.app import create_app
 from tagrec.server.exchange import CLIENT_HAS_LEFT
 
 POSTS = [*range(1_000)]
+FORM = "application/x-www-form-urlencoded"
 ANNIF = "/v1/projects/tagrec"
 BATCHES = {
     "/api/suggest/batch": {"posts": [{"title": "rye"}] * 100},
@@ -114,6 +115,10 @@ def test_a_batch_stops_when_its_client_leaves(embedded, host, path, monkeypatch)
     assert len(asked) == 1
 
 
+def form_of(kind, data):
+    return kind.from_values(method="POST", data=data, content_type=FORM).form
+
+
 def peak_of(call):
     tracemalloc.start()
     try:
@@ -139,9 +144,21 @@ def test_every_json_route_refuses_a_flood_of_values_without_reading_them(empty, 
 
 
 def test_a_flood_of_form_fields_is_refused(empty):
-    form = "application/x-www-form-urlencoded"
-    response = empty.post(f"{ANNIF}/suggest", data="a&" * 1_000_000, content_type=form)
+    response = empty.post(f"{ANNIF}/suggest", data="a&" * 1_000_000, content_type=FORM)
     assert (response.status_code, "fields" in response.json["detail"]) == (413, True)
+
+
+def test_a_form_full_of_escapes_is_read_whole_in_little_memory():
+    data = urlencode({"text": (text := "хлеб, " * 20_000)})
+    form, peak = peak_of(lambda: form_of(bodies.Request, data))
+    assert form["text"] == text
+    assert peak < 8 * len(data)
+
+
+@given(st.lists(st.sampled_from(["a", "é", "%C3%A9", "%26", "%", "%z", "+", "=", "&"])))
+def test_a_form_is_read_as_flask_reads_it(parts):
+    data = "".join(parts)
+    assert form_of(bodies.Request, data) == form_of(flask.Request, data)
 
 
 @pytest.mark.parametrize(
