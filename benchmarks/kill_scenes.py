@@ -8,7 +8,7 @@ import click
 import tagrec
 from benchmarks import scratch_neo4j, stored
 from tagrec import apply, formats
-from tagrec.collection.import_run import APPLIED
+from tagrec.collection.history import APPLIED
 from tagrec.maintenance import check
 from tagrec.post import Post
 from tagrec.recommender import Recommender

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,6 +12,9 @@ from xxhash import xxh3_64_hexdigest
 
 from tagrec import limits
 from tagrec.errors import InputError, LimitError
+
+FIELDS = ("title", "tags", "text", "url", "user", "resource", "time")
+"""All but the id."""
 
 _LONGEST = {
     "id": limits.ID_LENGTH,
@@ -74,6 +77,11 @@ class Post:
         return Post(
             post_id, self.title, self.tags, self.text, self.url, self.user, self.resource, self.time
         )
+
+    def filled(self, names: Iterable[str], other: "Post") -> "Post":
+        """With these fields from another post, where that has them."""
+        taken = {name: getattr(other, name) for name in names if getattr(other, name)}
+        return replace(self, **taken) if taken else self
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set, and always `tags`."""

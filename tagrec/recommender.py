@@ -25,8 +25,8 @@ from tagrec.suggestion import Suggestion
 from tagrec.threads import in_threads, one_at_a_time
 
 if TYPE_CHECKING:
-    from tagrec.collection.import_run import ImportRun
-    from tagrec.collection.imports import Imports
+    from tagrec.collection.imports.library import Imports
+    from tagrec.collection.imports.run import ImportRun
 
 PostLike = Post | Mapping[str, Any]
 
@@ -66,7 +66,7 @@ class Recommender:
             raise InputError("learn takes a list of posts. Put a single post in [brackets].")
         checked = [*map(as_post, posts)]
         if imported:
-            from tagrec.collection.delivery import Delivery
+            from tagrec.collection.imports.delivery import Delivery
 
             with self.importing(fit=fit, cluster=cluster, progress=progress) as run:
                 run.add(Delivery.of_posts(checked))
@@ -122,7 +122,7 @@ class Recommender:
 
     @cached_property
     def imports(self) -> "Imports":
-        from tagrec.collection.imports import Imports
+        from tagrec.collection.imports.library import Imports
 
         return Imports(self.store, self.importing, self._let_go)
 
@@ -135,7 +135,7 @@ class Recommender:
         self, *, fit: bool = True, cluster: str | None = None, **choices: Any
     ) -> Iterator["ImportRun"]:
         """An import, for a kind of source that `imports` does not read by itself."""
-        from tagrec.collection.import_run import ImportRun
+        from tagrec.collection.imports.run import ImportRun
 
         with _workers_of(cluster) as workers:
             yield ImportRun(self.store, find_terms=workers.terms if workers else None, **choices)

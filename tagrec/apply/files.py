@@ -12,8 +12,8 @@ from urllib.request import url2pathname
 from tagrec.apply.atomic import discard_draft, replace_content
 from tagrec.apply.history import Applied
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
-from tagrec.collection.delivery import Delivery
-from tagrec.collection.matching import match
+from tagrec.collection.imports.delivery import Delivery
+from tagrec.collection.imports.matching import match
 from tagrec.collection.sources import Source
 from tagrec.errors import InputError
 from tagrec.formats import (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tagrec.apply.target import Target
-from tagrec.collection.import_run import APPLIED
+from tagrec.collection.history import APPLIED
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from tagrec.apply.history import Applied
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
-from tagrec.collection.delivery import Delivery
 from tagrec.collection.history import Kept
-from tagrec.collection.matching import match
+from tagrec.collection.imports.delivery import Delivery
+from tagrec.collection.imports.matching import match
 from tagrec.errors import NotFoundError
 from tagrec.post import Post, fold
 from tagrec.services.client import RefusedError

@@ -13,8 +13,7 @@ from tagrec.apply.history import UNDO, Applied, History
 from tagrec.apply.plan import Plan
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
 from tagrec.collection import ledger
-from tagrec.collection.history import Kept
-from tagrec.collection.import_run import APPLIED
+from tagrec.collection.history import APPLIED, Kept
 from tagrec.collection.ledger import Progress
 from tagrec.errors import NotFoundError
 from tagrec.post import Post, fold

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from tagrec.collection.delivery import Delivery
+from tagrec.collection.imports.delivery import Delivery
 from tagrec.errors import TagrecError
 from tagrec.post import Post
 

@@ -8,7 +8,7 @@ import click
 from tagrec.cli._shared import plural, printable
 
 if TYPE_CHECKING:
-    from tagrec.collection.import_run import Change, Imported
+    from tagrec.collection.imports.report import Change, Imported
 
 _SHOWN = 20
 

@@ -100,7 +100,7 @@ def _handed_over(
     readings: list[tuple[str, formats.Reading]],
 ) -> Iterator[tuple["Source", formats.Reading]]:
     """Each is let go of, so that its posts are freed once they are stored."""
-    from tagrec.collection.delivery import source_of
+    from tagrec.collection.imports.delivery import source_of
 
     while readings:
         file, reading = readings.pop(0)

@@ -22,8 +22,8 @@ from tagrec.errors import InputError, NotFoundError, ServiceError
 from tagrec.formats import ReadOptions
 
 if TYPE_CHECKING:
-    from tagrec.collection.import_run import Imported
-    from tagrec.collection.mirrors import Mirror
+    from tagrec.collection.imports.mirrors import Mirror
+    from tagrec.collection.imports.report import Imported
     from tagrec.recommender import Recommender
 
 

@@ -1,22 +1,20 @@
 """Forgets posts so that they stay forgotten: all that is left of one is some keyed hashes."""
 
-import secrets
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from hashlib import blake2b
 
-from tagrec.collection import identity, sources, trash
+from tagrec.collection import identity, secret, sources, stamps, trash
 from tagrec.collection.history import Kept
 from tagrec.collection.ledger import Draft
 from tagrec.errors import NotFoundError
 from tagrec.formats import IdScope
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.store import Finder, State, Store, Transaction
+from tagrec.graph.store import Finder, Store, Transaction
 from tagrec.post import Post
 
 Check = Callable[[Post], object]
 
-_SECRET, _FORGOTTEN = "secret", "forgotten/"
+_FORGOTTEN = "forgotten/"
 
 
 def forget(store: Store, ids: Sequence[str], check: Check = lambda post: None) -> int:
@@ -34,21 +32,6 @@ def check_known(finder: Finder, ids: Sequence[str]) -> None:
         )
 
 
-def secret_of(transaction: Transaction) -> str:
-    """The key of the collection's hashes, which is made on first use."""
-    if not (secret := transaction.state.settings.get(_SECRET)):
-        transaction.configure(_SECRET, secret := secrets.token_hex(16))
-    return str(secret)
-
-
-def known_secret(state: State) -> str:
-    return str(state.settings.get(_SECRET, ""))
-
-
-def keyed_hash(secret: str, text: str) -> str:
-    return blake2b(text.encode(), key=secret.encode(), digest_size=12).hexdigest()
-
-
 def signs_of_row(post: Post, scope: IdScope, file: str) -> list[str]:
     """By any of these, a source's row is known for a forgotten post."""
     if post.id and scope is IdScope.COLLECTION:
@@ -59,14 +42,14 @@ def signs_of_row(post: Post, scope: IdScope, file: str) -> list[str]:
 
 
 def forgotten_among(finder: Finder, each_row: Sequence[list[str]]) -> list[bool]:
-    secret = known_secret(finder.state)
-    names = [[_FORGOTTEN + keyed_hash(secret, sign) for sign in signs] for signs in each_row]
+    key = secret.of(finder.state)
+    names = [[_FORGOTTEN + secret.keyed_hash(key, sign) for sign in signs] for signs in each_row]
     found = finder.entries([name for some in names for name in some]).keys()
     return [not found.isdisjoint(some) for some in names]
 
 
 def has_forgotten(finder: Finder) -> bool:
-    return bool(known_secret(finder.state) and finder.entries_under(_FORGOTTEN, limit=1))
+    return bool(secret.of(finder.state) and finder.entries_under(_FORGOTTEN, limit=1))
 
 
 def _forget(transaction: Transaction, ids: Sequence[str], check: Check) -> int:
@@ -79,8 +62,9 @@ def _forget(transaction: Transaction, ids: Sequence[str], check: Check) -> int:
     for kept in gone:
         check(kept.post)
     known = sources.stored(transaction) if any(kept.imported for kept in gone) else {}
-    secret, signs = secret_of(transaction), {s for kept in gone for s in _signs(kept, known)}
-    hashes = {_FORGOTTEN + keyed_hash(secret, sign): True for sign in signs}
+    stamps.clear(transaction, known, {origin.source for kept in gone for origin in kept.imported})
+    key, signs = secret.made(transaction), {s for kept in gone for s in _signs(kept, known)}
+    hashes = {_FORGOTTEN + secret.keyed_hash(key, sign): True for sign in signs}
     transaction.set_entries(hashes | trash.without([kept.post.id for kept in gone]))
     for kept in gone:
         draft.remove(kept.post.id)

@@ -14,6 +14,9 @@ from tagrec.formats import IdScope
 from tagrec.graph.store import Record, with_topics
 from tagrec.post import Post
 
+APPLIED = "applied"
+"""The topic of the note that lists tags which tagrec wrote and the user has not confirmed."""
+
 BY_HAND = ""
 """The source of a post that was saved in tagrec itself."""
 

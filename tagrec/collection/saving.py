@@ -1,16 +1,16 @@
 """Posts that are saved or edited on purpose: in Python, over HTTP or on the page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 
 from tagrec.collection import identity, ledger
 from tagrec.collection.history import BY_HAND, Kept, Origin
 from tagrec.collection.ledger import Draft, FindTerms, KnownTerms, Learnt, Progress
-from tagrec.collection.three_way import FIELDS, filled
+from tagrec.collection.lookalikes import Lookalikes
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.store import Finder, Record, State, Store, Transaction
-from tagrec.post import Post, distinct, fold
+from tagrec.graph.store import Finder, State, Store, Transaction
+from tagrec.post import FIELDS, Post, distinct, fold
 
 
 def save_all(
@@ -51,32 +51,15 @@ def change(
 def find(finder: Finder, post: Post) -> Post | None:
     """The stored post that saving this one would change."""
     if post.id:
-        found = [*finder.records([post.id]).values()]
-    else:
-        found = _Lookalikes(finder.found_by(identity.lookups_of(post))).take(post, {})
-    return found[0].post if found else None
+        return record.post if (record := finder.records([post.id]).get(post.id)) else None
+    return _same(post, Lookalikes(finder.found_by(identity.lookups_of(post))), {})
 
 
-class _Lookalikes:
-    def __init__(self, records: Sequence[Record]) -> None:
-        self._by_lookup: dict[int, dict[str, Record]] = defaultdict(dict)
-        self._exact: dict[tuple[int, str], list[Record]] = defaultdict(list)
-        for record in reversed(records):
-            lookups = identity.lookups_of(record.post)
-            self._exact[lookups[0], identity.content_of(record.post)].append(record)
-        for record in records:
-            for lookup in identity.lookups_of(record.post):
-                self._by_lookup[lookup][record.post.id] = record
-
-    def take(self, post: Post, claimed: dict[str, Post]) -> list[Record]:
-        """The first that is the same post as it stands now, and that no other row has claimed."""
-        lookups = identity.lookups_of(post)
-        exact = self._exact.get((lookups[0], identity.content_of(post)), [])
-        for records in (reversed(exact), *(self._by_lookup[n].values() for n in lookups)):
-            for record in records:
-                if record.post.id not in claimed and identity.is_same(post, record.post):
-                    return [record]
-        return []
+def _same(post: Post, lookalikes: Lookalikes, claimed: Container[str]) -> Post | None:
+    """By how a stored post stands now, whatever its source calls it."""
+    alike = lookalikes.of(post, identity.lookups_of(post), lambda kept: kept.post.id in claimed)
+    free = (kept.post for kept in alike if kept.post.id not in claimed)
+    return next((other for other in free if identity.is_same(post, other)), None)
 
 
 def _save_batch(
@@ -103,12 +86,12 @@ def _ids(
     found = transaction.found_by([*lookups]) if transaction.state.posts else []
     draft.include(found)
     claimed = {r.post.id: earlier[r.post.id] for r in found if r.post.id in earlier}
-    repeats, lookalikes = {post: post_id for post_id, post in claimed.items()}, _Lookalikes(found)
+    repeats, lookalikes = {post: post_id for post_id, post in claimed.items()}, Lookalikes(found)
     for post in nameless:
         if post in repeats:
             nameless[post] = repeats[post]
-        elif found and (same := lookalikes.take(post, claimed)):
-            nameless[post], claimed[same[0].post.id] = same[0].post.id, post
+        elif found and (same := _same(post, lookalikes, claimed)):
+            nameless[post], claimed[same.id] = same.id, post
     new = [post for post, post_id in nameless.items() if not post_id]
     wanted, given = [post.natural_id() for post in new], [post.id for post in posts]
     nameless.update(zip(new, ledger.unused_ids(transaction, wanted, given), strict=True))
@@ -124,7 +107,7 @@ def _saved(old: Kept | None, post: Post, post_id: str) -> Kept:
         return Kept(post, origins=(Origin.by_hand(post),))
     last = old.origin_at((BY_HAND, ""))
     tags = last.said.tags if last else () if old.origins else old.post.tags
-    said = filled(post, [name for name in FIELDS if not getattr(post, name)], old.post)
+    said = post.filled([name for name in FIELDS if not getattr(post, name)], old.post)
     if not post.tags:
         return old._replace(post=said)
     dropped = {*map(fold, tags)}  # Tags from elsewhere stay, since the caller may not know of them.

@@ -50,6 +50,10 @@ class Source(NamedTuple):
         """The address, fit to be shown."""
         return _MARKED_BYTE.sub("\N{REPLACEMENT CHARACTER}", self.address)
 
+    def overlaps(self, other: "Source") -> bool:
+        is_nested = self.holds(other.address) or other.holds(self.address)
+        return self.kind == other.kind == "path" and is_nested
+
     def holds(self, address: str) -> bool:
         """Whether this address is the source's own, or lies in it."""
         return f"{address}/".startswith(f"{self.address.rstrip('/')}/")

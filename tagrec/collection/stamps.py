@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from tagrec.collection.forgetting import keyed_hash
+from tagrec.collection.secret import keyed_hash
 from tagrec.collection.sources import Source, Sources
 from tagrec.graph.store import Finder, Transaction
 
@@ -45,9 +45,8 @@ def save(transaction: Transaction, source: Source, stamps: Collection[str], file
     transaction.set_entries({_PREFIX + source.id: [" ".join(stamps), files]})
 
 
-def clear(transaction: Transaction, known: Sources, changed: Source) -> None:
-    """Posts are about to change, so the mirrors that could have them must be read whole."""
-    mirrors = [source for source in known.values() if source.mirror]
-    related = [s for s in mirrors if s.holds(changed.address) or changed.holds(s.address)]
-    if related:
-        transaction.set_entries({_PREFIX + source.id: [] for source in related})
+def clear(transaction: Transaction, known: Sources, source_ids: Iterable[str]) -> None:
+    """These sources' posts are about to change, so mirrors that could have them are read whole."""
+    changed = [known[source_id] for source_id in source_ids if source_id in known]
+    if mirrors := [s for s in known.values() if s.mirror and any(map(s.overlaps, changed))]:
+        transaction.set_entries({_PREFIX + source.id: [] for source in mirrors})

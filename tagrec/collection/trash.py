@@ -34,11 +34,11 @@ def without(ids: Iterable[str]) -> dict[str, Any]:
     return dict.fromkeys(_PREFIX + post_id for post_id in ids)
 
 
-def empty(transaction: Transaction, run_ids: Collection[str]) -> None:
-    """Remove for good what these imports took away."""
+def empty(transaction: Transaction, but_for: Collection[str]) -> None:
+    """Remove for good all but what these imports took away."""
     after, ids = "", []
-    while run_ids and (page := transaction.entries_under(_PREFIX, after)):
-        ids += [k.post.id for k in map(_kept, page.values()) if k.steps[-1].run in run_ids]
+    while page := transaction.entries_under(_PREFIX, after):
+        ids += [k.post.id for k in map(_kept, page.values()) if k.steps[-1].run not in but_for]
         after = next(reversed(page))
     if ids:
         transaction.set_entries(without(ids))

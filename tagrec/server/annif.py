@@ -178,11 +178,13 @@ def learn(project_id: str, lessons: Lessons) -> Response:
     _method(project_id)
     labels = {each.label for lesson in lessons.root for each in lesson.subjects if each.label}
     known = browse.known_tags(collection().store, [*labels])
-    collection().learn(
-        timed(_post(lesson.text, lesson.metadata, tags=[_tag(s, known) for s in lesson.subjects]))
+    posts = [
+        _post(lesson.text, lesson.metadata, tags=[_tag(s, known) for s in lesson.subjects])
         for lesson in lessons.root
         if lesson.text and lesson.subjects
-    )
+    ]
+    # The same text on another day would be another post.
+    collection().learn([post if collection().find(post) else timed(post) for post in posts])
     return no_content()
 
 

@@ -11,7 +11,7 @@ from flask import Response, request
 from pydantic import BaseModel, Field
 
 from tagrec import formats
-from tagrec.collection import import_run
+from tagrec.collection.imports import report as reports
 from tagrec.collection.ledger import Progress
 from tagrec.collection.sources import Source
 from tagrec.errors import TagrecError
@@ -129,7 +129,7 @@ def undo(id: str) -> Response:
     return reply(collection().imports.undo(id))
 
 
-def report(imported: import_run.Imported) -> dict[str, Any]:
+def report(imported: reports.Imported) -> dict[str, Any]:
     whole = imported.to_json()
     lists = {name: whole[name][:LISTED] for name in ("changed", "removed", "conflicts")}
     return whole | lists | {"problems": whole["problems"][:_PROBLEMS_LISTED]}

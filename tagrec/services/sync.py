@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from tagrec.batching import batches
 from tagrec.collection import sources
-from tagrec.collection.delivery import Delivery, Item
-from tagrec.collection.import_run import Imported
+from tagrec.collection.imports.claims import Member
+from tagrec.collection.imports.delivery import Delivery, Item
+from tagrec.collection.imports.report import Imported
 from tagrec.collection.ledger import Progress
-from tagrec.collection.matching import Member
 from tagrec.collection.sources import Source
 from tagrec.errors import InputError, ServiceError
 from tagrec.formats import IdScope, Place

@@ -22,7 +22,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tagrec.collection.import_log import KEPT
+from tagrec.collection.imports.log import KEPT
 from tagrec.errors import ConflictError, NotFoundError
 from tagrec.maintenance import check
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tagrec import formats
 from tagrec.cli import tagrec as cli
-from tagrec.collection.import_log import KEPT
+from tagrec.collection.imports.log import KEPT
 from tagrec.collection.sources import Source
 from tagrec.errors import ConflictError, NotFoundError
 
@@ -296,3 +296,11 @@ def test_the_command_line_names_changes_lists_sources_and_undoes(bookmarks):
     assert run("sources", "forget", source["id"]).stdout == "Forgot 1 post.\n"
     assert "no import to undo" in run("learn", "--undo").stderr
     assert [run("learn").exit_code, run("learn", file, "--undo").exit_code] == [2, 2]
+
+
+def test_among_many_rows_with_one_title_each_finds_its_own(embedded, write):
+    rows = [f"Invoice,t{year},{year}-01-31\n" for year in range(1920, 2020)]
+    embedded.imports.learn(write("a.csv", "title,tags,date\n" + "".join(rows)), fit=False)
+    copy = write("b.csv", "title,tags,date\n" + "".join(rows[:49:-1]).replace(",t", ",u"))
+    assert embedded.imports.learn(copy, fit=False).replaced == 50
+    assert embedded.find({"title": "Invoice", "time": "2019-01-31"}).tags == ("t2019", "u2019")

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tagrec.cli import tagrec as cli
 from tagrec.collection import stamps
-from tagrec.collection.import_log import KEPT
+from tagrec.collection.imports.log import KEPT
 from tagrec.errors import InputError
 from tagrec.formats import ReadOptions
 
@@ -105,6 +105,13 @@ def test_a_deleted_note_leaves_the_store_for_good(embedded, vault, write, tmp_pa
         embedded.imports.sync(write("vault/todo.md", "Bake" * (number + 2)).parent)
     embedded.close()
     assert not any(b"quokka" in file.read_bytes() for file in tmp_path.glob("embedded.db*"))
+
+
+def test_a_forgotten_note_is_named_at_each_sync_until_it_is_brought_back(embedded, vault):
+    embedded.imports.sync(vault)
+    embedded.forget("notes:vault/todo.md")
+    assert [embedded.imports.sync(vault).kept_out for _ in range(2)] == [1, 1]
+    assert embedded.imports.sync(vault, bring_back=True).added == 1
 
 
 @pytest.mark.parametrize("is_missing", [False, True])

@@ -17,8 +17,8 @@ from tagrec.analysis.kinds import EVERY_POST, Kind, as_kind, kind_of, node_id
 from tagrec.analysis.term_arrays import Terms, packed_ids
 from tagrec.batching import batches
 from tagrec.collection import forgetting, saving
-from tagrec.collection.delivery import Delivery
-from tagrec.collection.import_run import ImportRun
+from tagrec.collection.imports.delivery import Delivery
+from tagrec.collection.imports.run import ImportRun
 from tagrec.demo import demo_posts
 from tagrec.graph.counts import Counts
 from tagrec.graph.store import Node, Record, Selection, scan, scan_entries

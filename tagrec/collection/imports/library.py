@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from threading import Event
 
 from tagrec import formats
-from tagrec.collection import import_log, mirrors, sources, undo
-from tagrec.collection.delivery import Delivery, source_of
-from tagrec.collection.import_log import Run
-from tagrec.collection.import_run import Imported, ImportRun
+from tagrec.collection import sources
+from tagrec.collection.imports import log, undo, watching
+from tagrec.collection.imports.delivery import Delivery, source_of
+from tagrec.collection.imports.log import Run
+from tagrec.collection.imports.mirrors import Mirror
+from tagrec.collection.imports.report import Imported
+from tagrec.collection.imports.run import ImportRun
+from tagrec.collection.imports.undo import Undone
 from tagrec.collection.ledger import Progress
-from tagrec.collection.mirrors import Mirror
 from tagrec.collection.sources import Source
-from tagrec.collection.undo import Undone
 from tagrec.errors import NotFoundError
 from tagrec.formats import Reading, ReadOptions
 from tagrec.graph.store import Store
@@ -86,11 +88,11 @@ class Imports:
 
     def watch(self, watched: Sequence[Mirror], stop: Event | None = None) -> Iterator[Mirror]:
         """Gives each mirror once, and again whenever it should be synced."""
-        return mirrors.changes(watched, stop)
+        return watching.changes(watched, stop)
 
     def history(self) -> list[Run]:
         """The imports that can be undone, the latest first."""
-        return self._store.read(import_log.stored)
+        return self._store.read(log.stored)
 
     def undo(self, import_id: str = "", progress: Progress = lambda done: None) -> Undone:
         """Take back the latest import. With an id, only if that is the latest."""

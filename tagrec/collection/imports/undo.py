@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from tagrec.collection import import_log, ledger, sources, stamps, trash
-from tagrec.collection.history import Kept, Step, run_lookup
-from tagrec.collection.import_log import Run
-from tagrec.collection.import_run import APPLIED
+from tagrec.collection import ledger, sources, stamps, trash
+from tagrec.collection.history import APPLIED, Kept, Step, run_lookup
+from tagrec.collection.imports import log
+from tagrec.collection.imports.log import Run
+from tagrec.collection.imports.three_way import follow
 from tagrec.collection.ledger import Draft, Progress
 from tagrec.collection.rules import Rules
 from tagrec.collection.sources import Source
-from tagrec.collection.three_way import follow
 from tagrec.errors import ConflictError, NotFoundError
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Selection, Store, Transaction, scan
@@ -28,7 +28,7 @@ class Undone:
 
 def undo_import(store: Store, run_id: str = "", progress: Progress = lambda done: None) -> Undone:
     """Edits made since are kept. If this is cut short, running it again finishes it."""
-    run = _latest(store.read(import_log.stored), run_id)
+    run = _latest(store.read(log.stored), run_id)
     ids = [record.post.id for record in scan(store, Selection(lookup=run_lookup(run.id)))]
     ids += [kept.post.id for kept in trash.contents(store) if _steps(kept, run)]
     outcomes: list[str] = []
@@ -99,15 +99,12 @@ def _is_as_left(kept: Kept, step: Step, rules: Rules) -> bool:
 
 def _strike(transaction: Transaction, run: Run, in_use: set[str]) -> None:
     known = sources.stored(transaction)
-    for source_id in known.keys() & run.sources.keys():
-        stamps.clear(transaction, known, known[source_id])
+    stamps.clear(transaction, known, run.sources)
     before = {key: Source(**was) if was else None for key, was in run.sources.items()}
     for source_id in in_use & known.keys():
         before[source_id] = before[source_id] or known[source_id]._replace(mirror=None)
     sources.update(transaction, before)
-    import_log.save(
-        transaction, [each for each in import_log.stored(transaction) if each.id != run.id]
-    )
+    log.strike(transaction, [run.id])
 
 
 def forget_source(store: Store, source_id: str, *, keep_posts: bool = False) -> tuple[int, int]:
@@ -122,15 +119,10 @@ def forget_source(store: Store, source_id: str, *, keep_posts: bool = False) -> 
         return kept._replace(origins=others, steps=steps) if others or keep_posts else None
 
     def strike(transaction: Transaction) -> None:
-        known = sources.stored(transaction)
-        if source_id in known:
-            stamps.clear(transaction, known, known[source_id])
-        trash.empty(transaction, struck)
-        import_log.save(
-            transaction, [run for run in import_log.stored(transaction) if run.id not in struck]
-        )
+        stamps.clear(transaction, sources.stored(transaction), [source_id])
+        log.strike(transaction, struck)
 
-    struck = {run.id for run in store.read(import_log.stored) if source_id in run.sources}
+    struck = {run.id for run in store.read(log.stored) if source_id in run.sources}
     store.write(strike)
     staying = {kept.post.id: bool(without(kept)) for kept in sources.posts_of(store, source_id)}
     ledger.revise_each(store, [*staying], without)

@@ -1,18 +1,17 @@
 """Keeps the collection in step with a file or folder: its renames, deletions and removed tags."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from importlib.metadata import version
-from pathlib import Path, PurePosixPath
-from threading import Event
+from pathlib import PurePosixPath
 from typing import Any
 
 from tagrec import formats
-from tagrec.collection import forgetting, sources, stamps
-from tagrec.collection.delivery import Delivery, source_of
-from tagrec.collection.import_run import ImportRun
+from tagrec.collection import secret, sources, stamps
+from tagrec.collection.imports.delivery import Delivery, source_of
+from tagrec.collection.imports.run import ImportRun
 from tagrec.collection.sources import Source, storable
 from tagrec.errors import InputError
 from tagrec.formats import Reading, ReadOptions
@@ -65,10 +64,9 @@ class Mirror:
         """Gives what was read, for its warnings."""
         store, path = run.store, self.source.path
         files = self._files(force)
-        secret = forgetting.known_secret(store.read(lambda view: view.state))
-        secret = secret or store.write(forgetting.secret_of)
+        key = secret.of(store.read(lambda view: view.state)) or store.write(secret.made)
         salt = f"{version('tagrec')} {self.remembered()!a}"
-        now = stamps.of_files(path if path.is_dir() else path.parent, files, secret, salt)
+        now = stamps.of_files(path if path.is_dir() else path.parent, files, key, salt)
         before, files_before = store.read(lambda view: stamps.stored(view, self.source))
         unchanged = {file for file, stamp in now.items() if stamp in before}
         # A file may lean on those beside it, as MovieLens's tags do on its titles.
@@ -97,11 +95,13 @@ class Mirror:
 
     def _files(self, force: bool) -> list[str]:
         path = self.source.path
-        if not path.exists() and not (force and self.source.mirror):
-            advice = " Nothing was forgotten; add --force if it is gone for good." * bool(
-                self.source.mirror
+        if not path.exists() and not self.source.mirror:
+            raise InputError(f"There is no file or folder {path}. Check the path.")
+        if not path.exists() and not force:
+            raise InputError(
+                f"There is no file or folder {path}. Nothing was forgotten. If it is gone for good,"
+                " add --force, or stop following it with `tagrec sources forget`."
             )
-            raise InputError(f"There is no file or folder {path}.{advice or ' Check the path.'}")
         if path.is_file() and self.exclude:
             raise InputError(f"--exclude is for a folder, and {path} is a file.")
         try:
@@ -138,33 +138,3 @@ class Mirror:
                 f"{self.source.path} holds none of its {posts:,} posts, so nothing was forgotten."
                 " Add --force if they are gone for good."
             )
-
-
-def changes(mirrors: Sequence[Mirror], stop: Event | None = None) -> Iterator[Mirror]:
-    """All the mirrors once they are being watched, and from then on those that have changed."""
-    from watchfiles import watch
-
-    # A file is often replaced rather than written to, so it is its folder that is watched.
-    folders = {
-        Path(m.source.path if m.source.path.is_dir() else m.source.path.parent) for m in mirrors
-    }
-    if not (folders := {folder for folder in folders if folder.is_dir()}):
-        raise InputError(f"There is no file or folder {mirrors[0].source.path}. Check the path.")
-    is_first = True
-    for events in watch(
-        *folders,
-        watch_filter=None,
-        recursive=any(mirror.source.path.is_dir() for mirror in mirrors),
-        stop_event=stop,
-        rust_timeout=250,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-    ):
-        paths = [storable(Path(path).as_posix()) for _, path in events]
-        yield from [m for m in mirrors if is_first or any(_concerns(m, path) for path in paths)]
-        is_first = False
-
-
-def _concerns(mirror: Mirror, address: str) -> bool:
-    inside = address.removeprefix(mirror.source.address)
-    return mirror.source.holds(address) and "/." not in inside

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from tagrec.collection import identity
 from tagrec.collection.sources import Source, storable
-from tagrec.collection.three_way import FIELDS
 from tagrec.formats import IdScope, Place, Reading
-from tagrec.post import Post, distinct
+from tagrec.post import FIELDS, Post, distinct
 
-_IN_PYTHON = Place("python", IdScope.COLLECTION)
+IN_PYTHON = Source.at("stream", "Python")
 
 
 class Item(NamedTuple):
@@ -28,6 +27,10 @@ class Item(NamedTuple):
     @property
     def scope(self) -> IdScope:
         return self.place.id_scope if self.post.id else IdScope.FILE
+
+    @property
+    def wanted_id(self) -> str:
+        return self.post.id or self.post.natural_id()
 
     @property
     def key(self) -> str:
@@ -56,8 +59,16 @@ class Delivery:
 
     @classmethod
     def of_posts(cls, posts: list[Post]) -> "Delivery":
-        items, repeats = _items(posts, [_IN_PYTHON] * len(posts))
-        return cls(Source.at("stream", "Python"), items, _IN_PYTHON.format, repeats=repeats)
+        place = Place("python", IdScope.COLLECTION)
+        items, repeats = _items(posts, [place] * len(posts))
+        return cls(IN_PYTHON, items, place.format, repeats=repeats)
+
+    def has_notes(self) -> bool:
+        return any(item.place.id_scope is IdScope.NOTE for item in self.items)
+
+    def has_local_keys(self) -> bool:
+        """Whether any id means something only in this source."""
+        return self.has_notes() or any(i.key and i.scope is IdScope.FILE for i in self.items)
 
 
 def source_of(path: str | os.PathLike[str]) -> Source:

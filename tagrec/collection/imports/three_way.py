@@ -1,15 +1,14 @@
 """Brings what changed at a source into a stored post, and leaves what changed in tagrec."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from tagrec.collection.history import Kept
 from tagrec.collection.identity import page_of
 from tagrec.collection.rules import Rules, unmerged
-from tagrec.post import Post, distinct, fold
+from tagrec.post import FIELDS, Post, distinct, fold
 
-FIELDS = ("title", "tags", "text", "url", "user", "resource", "time")
 _SINGLE = tuple(name for name in FIELDS if name != "tags")
 
 
@@ -39,14 +38,13 @@ def follow(
     return (kept if base.tags == said.tags else _retagged(kept, base, said, rules)), conflicts
 
 
-def first_base(kept: Kept, said: Post, format: str, rules: Rules) -> Post:
+def first_base(kept: Kept, said: Post, alike: Sequence[Post], rules: Rules) -> Post:
     """What to take as the last word of a source that is new to this post.
 
     It removes nothing, fills in what is missing, and repeats nothing that another source has said
-    and the user has since changed. A later export in the same format also corrects title and text.
+    and the user has since changed. It also corrects what is `alike`: earlier exports in its format.
     """
     others = [origin.said for origin in kept.origins]
-    alike = [origin.said for origin in kept.imported if origin.format == format]
     base: dict[str, Any] = {}
     for name in _SINGLE:
         new, present = getattr(said, name), getattr(kept.post, name)
@@ -62,12 +60,6 @@ def first_base(kept: Kept, said: Post, format: str, rules: Rules) -> Post:
     removed = rules.outcomes(heard) - rules.outcomes(kept.post.tags)
     old = [tag for tag in said.tags if fold(tag) in heard or rules.outcome(tag) in removed]
     return replace(said, **base, tags=(*old,))
-
-
-def filled(said: Post, silent: Collection[str], base: Post) -> Post:
-    """A source that has no place for a field has not changed its mind about it."""
-    kept = {name: getattr(base, name) for name in silent if getattr(base, name)}
-    return replace(said, **kept) if kept else said
 
 
 def _is_from_a_source(kept: Kept, name: str) -> bool:

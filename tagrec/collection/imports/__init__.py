@@ -1,0 +1,1 @@
+"""Merges what sources deliver into the collection. docs/architecture.md lists the steps."""
