@@ -74,6 +74,8 @@ def plain_if_html(text: str) -> str:
 
 def without_tags(text: str) -> str:
     """Markdown or prose without the usual HTML tags and comments. `vector<int>` stays."""
+    if "<" not in text:
+        return text
     return _CODE_OR_TAG.sub(lambda found: found[1] or " " * bool(found[2]), text)
 
 

@@ -52,10 +52,11 @@ class Vault:
     def is_template(self, folder: str, path: str, note: str) -> bool:
         """`folder` is as in a note's id, so the part after its first is the vault's top level."""
         top = PurePosixPath(folder, path).parent.parts[1:2]
+        may_be = "<%" in note or "{{" in note or "template::" in note
         return (
             path.startswith(self.template_folders)
             or any(map(_TEMPLATE_FOLDER.fullmatch, top))
-            or any(found[1] for found in _CODE_OR_PLACEHOLDER.finditer(note))
+            or (may_be and any(found[1] for found in _CODE_OR_PLACEHOLDER.finditer(note)))
         )
 
 

@@ -7,7 +7,7 @@ from tagrec.errors import InputError
 from tagrec.formats._reading import Row, doi_url, tidy_row
 from tagrec.formats._source import Source
 
-_FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,3}- ?(.*)")
+_FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—] ?(.*)")
 _READ = {"PMID", "TI", "BTI", "AB", "LID", "AID", "EDAT", "CRDT"}
 
 # For each code, the lines of each of its values.
@@ -15,7 +15,7 @@ _Record = dict[str, list[list[str]]]
 
 
 def recognises(source: Source) -> bool:
-    return bool(re.search(r"^PMID ?- ?\d", source.head[:2_000], re.M)) and not re.search(
+    return bool(re.search(r"^PMID\s?[-–—]\s?\d", source.head[:2_000], re.M)) and not re.search(
         r"^TY  -", source.head[:2_000], re.M
     )
 

@@ -118,5 +118,5 @@ def _ods_extent(part: IO[bytes]) -> tuple[int, int]:
                     rows, columns = max(rows, down), max(columns, across)
             row.clear()
     except (etree.XMLSyntaxError, ValueError):
-        raise InputError("The spreadsheet is damaged. Save it again.") from None
+        raise InputError("The spreadsheet is damaged or has a password. Save it as CSV.") from None
     return rows, columns
