@@ -41,6 +41,16 @@ def test_the_readmes_commands_run(_bookmarks):
     assert results["suggest"].stdout.startswith("jquery")
 
 
+def test_the_tutorial_can_be_followed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    results = [CliRunner().invoke(tagrec, words) for words in commands_in("docs/tutorial.md")]
+    assert [result.exit_code for result in results] == [0] * 8
+    _, _, suggested, _, _, written, _, synced = (result.stdout for result in results)
+    assert "with “sourdough” in the title" in suggested
+    assert re.search("Tagged [1-9]", written)
+    assert "320 unchanged" in synced
+
+
 @pytest.mark.parametrize(
     ("page", "start"),
     [
