@@ -30,7 +30,7 @@ Column = dict[str, str]
 _SIZES = (10_000, 122_000, 1_000_000)
 _QUESTIONS, _ROUND = 1_000, 100
 _LIMIT = 32  # the edges that a suggestion follows from one node
-_NODE_BYTES, _EDGE_BYTES = 16, 8  # in a snapshot, which is also the index
+_NODE_BYTES, _EDGE_BYTES = 20, 8  # in a snapshot, which is also the index
 
 
 def _learn(size: int, store: str, folder: Path) -> Column:

@@ -32,6 +32,10 @@ T = TypeVar("T")
 Int32s = NDArray[np.int32]
 
 
+class StaleError(Exception):
+    """A store has changed since the moment that some work started from. The store catches it."""
+
+
 class Edges(NamedTuple):
     """The strongest edges of some source nodes, valid until the `read` that gave them ends.
 
@@ -159,6 +163,9 @@ class Finder(Protocol):
 
 class View(Graph, Finder, Protocol):
     """A store, while it is being read."""
+
+    def confirm(self) -> None:
+        """Raise StaleError if a later moment has been seen, so that the read starts again."""
 
     def select(self, selection: Selection) -> list[Record]: ...
 

@@ -1,5 +1,6 @@
 """A process forks while it has a store open."""
 
+import gc
 import multiprocessing
 import os
 import re
@@ -18,6 +19,7 @@ import pytest
 import tagrec
 from tagrec import forks, methods
 from tagrec.errors import StoreError
+from tagrec.graph import open_store
 from tagrec.graph.embedded import store as embedded
 
 FORK = multiprocessing.get_context("fork")
@@ -51,6 +53,18 @@ def test_a_child_loses_nothing_when_its_parent_closes(address, secret_posts, sou
     child.join()
     assert child.exitcode == 0
     assert ids(sound_posts(address)) == ids([first, *posts])
+
+
+def test_a_store_that_was_dropped_unclosed_leaves_no_connection_to_inherit(path):
+    gc.disable()
+    try:
+        store = open_store(path)
+        store.write(lambda transaction: transaction.configure("answer", 42))
+        assert path.with_name("store.db-wal").exists()
+        del store
+        assert not path.with_name("store.db-wal").exists()
+    finally:
+        gc.enable()
 
 
 def test_forks_among_busy_threads_disturb_nobody(address, secret_posts, sound_posts, in_processes):

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
 from tagrec.graph.embedded import file as embedded_file
 from tagrec.graph.embedded import store as embedded
 from tagrec.maintenance import check
+from tagrec.methods.parts.mirror import Mirror
 
 
 def test_processes_that_create_a_store_at_once_share_it(tmp_path, path, sound_posts, in_processes):
@@ -144,6 +146,27 @@ def test_a_read_that_began_before_a_write_never_sees_it(path, secret_posts):
         assert posts == 120
         assert [EVERY_POST, 120] in nodes
         assert store.read(lambda view: view.traverse(every_post, 0).counts[0]) == 121
+
+
+def test_a_read_that_is_overtaken_does_not_take_a_methods_index_back(path, secret_posts):
+    made, seen = [], []
+    mirror = Mirror(lambda analyser: made.append(index := Mock()) or index)
+
+    def use_index(view):
+        with mirror.of(view):
+            return view.state.tagged
+
+    with tagrec.open(path) as recommender, ThreadPoolExecutor(1) as pool:
+
+        def overtaken(view):
+            seen.append(view.state.tagged)
+            if len(seen) == 1:
+                pool.submit(recommender.learn, secret_posts(1), fit=False).result(60)
+                pool.submit(recommender.store.read, use_index).result(60)
+            return use_index(view)
+
+        assert recommender.store.read(overtaken) == 121
+    assert (seen, len(made)) == ([120, 121], 1)
 
 
 def test_writers_are_held_back_until_readers_leave_the_log(path, posts, monkeypatch):

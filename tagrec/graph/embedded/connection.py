@@ -53,6 +53,11 @@ class Connection:
         with self.lock:
             self.sql.close()
 
+    def __del__(self) -> None:
+        """A store that was dropped unclosed must leave no connection for a fork to inherit."""
+        if hasattr(self, "sql"):
+            self.sql.close()
+
     def records(self, ids: Sequence[str]) -> dict[str, Record]:
         records = self._decoded(self._among(f"{RECORD} posts WHERE id", ids))
         return {record.post.id: record for record in records}

@@ -16,7 +16,7 @@ from tagrec.graph.embedded.snapshot import Snapshot
 from tagrec.graph.store import Edges
 
 _MOST_TERMS, _MOST_EDGES = 4_000_000, 4_000_000
-_EDGES_AT_ONCE = 250_000
+_POSTS_AT_ONCE, _EDGES_AT_ONCE = 2_000, 250_000
 _SLOT_BITS = 31
 
 
@@ -30,8 +30,8 @@ class OnDemand:
     def __init__(self, sql: sqlite3.Connection) -> None:
         self._snapshot = Snapshot(sql)
         self._backlog: list[tuple[Links, int]] = []
-        size = 0
-        for terms, sign in backlog.since(sql, self._snapshot.version, self._snapshot.position):
+        size, saved = 0, self._snapshot
+        for terms, sign in backlog.since(sql, saved.version, saved.position, _POSTS_AT_ONCE):
             size += len(terms.ids)
             if size > _MOST_TERMS:
                 raise TooMuchError

@@ -16,7 +16,7 @@ from tagrec.graph.embedded.connection import Connection, LastState
 from tagrec.graph.embedded.on_demand import OnDemand, TooMuchError
 from tagrec.graph.embedded.replica import Replica, SharedReplica
 from tagrec.graph.embedded.rows import RECORD, verified
-from tagrec.graph.store import Dump, Edges, Node, Record, Selection
+from tagrec.graph.store import Dump, Edges, Node, Record, Selection, StaleError
 
 T = TypeVar("T")
 
@@ -33,10 +33,12 @@ class Shared:
         self.replica = SharedReplica()
         self.names: tuple[int, dict[int, str]] = -1, {}  # with their version
         self.asks = 0
+        self.newest_version = -1
 
 
 class Reader(Connection):
     _begin = "BEGIN"
+    may_start_again = True
 
     def __init__(self, path: Path, sql: sqlite3.Connection, shared: Shared) -> None:
         super().__init__(path, sql, shared.last_state)
@@ -64,6 +66,10 @@ class Reader(Connection):
         if not self._replica:
             self._replica = self._shared.replica.borrow_or_make(self, self.state.version)
         return self._replica.counts(self.sql, self._path)
+
+    def confirm(self) -> None:
+        if self.may_start_again and self.state.version < self._shared.newest_version:
+            raise StaleError
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
         if len(sources) > _MOST_SOURCES_ON_DEMAND:
@@ -120,6 +126,10 @@ class Reader(Connection):
 
     def dump(self) -> Dump:
         return self.counts.dump()
+
+    def _refresh(self) -> None:
+        super()._refresh()
+        self._shared.newest_version = max(self._shared.newest_version, self.state.version)
 
     def _ask(self, question: Callable[[Counts | OnDemand], T]) -> T:
         if self._answers_on_demand():

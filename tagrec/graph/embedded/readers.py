@@ -9,8 +9,11 @@ from typing import TypeVar
 from tagrec.errors import TagrecError
 from tagrec.graph.embedded import file
 from tagrec.graph.embedded.reader import Reader, Shared
+from tagrec.graph.store import StaleError
 
 T = TypeVar("T")
+
+_MOST_RESTARTS = 10
 
 
 class Readers:
@@ -25,14 +28,18 @@ class Readers:
         """With no locks, neither a result nor an error stands if the file changed meanwhile."""
         if reading := getattr(self._thread, "reader", None):
             return work(reading)
+        restarts = 0
         while True:
             reader = self._take_idle() or self._connect(before_connecting)
             try:
                 self._thread.reader = reader
+                reader.may_start_again = restarts < _MOST_RESTARTS
                 if not reader.is_stale:
                     result = reader.run(work)
                     if not reader.is_stale:
                         return result
+            except StaleError:
+                restarts += 1
             except (TagrecError, sqlite3.DatabaseError):
                 if not reader.is_stale:
                     raise

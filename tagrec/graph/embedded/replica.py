@@ -9,6 +9,7 @@ from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import backlog, file
 from tagrec.graph.embedded.snapshot import Snapshot
 
+_POSTS_AT_ONCE = 100_000
 _FEWEST_TO_RELOAD = 1_000  # removed posts
 _SHORT_READ_SECONDS = 0.005
 
@@ -44,7 +45,7 @@ class Replica:
         if not counts or not is_kept or self._removed >= max(_FEWEST_TO_RELOAD, posts):
             del counts
             counts, is_kept = self._load(sql), False
-        for terms, sign in backlog.since(sql, self._version, self._position):
+        for terms, sign in backlog.since(sql, self._version, self._position, _POSTS_AT_ONCE):
             counts.add(terms, sign)
             self._removed += len(terms.offsets) - 1 if is_kept and sign < 0 else 0
         self._version, self._position = version, last

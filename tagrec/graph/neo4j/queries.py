@@ -21,6 +21,7 @@ from tagrec.graph.store import (
     Node,
     Record,
     Selection,
+    StaleError,
     State,
     check_format,
     count_tagged,
@@ -36,10 +37,6 @@ _ROWS_AT_ONCE = 50_000
 _REMEMBERED_BYTES = 16_000_000
 _SOURCE_BYTES, _EDGE_BYTES = 250, 12
 _REPLACE = "change_graph change_spellings remove_lookups replace_posts state"
-
-
-class StaleError(Exception):
-    """A commit has begun since the moment that some work started from."""
 
 
 class Traversed:

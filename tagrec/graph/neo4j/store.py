@@ -17,8 +17,8 @@ from tagrec import forks
 from tagrec.errors import StoreError
 from tagrec.graph.counts import Packed
 from tagrec.graph.neo4j.cypher import query
-from tagrec.graph.neo4j.queries import COMMITS, Moment, Reads, Runner, StaleError, Writes, run
-from tagrec.graph.store import FORMAT_VERSION, UPGRADING, Transaction, View
+from tagrec.graph.neo4j.queries import COMMITS, Moment, Reads, Runner, Writes, run
+from tagrec.graph.store import FORMAT_VERSION, UPGRADING, StaleError, Transaction, View
 
 T = TypeVar("T")
 Access = TypeVar("Access", Reads, Writes)

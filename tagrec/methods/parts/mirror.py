@@ -62,6 +62,8 @@ class Mirror(Generic[IndexT]):
                 yield self._for_fitting[view].index
             return
         with self._lock:
+            if self._copy and (self._copy.version or 0) > view.state.version:
+                view.confirm()  # Starting this read again costs less than taking the index back.
             # Put back only once it is known to be sound, even if reading fails half way.
             copy, self._copy = self._copy, None
             self._copy = copy if copy and copy.catch_up(view) else self._copied(view)
