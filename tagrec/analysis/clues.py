@@ -77,16 +77,23 @@ class TagName(NamedTuple):
         ]
 
 
-def periods_of(user: str, time: datetime, steps: Sequence[int]) -> list[tuple[str, Kind, int]]:
-    """The user's periods, counted from 1970, that are so many steps from those of this time."""
-    hour = int(time.timestamp() // 3600)
+def hour_of(time: datetime) -> int:
+    """Counted from 1970."""
+    return int(time.timestamp() // 3600)
+
+
+def periods_of(user: str, hour: int, steps: Sequence[int]) -> list[tuple[Kind, str]]:
+    """The keys of the user's periods that are so many steps from those that hold this hour."""
     return [
-        (user, kind, hour // hours + step) for kind, hours in PERIOD_HOURS.items() for step in steps
+        (kind, f"{user} from {_written_hour((hour // hours + step) * hours)}h".lstrip())
+        for kind, hours in PERIOD_HOURS.items()
+        for step in steps
     ]
 
 
-def period_key(user: str, kind: Kind, number: int) -> str:
-    return f"{user} from {np.datetime64(number * PERIOD_HOURS[kind], 'h')!s}h".lstrip()
+@lru_cache(maxsize=1024)
+def _written_hour(hour: int) -> str:
+    return str(np.datetime64(hour, "h"))
 
 
 def phrase_tally(separator: str) -> str:

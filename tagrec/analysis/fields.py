@@ -42,7 +42,7 @@ class Field:
 
     def words(self, kind: Kind) -> Column:
         stems = map(self.stems.__getitem__, self.places)
-        return Column(as_kind(self._stem_ids, kind), self._posts, stems)
+        return Column(as_kind(self.stem_ids, kind)[self.places], self._posts, stems)
 
     def phrases(self, kind: Kind, length: int = 2) -> Column:
         """Words joined to the next one's stem: `google maps` and `googlemaps` give one key."""
@@ -78,8 +78,8 @@ class Field:
         return np.arange(len(self.offsets) - 1).repeat(self.offsets[1:] - self.offsets[:-1])
 
     @cached_property
-    def _stem_ids(self) -> Ids:
-        return node_ids(Kind.WORD, self.stems)[self.places]
+    def stem_ids(self) -> Ids:
+        return node_ids(Kind.WORD, self.stems)
 
     @cached_property
     def _spelt(self) -> np.ndarray:

@@ -15,15 +15,15 @@ from tagrec.analysis.clues import (
     TagName,
     affixes_of,
     grams_of,
+    hour_of,
     opening_patterns,
-    period_key,
     periods_of,
     resource_of,
     split_url,
     url_text,
 )
 from tagrec.analysis.fields import Field, Splitter
-from tagrec.analysis.kinds import EVERY_POST, EVERY_POST_KEY, Kind, node_id, node_ids
+from tagrec.analysis.kinds import EVERY_POST, EVERY_POST_KEY, Kind, node_id
 from tagrec.analysis.memo import BatchMemo, Memo
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.term_arrays import Column, Recurring, Terms, owners
@@ -36,7 +36,6 @@ ASKED_STEPS = (0, -1, 1)
 WORD_KINDS = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
 
 _POSTS_AT_ONCE = 2_048
-_WORD_LIMITS = limits.TITLE_WORDS, limits.TEXT_WORDS, limits.URL_WORDS
 _ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)
 
 
@@ -68,13 +67,17 @@ class Analyser:
         self.words = self._splitter.words
         # A tag's own name is never filtered.
         self._name_splitter = Splitter(settings.unfiltered())
+        # Learning asks for a batch's titles twice: for their terms, and for their spellings.
+        self._learnt_titles = lru_cache(maxsize=8)(
+            partial(self._splitter.field, limit=limits.TITLE_WORDS)
+        )
         self.tag_names = BatchMemo(self._tag_names)
         self.tag_id = Memo[str, int](lambda tag: node_id(Kind.TAG, fold(tag))).__getitem__
         self._openings = Memo(opening_patterns)
         self._names = Recurring[str](lambda tag: self.tag_names[tag].keys())
         self._affixes = _pieces(Kind.AFFIX, affixes_of)
         self._grams = _pieces(Kind.NAME_GRAM, grams_of)
-        self._periods = Recurring[tuple[str, Kind, int]](lambda key: [(key[1], period_key(*key))])
+        self._periods = Recurring[tuple[str, int, tuple[int, ...]]](lambda key: periods_of(*key))
         self._tallies = Recurring[tuple[str, ...]](lambda keys: [(Kind.TALLY, k) for k in keys])
 
     def title_words(self, post: Post) -> list[Word]:
@@ -94,9 +97,8 @@ class Analyser:
 
     def fields(self, posts: Sequence[Post]) -> list[Field]:
         """The posts' titles, texts and addresses."""
-        titles, texts = [post.title for post in posts], [post.text for post in posts]
-        urls = [post.url and url_text(post.url) for post in posts]
-        return [*map(self._splitter.field, (titles, texts, urls), _WORD_LIMITS)]
+        titles = self._splitter.field([post.title for post in posts], limits.TITLE_WORDS)
+        return [titles, *self._texts_and_urls(posts)]
 
     def counted(self, posts: Sequence[Post]) -> list[bytes]:
         """The packed ids that learning each post adds 1 to. An untagged post has none."""
@@ -156,19 +158,26 @@ class Analyser:
         """Each way in which the posts write a tag or title word, as (node, spelling, uses)."""
         tagged = [post for post in posts if post.tags]
         tags = Counter(chain.from_iterable(post.tags for post in tagged))
-        words = Counter[tuple[int, str]]()
-        for some in batches(tagged, _POSTS_AT_ONCE):
-            titles = self._splitter.field([post.title for post in some], limits.TITLE_WORDS)
-            ids = node_ids(Kind.WORD, titles.stems).tolist()
-            uses = np.bincount(titles.places, minlength=len(ids)).tolist()
-            for word, number in zip(zip(ids, titles.spellings, strict=True), uses, strict=True):
-                words[word] = words.get(word, 0) + number
         rows = [(self.tag_id(tag), tag, uses) for tag, uses in tags.items()]
-        return rows + [(*word, uses) for word, uses in words.items() if uses]
+        uses_of, ids = dict[str, int](), dict[str, int]()
+        for some in batches(tagged, _POSTS_AT_ONCE):
+            titles = self._learnt_titles(tuple([post.title for post in some]))
+            uses = np.bincount(titles.places, minlength=len(titles.spellings)).tolist()
+            for spelling, number in zip(titles.spellings, uses, strict=True):
+                uses_of[spelling] = uses_of.get(spelling, 0) + number
+            ids |= dict(zip(titles.spellings, titles.stem_ids.tolist(), strict=True))
+        return rows + [(ids[spelling], spelling, n) for spelling, n in uses_of.items() if n]
+
+    def _texts_and_urls(self, posts: Sequence[Post]) -> tuple[Field, Field]:
+        texts = [post.text for post in posts]
+        urls = [post.url and url_text(post.url) for post in posts]
+        split = self._splitter.field
+        return split(texts, limits.TEXT_WORDS), split(urls, limits.URL_WORDS)
 
     def _counted(self, posts: Sequence[Post]) -> Iterator[Column]:
         """The columns of posts that are all tagged."""
-        fields = title, text, url = self.fields(posts)
+        title = self._learnt_titles(tuple([post.title for post in posts]))
+        text, url = self._texts_and_urls(posts)
         yield from self._context(posts)
         yield title.words(Kind.WORD)
         yield title.words(Kind.WORD_WORDS)
@@ -178,7 +187,7 @@ class Analyser:
         yield url.words(Kind.URL_WORD)
         if any(times := [post.time for post in posts]):
             yield self._times(posts, times, (0,))
-        yield from self._tags(posts, fields)
+        yield from self._tags(posts, [title, text, url])
 
     def _context(self, posts: Sequence[Post]) -> Iterator[Column]:
         """What a post is known by, other than its words and time."""
@@ -195,13 +204,11 @@ class Analyser:
         yield from _where_set(Kind.RESOURCE, [*map(resource_of, posts)])
 
     def _times(
-        self, posts: Sequence[Post], times: Sequence[datetime | None], steps: Sequence[int]
+        self, posts: Sequence[Post], times: Sequence[datetime | None], steps: tuple[int, ...]
     ) -> Column:
-        periods = [
-            periods_of(post.user, time, steps) if time else []
-            for post, time in zip(posts, times, strict=True)
-        ]
-        return self._periods.column([*chain.from_iterable(periods)], owners(periods))
+        timed = [i for i, time in enumerate(times) if time]
+        hours = [(posts[i].user, hour_of(time), steps) for i, time in enumerate(times) if time]
+        return self._periods.column(hours, np.array(timed))
 
     def _tags(self, posts: Sequence[Post], fields: Sequence[Field]) -> Iterator[Column]:
         """Each tag with its names, and whether the post mentions it."""

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tagrec import limits
-from tagrec.analysis.clues import period_key, periods_of
+from tagrec.analysis.clues import hour_of, periods_of
 from tagrec.analysis.kinds import Ids, Kind, node_id
 from tagrec.analysis.settings import stop_words
 from tagrec.analysis.terms import ASKED_STEPS, Analyser, Question
@@ -82,8 +82,8 @@ class Questions:
     def periods(self, post: Post) -> dict[int, str]:
         """The user's hour, day, week, season and year of the post, and the ones before, by id."""
         time = Question.about(post, self.view.state.latest).time
-        periods = periods_of(post.user, time, ASKED_STEPS) if time else []
-        return {node_id(period[1], key := period_key(*period)): key for period in periods}
+        periods = periods_of(post.user, hour_of(time), ASKED_STEPS) if time else []
+        return {node_id(kind, key): key for kind, key in periods}
 
     def tag(self, spelling: str) -> int:
         tag = self.analyser.tag_id(spelling)
