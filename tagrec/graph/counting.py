@@ -19,6 +19,7 @@ _LEADS_TO = np.full(KIND_MASK + 1, _NOTHING)
 _LEADS_TO[Kind.WORD : Kind.TAG_TAGS + 1] = _EVERY_TAG
 _LEADS_TO[Kind.NAME : Kind.NAME_GRAM + 1] = _LAST_TAG
 _LEADS_TO[Kind.WORD_WORDS] = _EVERY_WORD
+_WORD, _TAG = Kind.WORD.value, Kind.TAG.value
 _SKIPS_ITSELF = np.isin(np.arange(KIND_MASK + 1), [Kind.TAG_TAGS, Kind.WORD_WORDS])
 
 
@@ -31,33 +32,38 @@ class Arrays(NamedTuple):
     weights: Int32s
 
 
+class _ByNode(NamedTuple):
+    """Some posts' terms in order of node, so that a row is rewritten once for all its uses.
+
+    The node in slots[i] has the uses from offsets[i] to offsets[i + 1], and use u leads to the
+    slots in linked[links[u, 0] : links[u, 1]].
+    """
+
+    links: Int32s
+    linked: Int32s
+    slots: Int32s
+    offsets: Int32s
+
+
 class Job(NamedTuple):
     """Some posts on their way in (sign 1) or out (sign -1), and the room to work in."""
 
-    terms: Terms
-    slots: Int32s
+    nodes: _ByNode
     sign: int
-    # Term i leads to the slots linked[first_link[i] : end_link[i]].
-    linked: Int32s
-    first_link: Int32s
-    end_link: Int32s
-    # A chain of each node's occurrences, so that its row is rewritten once for them all.
-    last_seen: Int32s  # by slot; all 0 between jobs
-    seen_before: Int32s
     # The edges of the row in hand that change.
     change: Int32s  # by slot; all 0 between rows
     changed: Int32s
     strengths: Ids
-    cursor: Ids  # the next term, and how many edges' room is in use
+    cursor: Ids  # the next node, and how many edges' room is in use
 
     @classmethod
     def of(cls, terms: Terms, slots: Int32s, sign: int, scratch: Int32s, used: int) -> "Job":
-        linked, first_link, end_link, seen_before, changed = np.zeros((5, len(slots)), np.int32)
-        last_seen, change = scratch
-        return cls(
-            terms, slots, sign, linked, first_link, end_link, last_seen, seen_before, change,
-            changed, np.empty(len(slots), np.int64), np.array([0, used]),
-        )  # fmt: skip
+        """`scratch` has two rows of zeros by slot, and is left so."""
+        linked, distinct, offsets, changed = np.empty((4, len(slots) + 1), np.int32)
+        nodes = _ByNode(np.empty((len(slots), 2), np.int32), linked, distinct, offsets)
+        nodes = nodes._replace(slots=distinct[: _order_by_node(terms, slots, scratch[0], nodes)])
+        strengths = np.empty(len(slots), np.int64)
+        return cls(nodes, sign, scratch[1], changed, strengths, np.array([0, used]))
 
 
 class Links:
@@ -94,69 +100,80 @@ class Links:
 
 
 @Kernel
+def _order_by_node(terms: Terms, slots: Int32s, next_use: Int32s, nodes: _ByNode) -> int:
+    """A counting sort. Gives the number of nodes."""
+    size = nodes.offsets[0] = 0
+    for slot in slots:
+        if not next_use[slot]:
+            nodes.slots[size] = slot
+            size += 1
+        next_use[slot] += 1
+    for node in range(size):
+        nodes.offsets[node + 1] = nodes.offsets[node] + next_use[nodes.slots[node]]
+        next_use[nodes.slots[node]] = nodes.offsets[node]
+    _link(terms, slots, next_use, nodes)
+    for node in range(size):
+        next_use[nodes.slots[node]] = 0
+    return size
+
+
+def _link(terms: Terms, slots: Int32s, next_use: Int32s, nodes: _ByNode) -> None:
+    """Note which slots each term leads to."""
+    ids, offsets = terms
+    end = 0
+    for post in range(len(offsets) - 1):
+        first_word = end
+        for i in range(offsets[post], offsets[post + 1]):
+            nodes.linked[end] = slots[i]
+            end += ids[i] & KIND_MASK == _WORD
+        first_tag = next_tag = end
+        for i in range(offsets[post], offsets[post + 1]):
+            nodes.linked[end] = slots[i]
+            end += ids[i] & KIND_MASK == _TAG
+        for i in range(offsets[post], offsets[post + 1]):
+            kind, start, stop = ids[i] & KIND_MASK, 0, 0
+            if _LEADS_TO[kind] == _EVERY_TAG:
+                start, stop = first_tag, end
+            elif _LEADS_TO[kind] == _EVERY_WORD:
+                start, stop = first_word, first_tag
+            elif _LEADS_TO[kind] == _LAST_TAG:
+                start, stop = max(next_tag - 1, first_tag), next_tag
+            elif kind == _TAG:
+                next_tag += 1
+            use = next_use[slots[i]]
+            nodes.links[use, 0], nodes.links[use, 1], next_use[slots[i]] = start, stop, use + 1
+
+
+@Kernel
 def count(job: Job, graph: Arrays) -> int:
     """Gives 0 when done, or else how many more edges need room before it can go on."""
-    if not job.cursor[0]:
-        _link(job)
-        for i in range(len(job.slots)):
-            graph.rows[job.slots[i], COUNT] += job.sign
-            job.seen_before[i] = job.last_seen[job.slots[i]]
-            job.last_seen[job.slots[i]] = i + 1
-    for i in range(max(job.cursor[0] - 1, 0), len(job.slots)):
-        row = graph.rows[job.slots[i]]
-        if not job.last_seen[job.slots[i]]:
-            continue
-        most_needed = row[DEGREE] + len(job.slots) + row[ROOM] // 2
+    nodes = job.nodes
+    for node in range(job.cursor[0], len(nodes.slots)):
+        row = graph.rows[nodes.slots[node]]
+        most_needed = row[DEGREE] + len(nodes.slots) + row[ROOM] // 2
         if job.cursor[1] + most_needed > len(graph.targets):
-            job.cursor[0] = i + 1
+            job.cursor[0] = node
             return most_needed
-        size = _add_up_changes(job, graph.ids, i)
+        row[COUNT] += job.sign * (nodes.offsets[node + 1] - nodes.offsets[node])
+        size = _add_up_changes(job, graph.ids, node)
         if size:
             _rewrite(job, graph, row, size)
     return 0
 
 
-def _link(job: Job) -> None:
-    """Note which slots each term leads to."""
-    terms, offsets = job.terms
-    end = 0
-    for post in range(len(offsets) - 1):
-        first_word = end
-        for i in range(offsets[post], offsets[post + 1]):
-            if terms[i] & KIND_MASK == Kind.WORD.value:
-                job.linked[end] = job.slots[i]
-                end += 1
-        first_tag = end
-        for i in range(offsets[post], offsets[post + 1]):
-            kind = terms[i] & KIND_MASK
-            if kind == Kind.TAG.value:
-                job.linked[end] = job.slots[i]
-                end += 1
-            elif _LEADS_TO[kind] == _LAST_TAG and end > first_tag:
-                job.first_link[i], job.end_link[i] = end - 1, end
-        for i in range(offsets[post], offsets[post + 1]):
-            leads_to = _LEADS_TO[terms[i] & KIND_MASK]
-            if leads_to == _EVERY_TAG:
-                job.first_link[i], job.end_link[i] = first_tag, end
-            elif leads_to == _EVERY_WORD:
-                job.first_link[i], job.end_link[i] = first_word, first_tag
-
-
-def _add_up_changes(job: Job, ids: Ids, term: int) -> int:
-    """Over all of the term's occurrences. Gives the number of edges that change."""
-    source, size = job.terms.ids[term], 0
+def _add_up_changes(job: Job, ids: Ids, node: int) -> int:
+    """Over all of the node's uses. Gives the number of edges that change."""
+    links, linked, slots, offsets = job.nodes
+    source, size = ids[slots[node]], 0
     has_loop = _SKIPS_ITSELF[source & KIND_MASK]
-    occurrence, job.last_seen[job.slots[term]] = job.last_seen[job.slots[term]], 0
-    while occurrence:
-        for link in range(job.first_link[occurrence - 1], job.end_link[occurrence - 1]):
-            target = job.linked[link]
+    for use in range(offsets[node], offsets[node + 1]):
+        for link in range(links[use, 0], links[use, 1]):
+            target = linked[link]
             if has_loop and ids[target] & KEY_MASK == source & KEY_MASK:
                 continue
-            if not job.change[target]:
-                job.changed[size] = target
-                size += 1
+            job.changed[size] = target  # Kept only if it is new, which is faster than a branch.
+            size += job.change[target] == 0
             job.change[target] += job.sign
-        occurrence = job.seen_before[occurrence - 1]
     return size
 
 

@@ -57,7 +57,7 @@ class Counts:
         job = Job.of(terms, self._slots_of(terms.ids), sign, self._scratch, self._used)
         while needed := count(job, self._arrays):
             self._used = int(job.cursor[1])
-            self._add_room_for_edges(self._used // 2 + 2 * needed)
+            self._add_room_for_edges(self._used // 2 + 2 * needed + len(terms.ids))
         self._used = int(job.cursor[1])
         _check_size(self._used)  # In time: `count` never reads back a START that it has written.
 
