@@ -11,11 +11,11 @@ from tagrec.explore.browse import Link, closest, link_to
 from tagrec.graph.store import Node, Store, View
 
 MAPPED_TAGS = 400
-_MOST_TOPICS = 16
+_MOST_TOPICS = 20
 _LEAST_SHARE = 0.01  # of all uses of the tags; a smaller group would be a sliver on the map
 _EDGES_WEIGHED = 100
 _LINKS_PER_TAG = 6
-_RESOLUTION = 1.3  # Above 1, Louvain's method parts a collection's main subject into its topics.
+_RESOLUTION = 1.7  # Above 1, Louvain's method parts a collection's main subject into its topics.
 
 
 class Topics(NamedTuple):

@@ -8,6 +8,7 @@ import { plural } from "../words.js";
 import { treemap } from "./treemap.js";
 
 const TAGS_IN_NAME = 2;
+const ZOOMS = [1.7, 1.4, 1.2, 1, 0.85, 0.7];
 const FIRST_HUE = 255;
 const GOLDEN_ANGLE = 137.5; // Hues this far apart stay distinct, however many there are.
 
@@ -15,26 +16,27 @@ export async function map({ params, signal }) {
   const { topics, others } = await get("topics");
   const all = topics.map((topic, rank) => ({
     ...topic,
-    name: topic.tags
-      .slice(0, TAGS_IN_NAME)
-      .map(({ name }) => name)
-      .join(" · "),
+    names: topic.tags.slice(0, TAGS_IN_NAME).map(({ name }) => name),
     hue: FIRST_HUE + rank * GOLDEN_ANGLE,
   }));
-  if (others.uses) all.push({ ...others, name: "Other tags" });
+  if (others.uses) all.push({ ...others, names: ["Other tags"] });
   all.sort((one, other) => other.uses - one.uses);
 
   // A topic is known by any of its tags, so its address outlasts a change in the groups.
   const opened = all.find(({ tags }) => tags.some(({ name }) => name === params.get("topic")));
   if (opened) {
-    const whole = tile(opened, opened.tags, h("h2", opened.name));
+    const whole = tile(opened, opened.tags, h("h2", line(opened.names)));
     return h("div.stack.tight", backToMap(), set(whole, { "data-opened": true }));
   }
 
   const everyTag = all.flatMap(({ tags }) => tags);
   const tiles = all.map((topic) => {
     const href = link("browse", { topic: topic.tags[0].name });
-    return tile(topic, everyTag, h("h2", h("a", { href, title: "Show all its tags" }, topic.name)));
+    return tile(
+      topic,
+      everyTag,
+      h("h2", h("a", { href, title: "Show all its tags" }, line(topic.names))),
+    );
   });
   const frame = h("div.map", tiles);
   const watcher = new ResizeObserver(() => arrange(frame, all));
@@ -50,11 +52,17 @@ const tile = ({ tags, uses, hue }, scale, heading) =>
   h(
     hue ? "section.topic" : "section.topic.others",
     { "--hue": hue ?? FIRST_HUE },
-    h("header", heading, h("p.clip", `${plural(uses, "use")}, ${plural(tags.length, "tag")}`)),
+    h("header", heading, h("p", line([plural(uses, "use"), plural(tags.length, "tag")]))),
     cloud(tags, scale),
   );
 
-/** Places the tiles, and leaves in each the most used tags that it has room for. */
+/** One line, which drops the parts that it has no room for. */
+const line = (parts) =>
+  h(
+    "span.line",
+    parts.map((part, at) => h("span.clip", at > 0 && " · ", part)),
+  );
+
 function arrange(frame, topics) {
   const room = { x: 0, y: 0, width: frame.clientWidth, height: frame.clientHeight };
   const sizes = topics.map(({ uses }) => uses);
@@ -63,8 +71,19 @@ function arrange(frame, topics) {
       set(frame.children[index], { [`--${name}`]: `${pixels}px` });
     }
   });
+  frame.querySelectorAll(".cloud").forEach(fit);
+}
+
+/** Scales the tags to their tile. Of many, leaves the most used that there is room for. */
+function fit(list) {
+  const tags = [...list.children];
   const bottom = (element) => element.getBoundingClientRect().bottom;
-  const tags = [...frame.querySelectorAll("li")];
-  const isCut = tags.map((tag) => bottom(tag) > bottom(tag.parentNode) + 1);
-  tags.forEach((tag, index) => tag.classList.toggle("cut", isCut[index]));
+  const isCut = (tag) => bottom(tag) > bottom(list) + 1;
+  const isTooWide = ({ firstChild: name }) => name.scrollWidth > name.clientWidth;
+  for (const zoom of ZOOMS) {
+    set(list, { "--zoom": zoom });
+    const [shown, cut] = [tags.filter((tag) => !isCut(tag)), tags.filter(isCut)];
+    if (!shown.some(isTooWide) && (zoom <= 1 || !cut.length)) break;
+  }
+  tags.map(isCut).forEach((cut, index) => tags[index].classList.toggle("cut", cut));
 }

@@ -16,7 +16,7 @@ import { columns, drawnPart } from "./columns.js";
 import { route } from "./routes.js";
 
 const [LEAST_HEIGHT, MOST_HEIGHT, BELOW_PICTURE] = [320, 520, 84];
-const [LEAST_ROW, MOST_ROW, LEAST_COLUMN] = [30, 72, 130];
+const [LEAST_ROW, LEAST_COLUMN] = [30, 130];
 const GLIDE_MS = 220;
 const STATE_NAMES = { activated: "in the post", expanded: "on the way", recommended: "suggested" };
 
@@ -87,10 +87,9 @@ export function networkPicture(onChoose, signal) {
     return drawn.map((stack, column) => {
       const left = 1 + sum(rooms.slice(0, column)) + column * gap;
       const lean = column === 0 ? 1 : column === order.length - 1 ? 0 : 0.5;
-      const row = Math.min(height / stack.length, MOST_ROW);
-      return stack.map((node, index) => {
+      return stack.map((node) => {
         const x = left + node.width / 2 + lean * (rooms[column] - node.width);
-        return { ...node, column, to: [x, height / 2 + (index - (stack.length - 1) / 2) * row] };
+        return { ...node, column, to: [x, height * node.data.height] };
       });
     });
   }

@@ -8,7 +8,10 @@ const CLEARANCE = NODE_HEIGHT / 2 + 5;
 export function route(from, to, stacks, offset) {
   const [start, end] = [span(stacks[from.column])[1], span(stacks[to.column])[0]];
   const stretches = [[from.at[0] + from.width / 2, start, from.at[1]]];
-  for (const stack of stacks.slice(from.column + 1, to.column)) {
+  const [top, bottom] = [Math.min(from.at[1], to.at[1]), Math.max(from.at[1], to.at[1])];
+  const isInTheWay = ({ at: [, y] }) => top - CLEARANCE < y && y < bottom + CLEARANCE + offset;
+  const passed = stacks.slice(from.column + 1, to.column).filter((stack) => stack.some(isInTheWay));
+  for (const stack of passed) {
     const [left, right] = span(stack);
     const share = ((left + right) / 2 - start) / (end - start);
     const straight = from.at[1] + (to.at[1] - from.at[1]) * share + offset;
