@@ -42,8 +42,6 @@ export async function send(method, path, body) {
 }
 
 export const get = (path, values) => send("GET", path + query(values));
-export const postPath = (id) => `posts/${encodeURIComponent(id)}`;
-export const savePost = (post) => send("POST", "posts", post);
 
 /** Learns a file. `fetch` cannot tell how much of an upload has gone, so this uses XHR. */
 export function importFile(file, options, { onSending, onLearning }) {

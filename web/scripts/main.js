@@ -4,6 +4,7 @@ import { browse } from "./browse/view.js";
 import { overview } from "./collection/overview.js";
 import { posts } from "./collection/posts.js";
 import { settings } from "./collection/settings.js";
+import { sources } from "./collection/sources.js";
 import { tidy } from "./collection/tidy.js";
 import { welcome } from "./collection/welcome.js";
 import { fill, h, set } from "./dom.js";
@@ -23,9 +24,12 @@ const VIEWS = {
   collection: ["Collection", overview],
   "collection/posts": ["Posts", posts],
   "collection/tags": ["Tidy tags", tidy],
+  "collection/sources": ["Sources", sources],
   "collection/settings": ["Settings", settings],
   review: ["Review", review],
 };
+// A sync can leave the collection empty, and must still be there to undo.
+const WITHOUT_POSTS = [suggest, sources, settings];
 
 const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
@@ -58,7 +62,11 @@ async function build(signal) {
   for (const tab of document.querySelectorAll(".masthead nav a")) {
     set(tab, { "aria-current": name.startsWith(tab.hash.slice(2)) ? "page" : null });
   }
-  return (status.posts || name === "suggest" ? view : welcome)({ params, status, signal });
+  return (status.posts || WITHOUT_POSTS.includes(view) ? view : welcome)({
+    params,
+    status,
+    signal,
+  });
 }
 
 async function askForToken() {

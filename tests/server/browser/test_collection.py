@@ -78,3 +78,30 @@ def test_no_message_names_a_flag_a_route_or_a_pattern(visit, embedded):
     assert "/api" not in page.locator("main").inner_text()
     tab.forgive(400)
     tab.forgive(404)
+
+
+def test_a_search_finds_every_word_and_a_slow_one_does_not_overtake_the_next(visit, embedded):
+    tab = visit(embedded)
+    titles = ["jQuery templates", "Templates, with jQuery", "Templates for letters"]
+    embedded.learn([{"title": title, "tags": ["web"]} for title in titles], fit=False)
+    page = tab.go("collection/posts")
+    expect(page.locator(".total")).to_have_text("117 posts")
+    slow = tab.delay("posts?q=bread*")
+    page.get_by_role("searchbox").fill("bread")
+    slow.wait()
+    page.get_by_role("searchbox").fill("templates jquery")
+    slow.release()
+    expect(page.locator(".post-title")).to_have_text(titles[1::-1])
+    expect(page.locator(".total")).to_have_text("2 posts")
+
+
+def test_a_post_that_changed_elsewhere_is_not_forgotten_unseen(visit, embedded):
+    tab = visit(embedded)
+    embedded.learn([{"id": "a", "title": "Quokka"}], fit=False)
+    page = tab.go("collection/posts?q=quokka")
+    tab.button("Forget Quokka").click()
+    embedded.learn([{"id": "a", "title": "Quokka, a life's work"}], fit=False)
+    tab.button("Forget").click()
+    tab.told("Not forgotten")
+    expect(page.locator(".post-title")).to_have_text(embedded.get("a").title)
+    tab.forgive(412)

@@ -38,6 +38,8 @@ def test_every_view_works_in_firefox(embedded, host, tmp_path):
         tab.find(".posts", "Sourdough for quokkas")
         tab.click(".tabs a", "Tidy tags")
         tab.find("[aria-label='A tag never to suggest']")
+        tab.click(".tabs a", "Sources")
+        tab.find(".state", "No post came from a file")
         tab.click(".tabs a", "Settings")
         tab.find(".settings", "English")
         assert not tab.errors

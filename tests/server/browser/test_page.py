@@ -18,6 +18,7 @@ VIEWS = {
     "collection": ".cloud a",
     "collection/posts": ".posts li",
     "collection/tags": ".tag-box",
+    "collection/sources": ".state",
     "collection/settings": ".settings",
     "review": ".offers li",
 }
@@ -84,7 +85,8 @@ def test_the_bookmarklet_opens_suggest_and_a_saved_link_is_not_doubled(visit, em
     tab = visit(embedded)
     code = tab.go("collection").get_by_role("link", name="Tag with tagrec").get_attribute("href")
     url = f"{host(ARTICLE)}?a=1&b=%20#c"
-    embedded.learn([{"id": "old", "url": url, "text": "My note", "tags": ["kept"]}], fit=False)
+    saved = {"id": "old", "url": url, "title": "My sourdough", "text": "My note", "tags": ["kept"]}
+    embedded.learn([saved], fit=False)
     tab.page.goto(url)
     with tab.page.context.expect_page() as opened:
         tab.page.evaluate(unquote(code.removeprefix("javascript:")))
@@ -94,7 +96,7 @@ def test_the_bookmarklet_opens_suggest_and_a_saved_link_is_not_doubled(visit, em
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator(".toast")).to_contain_text("Saved")
     post = embedded.get("old")
-    assert (post.title, post.text, post.tags) == ("C# & sourdough", "My note", ("kept", "bread"))
+    assert (post.title, post.text, post.tags) == ("My sourdough", "My note", ("kept", "bread"))
 
 
 def test_a_page_is_fetched_only_on_the_button_and_a_file_is_read(visit, embedded, host):
@@ -145,6 +147,7 @@ def test_a_failure_is_shown_and_loses_nothing_typed(visit, embedded):
     expect(page.locator(".examples button").first).to_be_visible()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(embedded.store, "read", fail)
+        patch.setattr(embedded.store, "write", fail)
         tab.box("Title").fill("Sourdough")
         expect(page.get_by_role("alert")).to_contain_text("The store is away.")
         tab.button("Save").click()

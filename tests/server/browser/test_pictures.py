@@ -88,3 +88,23 @@ def test_fingers_drag_and_pinch_the_picture_and_not_the_page(visit, embedded):
     pinch = ([(195 - apart, 400), (195 + apart, 400)] for apart in (40, 60, 80))
     assert abs(touch(*pinch)[2] - width / 2) < 5
     assert page.evaluate("[scrollY, visualViewport.scale]") == [0, 1]
+
+
+def test_an_edge_leads_to_its_posts(visit, embedded):
+    tab = visit(embedded)
+    page = tab.go("browse?open=tag:bread")
+    for neighbour in ("the tag “baking”", "the title word “sourdough”"):
+        edge = page.locator(".link", has_text=neighbour)
+        count = edge.text_content().partition(" with ")[0]
+        box = edge.locator(".edge").bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(page.locator(".total")).to_have_text(count)
+        expect(page.locator(".posts > li")).to_have_count(int(count.split()[0]))
+        page.go_back()
+    page.get_by_role("link", name="with the tag “baking” too").press("Enter")
+    expect(page.locator("span.chip.tag")).to_have_text(["tag: bread", "tag: baking"])
+
+    tab.go("suggest?title=Sourdough&method=harenslak&why=bread")
+    edge = page.locator(".link", has_text="From the title word “sourdough” to the tag “bread”")
+    edge.dispatch_event("click")
+    expect(page.locator(".total")).to_have_text(count)

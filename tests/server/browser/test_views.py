@@ -160,13 +160,13 @@ def test_a_post_is_edited_and_forgotten(visit, recommender):
     expect(page.locator(".toast")).to_contain_text("Saved")
     assert recommender.get(post.id) == replace(post, tags=post.tags[1:])
 
-    page.go_back()
+    expect(tab.box("Search titles and URLs")).to_have_value(post.title)
     tab.button(f"Forget {post.title}").click()
     tab.button("Cancel").click()
     tab.button(f"Forget {post.title}").click()
     assert recommender.get(post.id)
     tab.button("Forget").click()
-    expect(page.locator(".posts > li")).to_have_count(0)
+    expect(page.locator(".posts > li")).to_have_class("retired")
     assert not recommender.get(post.id)
 
 

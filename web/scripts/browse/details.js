@@ -25,9 +25,9 @@ export function details({ kind, name, posts, neighbours, browser_url }, { open, 
     return ends.length > 0 && [h("h3", title), h("div.chips", ends.map(chip))];
   };
   const list = h("div");
-  const row = (post) =>
+  const row = ({ post }) =>
     h("div.grow", h("p.post-title", postTitle(post)), h("p.muted.small", postFacts(post)));
-  load(list, () => postList({ [kind]: name, limit: 5 }, row));
+  load(list, async () => (await postList({ [kind]: name, limit: 5 }, row)).content);
   return [
     h("h2.node-name", { tabindex: -1 }, h(`span.mark.${kind}`), name),
     h(

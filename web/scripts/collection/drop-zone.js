@@ -2,13 +2,17 @@
 
 import { importFile } from "../api.js";
 import { fill, h, prose } from "../dom.js";
-import { advisedOptions, forThePage } from "../messages.js";
+import { advisedOptions } from "../messages.js";
 import { takeDrops } from "../parts/drops.js";
 import { icon } from "../parts/icons.js";
-import { refreshStatus } from "../status.js";
-import { number, plural } from "../words.js";
+import { menu } from "../parts/menu.js";
+import { link } from "../route.js";
+import { refreshBadge } from "../status.js";
+import { plural } from "../words.js";
+import { importReport } from "./report.js";
 
-export function dropZone(onLearnt, signal) {
+/** `onChange` gets the collection's status after each import or undo. */
+export function dropZone(onChange, signal) {
   const options = readOptions();
   const reports = h("div.stack.reports", { "aria-live": "polite" });
   const chooser = h("input.unseen", {
@@ -29,15 +33,21 @@ export function dropZone(onLearnt, signal) {
   let queue = Promise.resolve();
 
   function take(files) {
-    for (const file of files) {
-      const report = h("div.report", h("p", `${file.name} is waiting…`));
-      reports.append(report);
-      queue = queue.then(() => learn(file, report));
-    }
+    for (const file of files) enqueue(file, options.values(), reports.appendChild(h("div.report")));
     chooser.value = "";
   }
 
-  async function learn(file, report) {
+  function enqueue(file, values, report) {
+    fill(report, h("p", `${file.name} is waiting…`));
+    queue = queue.then(() => learn(file, values, report));
+  }
+
+  async function announceChange() {
+    const status = await refreshBadge();
+    if (status) onChange(status);
+  }
+
+  async function learn(file, values, report) {
     const [stage, bar] = [h("p"), h("progress", { "aria-label": file.name })];
     fill(report, stage, bar);
     function show(text, share) {
@@ -46,13 +56,14 @@ export function dropZone(onLearnt, signal) {
       else bar.removeAttribute("value");
     }
     try {
-      const result = await importFile(file, options.values(), {
+      const result = await importFile(file, values, {
         onSending: (share) => show(`${share < 1 ? "Sending" : "Reading"} ${file.name}…`, share),
         onLearning: (done, total) => show(`Learning ${plural(total, "post")}…`, done / total),
       });
-      fill(report, summary(file, result));
-      const status = await refreshStatus();
-      if (status.posts) onLearnt(status);
+      const again = (more) => () => enqueue(file, { ...values, ...more }, report);
+      const advice = adviceOn(result, values, again);
+      fill(report, importReport(file.name, result, { advice, onUndone: announceChange }));
+      await announceChange();
     } catch (error) {
       fill(report, h("p.error", prose(error.message)));
       options.element.open ||= advisedOptions(error.detail ?? "").length > 0;
@@ -63,23 +74,28 @@ export function dropZone(onLearnt, signal) {
   return h("div.stack.tight", zone, options.element, reports);
 }
 
-function summary(file, result) {
-  const counts = ["added", "replaced", "unchanged", "untagged", "skipped"]
-    .filter((name) => result[name])
-    .map((name) => `${number(result[name])} ${name}`);
+/** `again(options)` gives a handler that reads the same file with these options too. */
+function adviceOn({ posts, untagged, kept_out }, { folders_as_tags }, again) {
+  const note = (text, ...actions) =>
+    h("div.note.stack.tight", h("p", text), h("div.row.tight.wrap", actions));
+  const toReview = h("a.button.small", { href: link("review") }, "Tag them in Review");
+  const useFolders = h(
+    "button.small.primary",
+    { onclick: again({ folders_as_tags: true }) },
+    "Use the folders as tags",
+  );
+  const bringBack = h("button.small", { onclick: again({ bring_back: true }) }, "Bring back");
   return [
-    h("p.done", icon("tick"), `Learnt ${plural(result.posts, "post")} from ${file.name}`),
-    h("p.muted.small", counts.join(" · ")),
-    result.problems.length > 0 &&
-      h(
-        "details",
-        { open: result.problems.length < 4 },
-        h("summary", "What to check"),
-        h(
-          "ul.small",
-          result.problems.map((text) => h("li", forThePage(text))),
-        ),
-      ),
+    untagged > posts / 2 &&
+      (folders_as_tags
+        ? note("Few of these posts are in a folder, so they need tags from you.", toReview)
+        : note(
+            "tagrec learns from tags. If you keep these posts in folders, as a browser does, the folders can be the tags.",
+            useFolders,
+            toReview,
+          )),
+    kept_out > 0 &&
+      note(`Left out: ${plural(kept_out, "post")} that you had forgotten.`, bringBack),
   ];
 }
 
@@ -88,15 +104,12 @@ function readOptions() {
   const text = (placeholder) => h("input", { placeholder, autocomplete: "off" });
   const [format, separator, columns, encoding] = [
     "csv",
-    ";",
+    "; or , or space",
     "title=Headline, tags=Topics",
     "cp1252",
   ].map(text);
   const orders = { "": "Work it out", dmy: "Day first", mdy: "Month first" };
-  const dates = h(
-    "select",
-    Object.entries(orders).map(([value, name]) => h("option", { value }, name)),
-  );
+  const dates = menu(orders, "");
   const fields = {
     Format: format,
     "Tag separator": separator,

@@ -7,6 +7,7 @@ const TABS = {
   collection: "Overview",
   "collection/posts": "Posts",
   "collection/tags": "Tidy tags",
+  "collection/sources": "Sources",
   "collection/settings": "Settings",
 };
 
@@ -24,3 +25,11 @@ export function frame(current, ...content) {
 
 export const card = (title, ...content) =>
   h("section.card", { "aria-label": title }, h("header.card-head", h("h2", title)), content);
+
+/** A row of a list: its name, some facts under that, and its buttons. */
+export const rowOf = (name, facts, ...buttons) =>
+  h(
+    "li",
+    h("div.grow", h("p.post-title", name), h("p.muted.small", facts.filter(Boolean).join(" · "))),
+    buttons,
+  );

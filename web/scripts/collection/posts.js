@@ -1,15 +1,17 @@
 // The posts, to search, edit or forget.
 
-import { postPath, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { confirm } from "../parts/confirm.js";
 import { icon, iconButton } from "../parts/icons.js";
 import { latest } from "../parts/latest.js";
+import { menu } from "../parts/menu.js";
+import { retire } from "../parts/pointer.js";
 import { postFacts, postList, postTitle } from "../parts/post-list.js";
 import { attempt, failure, loading, toast } from "../parts/states.js";
-import { link, remember } from "../route.js";
-import { refreshStatus } from "../status.js";
-import { titleOf } from "../words.js";
+import { link, query, remember } from "../route.js";
+import { refreshBadge } from "../status.js";
+import { forgetPost } from "../stored.js";
+import { plural, titleOf } from "../words.js";
 import { frame } from "./frame.js";
 
 const VIEW = "collection/posts";
@@ -19,43 +21,51 @@ export function posts({ params, signal }) {
   const search = h("input", {
     type: "search",
     "aria-label": label,
-    placeholder: "Title or URL",
+    placeholder: "Words of the title or URL",
     value: params.get("q") ?? "",
   });
   const kinds = { "": "All posts", true: "Tagged", false: "Untagged" };
-  const tagged = h(
-    "select",
-    { "aria-label": "Which posts" },
-    Object.entries(kinds).map(([value, name]) => h("option", { value }, name)),
-  );
-  tagged.value = params.get("tagged") ?? "";
+  const tagged = menu(kinds, params.get("tagged"), { "aria-label": "Which posts" });
   const filters = () => ({
     q: search.value.trim(),
     tagged: tagged.value,
-    tag: params.get("tag"),
-    word: params.get("word"),
+    tag: params.getAll("tag"),
+    word: params.getAll("word"),
   });
-  const list = h("section.card", { "aria-label": "Posts" }, loading());
+  const count = h("p.muted.small.total", { role: "status" });
+  const list = h("div", loading());
+  let total = 0;
 
-  const update = latest(
-    () => postList({ ...filters(), limit: 30 }, row),
-    (content) => {
-      fill(list, content);
-      if (!signal.aborted) remember(VIEW, filters());
-    },
-    (error) => fill(list, failure(error, update)),
-    { pause: 120 },
-  );
+  function showTotal(now) {
+    total = now;
+    fill(count, total > 0 && plural(total, "post"));
+  }
+
+  function show(found) {
+    showTotal(found.total);
+    fill(list, found.content);
+  }
+
+  function ask() {
+    const actions = { from: VIEW + query(filters()), onForgotten: () => showTotal(total - 1) };
+    return postList({ ...filters(), limit: 30 }, (stored) => row(stored, actions));
+  }
+
+  const fail = (error) => show({ total: 0, content: failure(error, update) });
+  const refresh = latest(ask, show, fail, { pause: 120 });
+  function update() {
+    if (!signal.aborted) remember(VIEW, filters());
+    refresh();
+  }
   update();
 
-  const narrowing = ["tag", "word"]
-    .filter((kind) => params.get(kind))
-    .map((kind) =>
-      h(
-        `span.chip.${kind}`,
-        h("span.clip", `${kind}: ${params.get(kind)}`),
-        iconButton("cross", `Show posts with any ${kind}`, () =>
-          location.assign(link(VIEW, { ...filters(), [kind]: null })),
+  const narrowing = (kind) => (name, _, all) =>
+    h(
+      `span.chip.${kind}`,
+      h("span.clip", `${kind}: ${name}`),
+      iconButton("cross", `Do not ask for the ${kind} ${name}`, () =>
+        location.assign(
+          link(VIEW, { ...filters(), [kind]: all.filter((other) => other !== name) }),
         ),
       ),
     );
@@ -65,30 +75,30 @@ export function posts({ params, signal }) {
       "div.row.wrap",
       { oninput: update },
       h("div.search.grow", icon("search"), search),
-      narrowing,
+      ["tag", "word"].map((kind) => params.getAll(kind).map(narrowing(kind))),
       tagged,
     ),
-    list,
+    h("section.card", { "aria-label": "Posts" }, count, list),
   );
 }
 
-function row(post) {
+function row(stored, actions) {
+  const { post } = stored;
   const title = titleOf(post);
   const forget = attempt(async ({ currentTarget }) => {
-    if (
-      !(await confirm(
-        "Forget this post?",
-        `“${title}” and all that it taught will be gone for good.`,
-        "Forget",
-      ))
-    )
-      return;
-    await send("DELETE", postPath(post.id));
     const item = currentTarget.closest("li");
-    (item.nextElementSibling ?? item.previousElementSibling)?.focus();
-    item.remove();
+    const warning = `“${title}” and all that it taught will be gone for good.`;
+    if (!(await confirm("Forget this post?", warning, "Forget"))) return;
+    const changed = await forgetPost(stored);
+    item.focus();
+    if (changed) {
+      fill(item, row(changed, actions));
+      throw new Error("Not forgotten: this post was changed elsewhere. Look at it again first.");
+    }
+    retire(item);
+    actions.onForgotten();
     toast("Forgotten.");
-    await refreshStatus();
+    refreshBadge();
   });
   const chips = post.tags.map((tag) =>
     h("a.chip.tag", { href: link(VIEW, { tag }) }, h("span.clip", tag)),
@@ -105,7 +115,11 @@ function row(post) {
     ),
     h(
       "a.button.quiet.square",
-      { href: link("suggest", { id: post.id }), title: "Edit", "aria-label": `Edit ${title}` },
+      {
+        href: link("suggest", { id: post.id, from: actions.from }),
+        title: "Edit",
+        "aria-label": `Edit ${title}`,
+      },
       icon("edit"),
     ),
     iconButton("bin", `Forget ${title}`, forget, { title: "Forget" }),

@@ -1,7 +1,7 @@
 // Near-duplicate tags, merging and renaming with undo, and the tags never to suggest.
 
 import { get, send } from "../api.js";
-import { h } from "../dom.js";
+import { h, set } from "../dom.js";
 import { combobox, findTags } from "../parts/combobox.js";
 import { icon, iconButton } from "../parts/icons.js";
 import { pointerLeft, retire } from "../parts/pointer.js";
@@ -9,7 +9,7 @@ import { attempt, empty, frozen, load, toast } from "../parts/states.js";
 import { tagBox } from "../parts/tag-box.js";
 import { link } from "../route.js";
 import { day, number, percent, plural } from "../words.js";
-import { card, frame } from "./frame.js";
+import { card, frame, rowOf } from "./frame.js";
 import { neverList } from "./never.js";
 
 const [PAIRS_AT_ONCE, MOST_PAIRS] = [12, 500];
@@ -102,20 +102,11 @@ export function tidy() {
       return h("p.muted", "Merges and renames appear here, and can be undone at any time.");
     const row = (done) => {
       const change = `${done.tags.join(", ")} → ${done.into}`;
-      return h(
-        "li",
-        { "data-id": done.id },
-        h(
-          "div.grow",
-          h("p.post-title", change),
-          h("p.muted.small", `${plural(done.posts, "post")} · ${day(done.time)}`),
-        ),
-        h(
-          "button.small",
-          { onclick: within(history, () => undo(done)), "aria-label": `Undo ${change}` },
-          "Undo",
-        ),
-      );
+      const onclick = within(history, () => undo(done));
+      const button = h("button.small", { onclick, "aria-label": `Undo ${change}` }, "Undo");
+      return set(rowOf(change, [plural(done.posts, "post"), day(done.time)], button), {
+        "data-id": done.id,
+      });
     };
     return h("ul.rows", all.map(row));
   }

@@ -27,7 +27,10 @@ export function welcome({ signal }) {
     ),
     h(
       "div.card.stack",
-      dropZone(() => ([next.hidden, otherWays.hidden] = [false, true]), signal),
+      dropZone(
+        ({ posts, tagged }) => ([next.hidden, otherWays.hidden] = [!tagged, posts > 0]),
+        signal,
+      ),
       next,
     ),
     otherWays,

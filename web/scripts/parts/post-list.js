@@ -1,7 +1,7 @@
 // Posts as a list that grows a page at a time.
 
-import { get } from "../api.js";
 import { fill, h } from "../dom.js";
+import { listPosts } from "../stored.js";
 import { day, titleOf, webAddress } from "../words.js";
 import { attempt, empty } from "./states.js";
 
@@ -16,22 +16,23 @@ export function postFacts(post) {
   return [site, post.user, post.time && day(post.time)].filter(Boolean).join(" · ");
 }
 
-/** `row(post)` gives the content of a post's list item. */
+/** `row(stored)` gives the content of a post's list item. `total` counts all that match. */
 export async function postList(filters, row) {
   const list = h("ul.posts");
   const footer = h("div.row.centre");
 
   async function extend(after) {
-    const { posts, next } = await get("posts", { ...filters, after });
-    const items = posts.map((post) => h("li", { tabindex: -1 }, row(post)));
+    const { page, next, total } = await listPosts({ ...filters, after });
+    const items = page.map((stored) => h("li", { tabindex: -1 }, row(stored)));
     list.append(...items);
     fill(
       footer,
       next !== null && h("button.more", { onclick: attempt(() => extend(next)) }, "Show more"),
     );
     if (after) items[0]?.focus({ preventScroll: true });
+    return total;
   }
 
-  await extend();
-  return list.firstChild ? [list, footer] : empty("No post matches.");
+  const total = await extend();
+  return { total, content: list.firstChild ? [list, footer] : empty("No post matches.") };
 }

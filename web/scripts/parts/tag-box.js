@@ -52,7 +52,7 @@ export function tagBox(onChange, label = "Add a tag") {
     tags: () => tags,
     /** With any tag that is typed but not yet entered, which saving must not lose. */
     everyTag: () => [...tags, ...typedTags(input.value)],
-    add: (tag) => change([...tags, tag]),
+    toggle: (tag) => (tags.includes(tag) ? remove(tag) : change([...tags, tag])),
     remove,
     show,
     reset(wanted = []) {

@@ -33,18 +33,17 @@ export function offerList(offers, { cursor, accepted }, { accept, reject }) {
       "li",
       { "data-tag": tag, "aria-current": index === cursor },
       h("kbd", index + 1),
-      h(
-        "div.grow",
-        h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")),
-        h("p.muted.small.clip", { title: reasons?.[0].text }, reasons?.[0].text),
-      ),
+      h("span.name", h("span.clip", tag), isNew && h("span.badge", "new")),
+      h("p.muted.small.reason", { title: reasons?.[0].text }, reasons?.[0].text),
       meter(score),
       h("span.score", percent(score)),
-      iconButton("tick", `Accept ${tag}`, () => accept(index), {
+      iconButton("tick", `Accept ${tag}`, (click) => accept(index, click), {
         "data-key": `accept-${index}`,
         "aria-pressed": accepted.includes(tag),
       }),
-      iconButton("cross", `Reject ${tag}`, () => reject(index), { "data-key": `reject-${index}` }),
+      iconButton("cross", `Reject ${tag}`, (click) => reject(index, click), {
+        "data-key": `reject-${index}`,
+      }),
     ),
   );
   return h("ol.offers", rows);

@@ -1,18 +1,21 @@
 // Review: tag the backlog by keyboard.
 
-import { savePost, send } from "../api.js";
+import { send } from "../api.js";
 import { fill, h, refill, set } from "../dom.js";
 import { latest } from "../parts/latest.js";
+import { isByPointer } from "../parts/pointer.js";
 import { postFacts, postTitle } from "../parts/post-list.js";
-import { announce, attempt, empty, failure } from "../parts/states.js";
+import { announce, empty, failure, toast } from "../parts/states.js";
 import { tagBox } from "../parts/tag-box.js";
 import { link, redraw } from "../route.js";
-import { refreshStatus } from "../status.js";
+import { refreshBadge } from "../status.js";
 import { number, plural, shorten, titleOf } from "../words.js";
 import { backlog } from "./backlog.js";
+import { typeAhead } from "./keyboard.js";
 import { MOST_ROWS, offerList, revised } from "./offers.js";
 
 const MOST_ASKED = 100;
+const GONE = "That post was forgotten elsewhere, and stays forgotten.";
 const KEY_HELP = {
   "↑ ↓": "move",
   A: "accept",
@@ -27,6 +30,7 @@ export async function review({ status, signal }) {
   let [post, offers, rejected, cursor] = [null, [], [], 0];
 
   const tags = tagBox(() => update());
+  const turns = typeAhead(tags.input, signal);
   const [about, list, place, finish] = [
     h("div.about"),
     h("div.offer-frame"),
@@ -36,7 +40,7 @@ export async function review({ status, signal }) {
   const bar = h("progress", { max: total || 1, "aria-label": "Posts reviewed" });
 
   async function ask() {
-    if (!post || !status.tagged) return [];
+    if (!post || !(status.tagged || queue.saved())) return [];
     const k = Math.min(MOST_ROWS + rejected.length, MOST_ASKED);
     return (await send("POST", "suggest", { ...post, tags: tags.tags(), k, explain: true }))
       .suggestions;
@@ -46,20 +50,29 @@ export async function review({ status, signal }) {
     const accepted = tags.tags();
     if (found) offers = revised(offers, found, { accepted, rejected });
     cursor = Math.max(Math.min(cursor, offers.length - 1), 0);
-    const rows = offerList(offers, { cursor, accepted }, { accept, reject });
+    const rows = offerList(
+      offers,
+      { cursor, accepted },
+      { accept: byClick(accept), reject: byClick(reject) },
+    );
     refill(list, offers.length ? rows : empty("No suggestion. Press T to type a tag."));
     announce(offers[cursor] ? `${cursor + 1}: ${offers[cursor].tag}` : "No suggestion");
   }
 
   const update = latest(ask, show, (error) => fill(list, failure(error, update)));
 
+  /** After a click, Enter saves the post. It must not press the same button again. */
+  const byClick = (act) => (index, click) => {
+    if (turns.isBusy()) return;
+    if (isByPointer(click)) sheet.focus({ preventScroll: true });
+    act(index);
+  };
+
   /** Accepts the tag in a row, or takes it back if it is accepted. */
   function accept(index) {
     if (!offers[index]) return;
-    const { tag } = offers[index];
     cursor = index + 1;
-    if (tags.tags().includes(tag)) tags.remove(tag);
-    else tags.add(tag);
+    tags.toggle(offers[index].tag);
     show();
   }
 
@@ -76,9 +89,10 @@ export async function review({ status, signal }) {
     show();
   }
 
-  async function present(chosen = []) {
-    [post, offers, rejected, cursor] = [await queue.current(), [], [], 0];
-    tags.reset(chosen);
+  async function present() {
+    const item = await queue.current().catch((error) => ({ error }));
+    [post, offers, rejected, cursor] = [item?.stored?.post, [], [], 0];
+    tags.reset(item?.chosen);
     set(bar, { value: queue.passed() });
     fill(
       place,
@@ -86,6 +100,11 @@ export async function review({ status, signal }) {
         `${number(Math.min(queue.passed() + 1, total))} of ${number(Math.max(total, queue.passed()))}`,
     );
     [sheet.hidden, finish.hidden] = [!post, Boolean(post)];
+    if (item?.error)
+      return fill(
+        finish,
+        failure(item.error, () => turns.step(present)),
+      );
     if (!post)
       return fill(
         finish,
@@ -101,40 +120,28 @@ export async function review({ status, signal }) {
     announce(
       `${titleOf(post)}. Suggested: ${offers.map(({ tag }) => tag).join(", ") || "nothing"}`,
     );
-    sheet.focus({ preventScroll: true });
+    if (!sheet.contains(document.activeElement)) sheet.focus({ preventScroll: true });
   }
 
-  async function next() {
-    const chosen = tags.everyTag();
-    if (chosen.length) {
-      await savePost({ ...post, tags: chosen });
-      status = await refreshStatus();
-    }
-    queue.advance(chosen);
-    await present();
+  const skip = () => queue.skip(tags.everyTag());
+  const next = () => (tags.everyTag().length ? report(queue.save(tags.everyTag())) : skip());
+  const back = () => report(queue.stepBack(tags.everyTag()));
+
+  async function report(change) {
+    if (!(await change)) toast(GONE);
+    refreshBadge();
   }
 
-  async function skip() {
-    queue.advance();
-    await present();
+  /** Moves to another post. Until that is shown, keys wait and clicks do nothing. */
+  function step(move) {
+    if (move === back ? !queue.passed() : !post) return;
+    turns.step(async () => {
+      sheet.focus({ preventScroll: true });
+      await move();
+      await present();
+    });
   }
 
-  /** Goes back a post, and takes off the tags that it was given. */
-  async function back() {
-    const last = queue.last();
-    if (!last) return;
-    if (last.tags.length) {
-      await savePost(last.post);
-      status = await refreshStatus();
-    }
-    queue.stepBack();
-    await present(last.tags);
-  }
-
-  // Steps and keys take turns, so a quick key acts on the post that it was meant for.
-  let turns = Promise.resolve();
-  const step = (work) =>
-    (turns = turns.then(attempt(() => (post || work === back ? work() : null))));
   const keys = {
     arrowdown: () => move(1),
     j: () => move(1),
@@ -142,9 +149,9 @@ export async function review({ status, signal }) {
     k: () => move(-1),
     a: () => accept(cursor),
     r: () => reject(cursor),
-    enter: next,
-    s: skip,
-    u: back,
+    enter: () => step(next),
+    s: () => step(skip),
+    u: () => step(back),
     ...Object.fromEntries(
       Array.from({ length: MOST_ROWS }, (_, index) => [index + 1, () => accept(index)]),
     ),
@@ -156,7 +163,7 @@ export async function review({ status, signal }) {
     if (event.target === tags.input && key !== "enter") return key === "escape" && sheet.focus();
     if (key === "enter" && event.target.closest("a, button")) return;
     if (key === "t") tags.input.focus();
-    else if (keys[key]) step(keys[key]);
+    else if (keys[key]) keys[key]();
     else return;
     event.preventDefault();
   }

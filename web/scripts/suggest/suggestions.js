@@ -7,7 +7,7 @@ import { percent } from "../words.js";
 
 export function suggestionList(
   suggestions,
-  { chosen, isProbability },
+  { chosen, accepted, isProbability },
   { choose, accept, preview },
 ) {
   const rows = suggestions.map(({ tag, score, new: isNew }, rank) =>
@@ -21,7 +21,12 @@ export function suggestionList(
         h("span.score", isProbability ? percent(score) : score.toFixed(2)),
         meter(score),
       ),
-      iconButton("plus", `Accept ${tag}`, () => accept(tag), { "data-key": `accept-${rank}` }),
+      iconButton(
+        accepted.includes(tag) ? "tick" : "plus",
+        `Accept ${tag}`,
+        (click) => accept(tag, click),
+        { "data-key": `accept-${rank}`, "aria-pressed": accepted.includes(tag) },
+      ),
     ),
   );
   return h("ol.suggestions", { onmouseleave: () => preview(null) }, rows);

@@ -1,14 +1,18 @@
 // Suggest: tags appear as you type, beside the network that led to them.
 
-import { get, postPath, savePost, send } from "../api.js";
-import { fill, h, refill } from "../dom.js";
+import { get, send } from "../api.js";
+import { fill, h, refill, set } from "../dom.js";
 import { browserLink, saveButtons } from "../parts/graph.js";
 import { latest } from "../parts/latest.js";
+import { isByPointer, pointerLeft } from "../parts/pointer.js";
 import { announce, attempt, empty, failure, toast } from "../parts/states.js";
 import { link, remember } from "../route.js";
-import { refreshStatus } from "../status.js";
+import { refreshBadge } from "../status.js";
+import { readPost } from "../stored.js";
 import { plural } from "../words.js";
 import { composer } from "./composer.js";
+import { changesOf, draftOf, fieldsOf, isBlank } from "./draft.js";
+import { methodMenu } from "./methods.js";
 import { networkPicture } from "./network.js";
 import { start } from "./start.js";
 import { suggestionList } from "./suggestions.js";
@@ -18,21 +22,19 @@ const TAGS_SHOWN = 8;
 const TEXT_IN_ADDRESS = 2_000;
 
 export async function suggest({ params, status, signal }) {
-  const [methods, stored] = await Promise.all([
-    get("methods"),
-    params.has("id") ? get(postPath(params.get("id"))) : null,
-  ]);
+  const [methods, first] = await Promise.all([get("methods"), history.state ?? draftIn(params)]);
   let answer = null;
+  let held = null; // the rows that keep their places, while the pointer is accepting tags
   let chosen = params.get("why");
 
-  const form = composer({ onChange: () => update(), onSave: save, signal });
-  const method = methodMenu(methods, params.get("method"), () => update());
+  const form = composer({ onChange: update, onSaved, signal });
+  const method = methodMenu(methods, params.get("method"), update);
   const network = networkPicture(choose, signal);
   const [list, reasons, browser, notice] = [h("div"), h("div"), h("span"), h("div")];
   const results = h(
     "div.results",
     { hidden: true },
-    panel("suggested", "Suggested tags", [], list, h("label.method", "Method", method)),
+    panel("suggested", "Suggested tags", [], list, method.element),
     panel(
       "activated",
       "Activated network",
@@ -42,37 +44,44 @@ export async function suggest({ params, status, signal }) {
     h("section.card.why", { "aria-label": "Why this tag" }, reasons),
   );
 
-  const methodName = () => (method.value === methods.default ? null : method.value);
-
   function ask() {
-    if (form.isBlank() || !status.tagged) return null;
-    return send("POST", "network", { ...form.post(), k: TAGS_SHOWN, method: methodName() });
+    const draft = form.draft();
+    if (isBlank(draft) || !status.tagged) return null;
+    const post = { ...draft.stored?.post, ...fieldsOf(draft) };
+    return send("POST", "network", { ...post, k: TAGS_SHOWN, method: method.usable() });
   }
 
   function show(found) {
     answer = found;
-    results.hidden = !answer;
-    results.setAttribute("aria-busy", false);
-    fill(notice, !answer && start(status, (title) => form.load({ title })));
-    if (answer) {
-      if (!answer.suggestions.some(({ tag }) => tag === chosen)) chosen = null;
-      fill(browser, browserLink(answer.browser_url));
-      announce(`Suggested: ${answer.suggestions.map(({ tag }) => tag).join(", ") || "nothing"}`);
-      showChoice();
-    }
-    writeAddress();
+    showResults({ isFailed: false });
+    if (!answer) return;
+    if (!answer.suggestions.some(({ tag }) => tag === chosen)) chosen = null;
+    fill(browser, browserLink(answer.browser_url));
+    announce(`Suggested: ${answer.suggestions.map(({ tag }) => tag).join(", ") || "nothing"}`);
+    showChoice();
   }
 
+  function fail(error) {
+    answer = null;
+    showResults({ isFailed: true });
+    fill(list, failure(error, update));
+  }
+
+  function showResults({ isFailed }) {
+    results.hidden = !answer && !isFailed;
+    set(results, { "aria-busy": false, "data-failed": isFailed });
+    fill(notice, results.hidden && start(status, (title) => form.load(draftOf({ title }))));
+  }
+
+  const rows = () =>
+    held?.map((row) => answer.suggestions.find(({ tag }) => tag === row.tag) ?? row) ??
+    answer.suggestions;
+
   function showChoice() {
-    const { suggestions } = answer;
-    const actions = { choose, accept: form.addTag, preview: (tag) => network.light(tag ?? chosen) };
-    const look = { chosen, isProbability: !methodName() };
-    refill(
-      list,
-      suggestions.length ? suggestionList(suggestions, look, actions) : empty("No tag fits yet."),
-    );
-    const explained = suggestions.find(({ tag }) => tag === chosen) ?? suggestions[0];
-    refill(reasons, why(explained, ban));
+    const actions = { choose, accept, preview: (tag) => network.light(tag ?? chosen) };
+    const look = { chosen, accepted: form.draft().tags, isProbability: !method.name() };
+    refill(list, rows().length ? suggestionList(rows(), look, actions) : empty("No tag fits yet."));
+    refill(reasons, why(rows().find(({ tag }) => tag === chosen) ?? answer.suggestions[0], ban));
     network.draw(answer, chosen);
   }
 
@@ -82,42 +91,51 @@ export async function suggest({ params, status, signal }) {
     writeAddress();
   }
 
+  async function accept(tag, click) {
+    const before = rows();
+    form.toggleTag(tag);
+    if (!isByPointer(click)) return;
+    held = before;
+    const leaving = pointerLeft(list);
+    showChoice();
+    await leaving;
+    if (!held) return;
+    held = null;
+    if (answer) showChoice();
+  }
+
   function writeAddress() {
     if (signal.aborted) return;
-    const { id, title, url, text, user, tags } = form.post();
-    const post = id
-      ? { id }
+    const draft = form.draft();
+    const { title, url, text, user, tags, stored, found } = draft;
+    const isEditing = stored && !found;
+    const post = isEditing
+      ? { id: stored.post.id, from: params.get("from") }
       : { title, url, text: text.slice(0, TEXT_IN_ADDRESS), user, tag: tags };
-    remember("suggest", { ...post, method: methodName(), why: chosen });
-  }
-
-  function fail(error) {
-    results.hidden = true;
-    fill(notice, h("div.card", failure(error, update), methodName() && resetMethod()));
-  }
-
-  function resetMethod() {
-    const onclick = () => {
-      method.value = methods.default;
-      update();
-    };
-    return h("div.row.centre", h("button", { onclick }, "Use the default method"));
+    const hasWork = isEditing ? Object.keys(changesOf(draft)).length : !isBlank(draft);
+    remember(
+      "suggest",
+      { ...post, method: method.name(), why: chosen },
+      { state: hasWork ? draft : null },
+    );
   }
 
   const refresh = latest(ask, show, fail, { pause: 70 });
   function update() {
+    held = null;
     results.setAttribute("aria-busy", true);
+    writeAddress();
     return refresh();
   }
 
-  async function save(post) {
-    const saved = await savePost(post);
-    status = await refreshStatus();
-    form.load({});
-    const what = saved.tags.length
-      ? `Saved and learnt, with ${plural(saved.tags.length, "tag")}.`
+  async function onSaved({ id, tags }) {
+    const what = tags.length
+      ? `Saved and learnt, with ${plural(tags.length, "tag")}.`
       : "Saved for review.";
-    toast(what, { label: "Edit", run: () => location.assign(link("suggest", { id: saved.id })) });
+    toast(what, { label: "Edit", run: () => location.assign(link("suggest", { id })) });
+    if (params.has("from") && !signal.aborted) return location.replace(`#/${params.get("from")}`);
+    status = (await refreshBadge()) ?? status;
+    update();
   }
 
   function ban(tag) {
@@ -131,25 +149,19 @@ export async function suggest({ params, status, signal }) {
     });
   }
 
-  form.load(
-    stored ?? { ...Object.fromEntries(params), tags: params.getAll("tag") },
-    Boolean(stored),
-  );
+  form.load(first);
   return h("div.suggest.stack", h("h1.unseen", "Suggest"), form.element, notice, results);
+}
+
+async function draftIn(params) {
+  if (!params.has("id"))
+    return draftOf({ ...Object.fromEntries(params), tags: params.getAll("tag") });
+  const stored = await readPost(params.get("id"));
+  if (!stored) throw new Error("There is no post at this address. It may have been forgotten.");
+  return draftOf(stored.post, stored);
 }
 
 function panel(name, title, tools, ...content) {
   const head = h("header.card-head", h("h2", title), h("div.row.tight", tools));
   return h(`section.card.${name}`, { "aria-label": title }, head, content);
-}
-
-function methodMenu({ methods, default: usual }, wanted, onchange) {
-  // The address may name a method with options, which the list does not have.
-  const isListed = !wanted || methods.some(({ name }) => name === wanted);
-  const options = [...methods, ...(isListed ? [] : [{ name: wanted }])].map(({ name, summary }) =>
-    h("option", { value: name, title: summary }, name === usual ? `${name} (default)` : name),
-  );
-  const menu = h("select", { "aria-label": "Method", onchange }, options);
-  menu.value = wanted || usual;
-  return menu;
 }

@@ -1,0 +1,96 @@
+// Where the posts came from, and the imports that can be undone.
+
+import { get, send } from "../api.js";
+import { fill, h } from "../dom.js";
+import { confirm } from "../parts/confirm.js";
+import { iconButton } from "../parts/icons.js";
+import { pointerLeft, retire } from "../parts/pointer.js";
+import { attempt, empty, load, toast } from "../parts/states.js";
+import { refreshBadge } from "../status.js";
+import { day, number, plural } from "../words.js";
+import { dropZone } from "./drop-zone.js";
+import { card, frame, rowOf } from "./frame.js";
+import { importReport, undoImport } from "./report.js";
+
+const KINDS = { path: "Read once", stream: "Uploaded", service: "From a service" };
+
+export function sources({ signal }) {
+  const [known, past] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
+  const synced = h("div.report", { "aria-live": "polite" });
+
+  function refresh() {
+    pointerLeft(known).then(() => load(known, sourceList));
+    pointerLeft(past).then(() => load(past, importList));
+    refreshBadge();
+  }
+
+  async function sourceList() {
+    const { sources: all } = await get("sources");
+    if (!all.length) return empty("No post came from a file or a service.");
+    return h("ul.rows", all.map(sourceRow));
+  }
+
+  function sourceRow({ id, kind, address, time, posts, mirror }) {
+    const sync = attempt(async () => {
+      const result = await send("POST", `sources/${id}/sync`);
+      fill(synced, importReport(address, result, { onUndone: refresh }));
+      refresh();
+    });
+    const forget = attempt(async () => {
+      const warning = `The posts that came only from “${address}” will be gone for good. The source itself is not touched.`;
+      if (!(await confirm("Forget this source?", warning, "Forget"))) return;
+      const { forgotten, kept } = await send("DELETE", `sources/${id}`);
+      known.focus({ preventScroll: true });
+      retire(row);
+      toast(`Forgot ${plural(forgotten, "post")}, and kept ${number(kept)}.`);
+      refresh();
+    });
+    const row = rowOf(
+      address,
+      [mirror ? "Mirrored" : KINDS[kind], plural(posts, "post"), time && day(time)],
+      mirror && h("button.small", { onclick: sync, "aria-label": `Sync ${address}` }, "Sync"),
+      iconButton("bin", `Forget ${address}`, forget, { title: "Forget" }),
+    );
+    return row;
+  }
+
+  async function importList() {
+    const { imports } = await get("imports");
+    if (!imports.length) return h("p.muted", "Imports appear here, and can be undone.");
+    return [
+      h("p.muted", "They are undone in turn, the latest first."),
+      h("ul.rows", imports.map(importRow)),
+    ];
+  }
+
+  function importRow({ id, time, sources: addresses }, index) {
+    const undo = attempt(async () => {
+      toast(await undoImport(id));
+      past.focus({ preventScroll: true });
+      retire(row);
+      fill(synced);
+      refresh();
+    });
+    const button = h(
+      "button.small",
+      { onclick: undo, "aria-label": "Undo the latest import" },
+      "Undo",
+    );
+    const row = rowOf(addresses.join(", "), [day(time)], index === 0 && button);
+    return row;
+  }
+
+  refresh();
+  return frame(
+    "collection/sources",
+    h(
+      "div.two-columns",
+      card("Sources", known, synced),
+      h(
+        "div.stack",
+        card("Latest imports", past),
+        card("Learn more posts", dropZone(refresh, signal)),
+      ),
+    ),
+  );
+}
