@@ -39,6 +39,7 @@ async function show(make = build) {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
+  document.querySelector("dialog")?.close();
   fill(main, loading());
   const view = await make(signal).catch((error) => [
     h("h1.unseen", "Error"),

@@ -11,6 +11,11 @@ const CHARACTERS = {
   alphanumeric: "Letters and digits",
   alphabetic: "Letters",
 };
+const STEMMERS = {
+  snowball: "Snowball",
+  porter: "Porter, in English",
+  lancaster: "Lancaster, in English",
+};
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 
 export async function settings() {
@@ -50,6 +55,7 @@ function form(saved, onSaved) {
         h(
           "div.fields",
           field("language", "Language"),
+          field("stemmer", "Stemmer"),
           field("characters", "Keep words made of"),
           field("min_length", "Shortest word"),
           field("max_length", "Longest word"),
@@ -75,6 +81,7 @@ function controlsFor(saved) {
     stem: checkbox("stem"),
     drop_stop_words: checkbox("drop_stop_words"),
     language: menu(languages, saved.language_is_set ? saved.language : "auto"),
+    stemmer: menu(STEMMERS, saved.stemmer),
     characters: menu(CHARACTERS, saved.characters),
     min_length: length("min_length"),
     max_length: length("max_length"),

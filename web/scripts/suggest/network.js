@@ -133,7 +133,9 @@ export function networkPicture(onChoose, signal) {
     };
     const isClue = edge === "CLUE_TO_TAG";
     const tooltip = `${isClue ? "A clue from" : "From"} ${ends.map(describe).join(" to ")}: ${counts}`;
-    return edgeShape(edge, attributes, tooltip, !isClue && weight > 0 && ends);
+    const hasPosts =
+      !isClue && weight > 0 && ends.every(({ kind }) => ["word", "tag"].includes(kind));
+    return edgeShape(edge, attributes, tooltip, hasPosts && ends);
   }
 
   function glide() {
