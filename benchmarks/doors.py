@@ -204,13 +204,16 @@ def page(bench: Bench) -> Iterator[Action]:
         title = f"{_TAG} {bench.question()['title']}"
         views = {
             "browse": ".topic a",
+            f"browse?open=tag:{_TAG}": ".neighbours .node",
             "collection": ".cloud a",
             "collection/posts": ".posts li",
             "collection/tags": ".tag-box",
+            "collection/sources": ".rows, .state-title",
+            "collection/settings": ".settings",
             "review": ".about h2",
             "suggest": ".examples button",
         }
-        yield Action("open a lone icon", COMMAND, visit_nothing)
+        yield Action("open an almost empty page", COMMAND, visit_nothing)
         for view, content in views.items():
             yield Action(f"open {view}", COMMAND, partial(visit, view, content))
         yield Action("type a title", COMMAND, type_title)
