@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks import corpora, plot, report
+from benchmarks import changes, corpora, plot, report
 from benchmarks.runner import Runner
 
 
@@ -79,3 +79,13 @@ def test_the_plot_averages_only_what_every_system_finished(tmp_path):
 def test_a_time_out_or_a_crash_is_reported(tmp_path, timeout, problem):
     runner = Runner(tmp_path, tmp_path, sys.executable, timeout, sample=1)
     assert runner.measure("annif", "no-such-corpus")["problem"].startswith(problem)
+
+
+def test_a_change_is_told_from_noise():
+    before = [(0.2, 0.5), (0.4, 1.0), (0, 0)] * 100
+    lost, shuffled = [(0, 0), (0.4, 1.0), (0, 0)] * 100, before[1:] + before[:1]
+    ratios = [
+        changes.resampled_f1(each) / changes.resampled_f1(before) for each in (lost, shuffled)
+    ]
+    assert [each[0] for each in ratios] == pytest.approx([2 / 3, 1])
+    assert ratios[0].max() < 1 and ratios[1].min() < 1 < ratios[1].max()
