@@ -93,7 +93,8 @@ def test_the_resource_is_multiplied_by_the_users_frequency_and_recency(raw_score
     film = {"resource": "film", "user": "bob"}
     learn(("", "old new other", film), ("", "old new", film))
     learn(*[("", "old", {"user": "ann", "time": "2001-01-01"})] * 2)
-    learn(("", "new", {"user": "ann", "time": "2020-01-01"}))
+    # A single date that far ahead would be taken for a stray one.
+    learn(*[("", "new", {"user": user, "time": "2020-01-01"}) for user in ("ann", "cy")])
     # The user: frequency, led by 0.3, has old 0.3 and new 0.15; recency, led by 0.7, only new.
     new, old = 1 - 0.85 * 0.3, 0.3
     found = raw_scores("lipczak", resource="film", user="ann", time="2020-01-01")
