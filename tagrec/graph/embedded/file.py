@@ -98,9 +98,8 @@ def check_identity(sql: sqlite3.Connection, path: Path) -> None:
 
 
 def connect(path: Path, wait: float = _WAIT_SECONDS, option: str = "mode=rw") -> sqlite3.Connection:
-    return _OneCursor(
-        f"{path.as_uri()}?{option}", wait, isolation_level=None, check_same_thread=False, uri=True
-    )
+    uri = f"{path.as_uri()}?{option}"
+    return _OneCursor(uri, timeout=wait, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def connect_to_read(path: Path) -> tuple[sqlite3.Connection, Stamp | None]:
