@@ -25,6 +25,7 @@ _NEW_WORDS = "~NEW~ ~NEW~"  # serving.lua makes these up
 _PREFIXES = map("".join, product("klmnprst", "aeiou"))  # one for each run, so that no word recurs
 _WARMING_SECONDS = 4
 _START_SECONDS = 600
+_IDLE_SHARE = 0.03
 
 Figures = dict[str, float]
 
@@ -46,6 +47,7 @@ class Load:
     def measure(self, server: psutil.Process, url: str, content_type: str) -> Figures:
         self._check_answer(url, content_type)
         self._run(server, url, content_type, _WARMING_SECONDS)
+        _wait_until_idle(server)
         return self._run(server, url, content_type, self.seconds)
 
     def _check_answer(self, url: str, content_type: str) -> None:
@@ -178,6 +180,16 @@ def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dic
             f"{name}, {api}": load.measure(server.process, server.url + path, content_type)
             for api, (path, content_type) in paths.items()
         }
+
+
+def _wait_until_idle(server: psutil.Process) -> None:
+    """A server may go on loading in the background after its first answers."""
+    processes = [server, *server.children(recursive=True)]
+    for _ in range(_START_SECONDS):
+        before = _cpu_seconds(processes)
+        time.sleep(1)
+        if _cpu_seconds(processes) - before < _IDLE_SHARE:
+            return
 
 
 def _cpu_seconds(processes: list[psutil.Process]) -> float:

@@ -1,14 +1,14 @@
 """Answers the questions of concurrent requests together.
 
-In a batch a post costs half as much, and the threads do not fight over the interpreter.
-Nothing waits for a batch to fill: it is whatever came in while the one before was answered.
+In a batch a post costs a fraction as much, and the threads do not fight over the interpreter.
+A batch waits a moment for as many questions as there were last time, so a lone client never waits.
 """
 
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import islice
-from threading import Lock
+from threading import Condition, Lock
 from typing import Any
 
 from tagrec.post import Post
@@ -17,6 +17,7 @@ from tagrec.suggestion import Suggestion
 
 _OPTIONS_KEPT = 64
 _LARGEST_BATCH = 16
+_SECONDS_TO_AWAIT_EACH = 0.001
 
 SuggestMany = Callable[..., list[list[Suggestion]]]
 
@@ -53,19 +54,24 @@ class Batcher:
     def __init__(self, answers: SuggestMany, most: int) -> None:
         self._answers, self._most = answers, most
         self._queue: deque[_Turn] = deque()
-        self._lock = Lock()
+        self._lock = Condition(Lock())
+        self._expected = 1
 
     def answer(self, post: Post) -> list[Suggestion]:
         turn = _Turn(post)
         with self._lock:
             self._queue.append(turn)
             is_head = len(self._queue) == 1
+            if len(self._queue) == self._expected:
+                self._lock.notify()
         if not is_head:
             turn.woken.acquire()
         return self._lead() if turn.answer is None else turn.answer
 
     def _lead(self) -> list[Suggestion]:
         with self._lock:
+            patience = self._expected * _SECONDS_TO_AWAIT_EACH
+            self._lock.wait_for(lambda: len(self._queue) >= self._expected, patience)
             batch = [*islice(self._queue, self._most)]
         try:
             answers = self._answers([turn.post for turn in batch])
@@ -81,6 +87,7 @@ class Batcher:
             return answers[0]
         finally:
             with self._lock:
+                self._expected = min(len(self._queue), self._most)
                 done = [self._queue.popleft() for _ in batch]
                 for turn in [*done[1:], *islice(self._queue, 1)]:
                     turn.woken.release()

@@ -6,6 +6,7 @@ import pytest
 from tagrec.demo import demo_posts
 from tagrec.errors import InputError
 from tagrec.post import Post
+from tagrec.server import batching
 from tagrec.server.batching import Batcher, batched
 
 
@@ -36,6 +37,12 @@ def test_those_who_waited_are_answered_in_one_batch():
     futures, batches = answered_behind_a_slow_post("abc")
     assert [future.result() for future in futures.values()] == [["a"], ["b"], ["c"]]
     assert [*map(sorted, batches)] == [["slow"], ["a", "b", "c"]]
+
+
+def test_a_lone_client_never_waits_for_company(monkeypatch):
+    monkeypatch.setattr(batching, "_SECONDS_TO_AWAIT_EACH", 3600)
+    batcher = Batcher(lambda posts: [[post.title] for post in posts], most=3)
+    assert [batcher.answer(Post(title=title)) for title in "abc"] == [["a"], ["b"], ["c"]]
 
 
 def test_a_batch_has_a_largest_size():
