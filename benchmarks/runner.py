@@ -56,6 +56,7 @@ class Runner:
     def _variables(self, job: Job) -> dict[str, str]:
         """The user's own tagrec settings, such as their store, play no part."""
         variables = {key: value for key, value in os.environ.items() if "TAGREC_" not in key}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # The peers were given theirs by pip.
         if job.system not in PEERS and self.prior_folder:
             prior = self.prior_folder / f"{job.corpus}.json"
             if prior.exists():

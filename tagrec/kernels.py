@@ -180,4 +180,7 @@ def _described(value: Any) -> Any:
             return _described([*value.items()])
         case list() | tuple():
             return getattr(value, "_fields", None), [*map(_described, value)]
-    return value
+        case int() | float() | str() | frozenset() | np.generic() | None:
+            return value
+    # Such as a library's function, or an object that only shares its name with an attribute.
+    return getattr(value, "__name__", type(value))

@@ -104,6 +104,11 @@ def test_every_kernel_does_the_same_plain_and_compiled(embedded, monkeypatch):
     assert [each.function for each in {*every_kernel()} ^ reached] == []
 
 
+def test_no_kernels_place_in_the_cache_depends_on_an_address_in_memory():
+    for kernel in every_kernel():
+        assert " at 0x" not in repr(kernels._described(kernels._reached_from(kernel.function)))
+
+
 def test_small_work_loads_numba_only_once_it_has_added_up(run):
     lines = """
 print(total(small, 10), "numba" in sys.modules)
