@@ -44,6 +44,7 @@ _TABLE = {
     "yiddish": "yi און פון פֿון דער די איז מיט ניט",
 }
 LANGUAGES = tuple(_TABLE)
+_LEAST_SHARE = 0.05
 
 _LANGUAGES_OF_WORD = defaultdict[str, list[str]](list)
 for _language, _row in _TABLE.items():
@@ -52,15 +53,17 @@ for _language, _row in _TABLE.items():
 
 
 def detect_language(posts: Iterable[Post]) -> str:
-    """The language that most posts are written in. English wins ties."""
-    votes = dict.fromkeys(LANGUAGES, 0)
+    """The language that most posts are written in. English wins ties, and where few posts tell."""
+    votes, seen = dict.fromkeys(LANGUAGES, 0), 0
     for post in posts:
+        seen += 1
         words = _LANGUAGES_OF_WORD.keys() & f"{post.title} {post.text[:200]}".lower().split()
         found = Counter(language for word in words for language in _LANGUAGES_OF_WORD[word])
         most = max(found.values(), default=0)
         for language, number in found.items():
             votes[language] += number == most
-    return max(votes, key=votes.__getitem__)
+    winner = max(votes, key=votes.__getitem__)
+    return winner if votes[winner] >= _LEAST_SHARE * seen else "english"
 
 
 def code_of(language: str) -> str:

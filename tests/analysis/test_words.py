@@ -73,6 +73,7 @@ def test_any_text_gives_a_bounded_number_of_short_words(text, limit):
     [
         ("english", ["Python", "Rust"]),
         ("english", ["How to bake", "The art of rye", "Die Hard"]),
+        ("english", ["Python"] * 60 + ["De novo assembly", "Los Angeles"]),
         ("german", ["Brot für Anfänger", "Die Kunst der Fuge", "The Who"]),
         ("finnish", ["Kivikausi ja pronssikausi", "Suomen museo"]),
         ("spanish", ["El arte de la guerra", "Recetas para el horno"]),
