@@ -80,6 +80,9 @@ class Analyser:
         self._periods = Recurring[tuple[str, int, tuple[int, ...]]](lambda key: periods_of(*key))
         self._tallies = Recurring[tuple[str, ...]](lambda keys: [(Kind.TALLY, k) for k in keys])
 
+    def titles(self, posts: Sequence[Post]) -> Field:
+        return self._splitter.field([post.title for post in posts], limits.TITLE_WORDS)
+
     def title_words(self, post: Post) -> list[Word]:
         return self.words(post.title, limits.TITLE_WORDS)
 
@@ -97,8 +100,7 @@ class Analyser:
 
     def fields(self, posts: Sequence[Post]) -> list[Field]:
         """The posts' titles, texts and addresses."""
-        titles = self._splitter.field([post.title for post in posts], limits.TITLE_WORDS)
-        return [titles, *self._texts_and_urls(posts)]
+        return [self.titles(posts), *self._texts_and_urls(posts)]
 
     def counted(self, posts: Sequence[Post]) -> list[bytes]:
         """The packed ids that learning each post adds 1 to. An untagged post has none."""

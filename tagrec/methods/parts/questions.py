@@ -73,7 +73,8 @@ class Questions:
 
     @cached_property
     def titles(self) -> list[list[Word]]:
-        return [content_words(self.analyser, post.title) for post in self.posts]
+        titles = self.analyser.titles(self.posts).by_post()
+        return [_without_stop_words(self.analyser, title) for title in titles]
 
     @property
     def stop_word_ids(self) -> Ids:
@@ -112,8 +113,12 @@ class Questions:
 
 def content_words(analyser: Analyser, text: str, limit: int = limits.TITLE_WORDS) -> list[Word]:
     """Both papers drop stop words, whatever the collection counts."""
+    return _without_stop_words(analyser, analyser.words(text, limit))
+
+
+def _without_stop_words(analyser: Analyser, words: list[Word]) -> list[Word]:
     dropped = stop_words(analyser.settings.language)
-    return [word for word in analyser.words(text, limit) if word.spelling not in dropped]
+    return [word for word in words if word.spelling not in dropped]
 
 
 def starts(kind: Kind, each_post: Iterable[Iterable[str]]) -> Scores:
