@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -17,7 +17,9 @@ from tagrec.collection.imports.matching import match
 from tagrec.collection.sources import Source
 from tagrec.errors import InputError
 from tagrec.formats import (
+    BookmarkFolders,
     EditableFile,
+    Move,
     Reading,
     ReadOptions,
     Skipped,
@@ -32,6 +34,10 @@ if TYPE_CHECKING:
     from tagrec.recommender import Recommender
 
 _NO_PLACE = "These tags cannot be written so that they read back the same. Add them by hand."
+
+
+# A file's new content, and how to undo it for each of its posts that was changed.
+Edited = tuple[bytes, Mapping[int, Sequence[Splice | Move]]]
 
 
 class _Row(NamedTuple):
@@ -61,11 +67,11 @@ class Files:
 
     def backlog(self) -> list[Post]:
         rows = self._read_all()
-        self._planned = {id: row for id, row in rows.items() if not row.post.tags}
+        self._planned = {id: row for id, row in rows.items() if self._is_wanted(row.post)}
         notes = (row.post for row in rows.values() if is_note(row.name))
         self._spellings = Spellings(tag for note in notes for tag in note.tags)
         for name, file in {row.name: row.file for row in self._planned.values()}.items():
-            if remark := file.obstacle or file.caution:
+            if remark := self._remark(file):
                 self.problems.append(f"{name}: {remark}")
         return [row.post for row in self._planned.values()]
 
@@ -81,9 +87,7 @@ class Files:
         return address.scheme == "file" and not Path(url2pathname(address.path)).exists()
 
     def accepts(self, post: Post, tag: str, *, create: bool) -> tuple[str, ...]:
-        file = self._planned[post.id].file
-        spellings = self._spellings.of(tag)
-        return tuple(spelt for spelt in spellings if file.obstacle or file.holds(spelt))[:1]
+        return tuple(spelt for spelt in self._spellings.of(tag) if self._holds(post, spelt))[:1]
 
     def edits(self, tags: Tags, outcome: Outcome) -> Iterator[Edit]:
         by_file: dict[str, dict[str, _Row]] = {}
@@ -100,7 +104,7 @@ class Files:
                     raise LeftAloneError("The note is in the folder twice, through a link.")
                 file = self._reopen(name, planned)
                 places = _still_as_planned(rows, file)
-                data, made = file.with_tags({place: tags[id] for id, place in places.items()})
+                data, made = self._edited(file, {place: tags[id] for id, place in places.items()})
             except (LeftAloneError, InputError) as error:
                 outcome.leave(rows, str(error))
                 continue
@@ -109,13 +113,13 @@ class Files:
             outcome.leave(places.keys() - splices.keys(), _NO_PLACE)
             if splices:
                 where = os.path.relpath(self._root / name, self._path.parent)
-                changes = {id: [where, *map(list, splices[id])] for id in splices}
+                changes = {id: [where, *map(_as_json, splices[id])] for id in splices}
                 written = {id: tags[id] for id in splices}
                 yield Edit(changes, partial(self._commit, name, file, data, written))
 
     def revert(self, applied: Mapping[str, Applied], outcome: Outcome) -> Iterator[int]:
         rows = self._read_all() if applied else {}
-        by_file: dict[str, dict[str, list[Splice]]] = {}
+        by_file: dict[str, dict[str, list[Any]]] = {}
         for id, entry in applied.items():
             where, *splices = entry.change
             name = (
@@ -123,11 +127,17 @@ class Files:
                 if id in rows
                 else os.path.relpath(self._path.parent / where, self._root)
             )
-            by_file.setdefault(name, {})[id] = [Splice(*splice) for splice in splices]
+            by_file.setdefault(name, {})[id] = [
+                Move(**s) if isinstance(s, dict) else Splice(*s) for s in splices
+            ]
         for name, items in by_file.items():
             try:
                 file = self._reopen(name)
-                data, found = file.without(s for splices in items.values() for s in splices)
+                steps = [step for steps in items.values() for step in steps]
+                if moves := [step for step in steps if isinstance(step, Move)]:
+                    data, found = BookmarkFolders(file).without(moves)
+                else:
+                    data, found = file.without(steps)
                 if found:
                     replace_content(self._root / name, file.data, data)
                 elif any(applied[id].pending for id in items):
@@ -138,6 +148,20 @@ class Files:
                 undone = (id for id in items if all(s.digest in found for s in items[id]))
                 outcome.done |= {id: tuple(applied[id].tags) for id in undone}
             yield len(items)
+
+    def _is_wanted(self, post: Post) -> bool:
+        return not post.tags
+
+    def _remark(self, file: EditableFile) -> str:
+        return file.obstacle or file.caution
+
+    def _holds(self, post: Post, tag: str) -> bool:
+        """A file that cannot be written still gets a preview."""
+        file = self._planned[post.id].file
+        return bool(file.obstacle) or file.holds(tag)
+
+    def _edited(self, file: EditableFile, tags: Mapping[int, Sequence[str]]) -> Edited:
+        return file.with_tags(tags)
 
     def _commit(self, name: str, file: EditableFile, data: bytes, tags: Tags) -> Tags:
         replace_content(self._root / name, file.data, data)
@@ -184,6 +208,10 @@ class Files:
         if not (self._root / name).exists():
             raise LeftAloneError(EDITED)
         return known.as_it_is_now() if known else self._open(name)
+
+
+def _as_json(step: Splice | Move) -> object:
+    return step._asdict() if isinstance(step, Move) else [*step]
 
 
 def _still_as_planned(rows: Mapping[str, _Row], now: EditableFile) -> dict[str, int]:

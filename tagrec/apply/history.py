@@ -22,6 +22,13 @@ class Applied(NamedTuple):
     change: Any
     # Saved before the write, so that a crash leaves no tag unaccounted for.
     pending: bool
+    # Tags were renamed, not added, and `tags` are all that the item then had.
+    renamed: bool = False
+    # The entry that such a run was written over, which its undo brings back.
+    earlier: dict[str, Any] | None = None
+
+    def before(self) -> "Applied | None":
+        return Applied(**self.earlier) if self.earlier else None
 
 
 class History:

@@ -35,6 +35,8 @@ class Plan:
     rejected: int = 0
     # Tags that were good enough, but that the target lacks or cannot hold.
     withheld: set[str] = field(default_factory=set)
+    # Each proposal has all of its item's tags, as merges have renamed them.
+    renames: bool = False
 
 
 def propose(

@@ -37,7 +37,9 @@ def write(
         # A run that was cut short is carried on, so that one undo takes back the whole of it.
         if not _settle_pending(history, target):
             run += 1
-        proposals = {p.post.id: p for p in plan.proposals if p.post.id not in history.applied}
+        earlier = {id: applied._asdict() for id, applied in history.applied.items()}
+        taken = {id for id, entry in earlier.items() if not (plan.renames and entry["own"])}
+        proposals = {p.post.id: p for p in plan.proposals if p.post.id not in taken}
         outcome.leave({p.post.id for p in plan.proposals} - proposals.keys(), EDITED)
         # The history is kept with the posts, so they must be in the store.
         _learn(recommender, target, proposals, fit=False)
@@ -46,7 +48,15 @@ def write(
         try:
             while batch := [*islice(edits, _EDITS_AT_ONCE)]:
                 pending = {
-                    id: Applied(proposals[id].tags, proposals[id].own, run, change, pending=True)
+                    id: Applied(
+                        proposals[id].tags,
+                        proposals[id].own,
+                        run,
+                        change,
+                        True,
+                        plan.renames,
+                        earlier.get(id),
+                    )
                     for edit in batch
                     for id, change in edit.changes.items()
                 }
@@ -78,17 +88,17 @@ def undo(
         for done in target.revert(chosen, outcome):
             progress(done)
         # What failed stays in the history, to be tried again.
-        changes: dict[str, Applied | None] = dict.fromkeys(chosen.keys() - outcome.failed.keys())
-        left = {id for id in changes if len(outcome.done.get(id, ())) < len(chosen[id].tags)}
+        changes = {id: chosen[id].before() for id in chosen.keys() - outcome.failed.keys()}
+        added = [id for id in changes if not chosen[id].renamed]
+        outcome.leave(changes.keys() - {*added, *outcome.done}, EDITED)
+        left = {id for id in added if len(outcome.done.get(id, ())) < len(chosen[id].tags)}
         posts = target.current(left)
         for id in sorted(left):
             # Tags that stay behind must stay unlearnt, also if their item is away for now.
             if tags := _among(chosen[id].tags, posts[id]) if id in posts else chosen[id].tags:
                 changes[id] = chosen[id]._replace(tags=tags, run=0, change=None, pending=False)
                 outcome.leave([] if id in outcome.done else [id], EDITED)
-        ledger.revise_each(
-            recommender.store, [*changes], lambda k: _unsaid(k, chosen[k.post.id].tags)
-        )
+        ledger.revise_each(recommender.store, added, lambda k: _unsaid(k, chosen[k.post.id].tags))
         history.save(changes)
     return outcome
 
@@ -142,7 +152,7 @@ def _commit(
         written = edit.commit()
     except LeftAloneError as error:
         outcome.leave(edit.changes, str(error))
-        return dict.fromkeys(edit.changes)
+        return {id: pending[id].before() for id in edit.changes}
     outcome.done |= {id: tuple(tags) for id, tags in written.items()}
     return {id: pending[id]._replace(tags=[*tags], pending=False) for id, tags in written.items()}
 
@@ -151,11 +161,15 @@ def _settle_pending(history: History, target: Target) -> bool:
     """Find out whether the writes that a crash left in doubt were made. False if there are none."""
     pending = {id: applied for id, applied in history.applied.items() if applied.pending}
     posts = target.current(pending)
-    made = {id for id, post in posts.items() if _among(pending[id].tags, post)}
+    made = {id for id, post in posts.items() if _was_made(pending[id], post)}
     history.save(
-        {id: a._replace(pending=False) if id in made else None for id, a in pending.items()}
+        {id: a._replace(pending=False) if id in made else a.before() for id, a in pending.items()}
     )
     return bool(pending)
+
+
+def _was_made(applied: Applied, post: Post) -> bool:
+    return {*applied.tags} == {*post.tags} if applied.renamed else bool(_among(applied.tags, post))
 
 
 def _among(tags: Sequence[str], post: Post) -> list[str]:

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
     from tagrec.recommender import Recommender
 
 _SHOWN = 20
-_DONE = {"write": "Tagged", "undo": "Took the tags back from", "confirm": "Learnt the tags of"}
+_DONE = {
+    "write": "Tagged",
+    "rename": "Renamed the tags of",
+    "undo": "Took the tags back from",
+    "confirm": "Learnt the tags of",
+}
 
 
 @click.command("apply")
@@ -34,6 +39,10 @@ _DONE = {"write": "Tagged", "undo": "Took the tags back from", "confirm": "Learn
 @click.option("--undo", is_flag=True, help="Take back the last run, but for items edited since.")
 @click.option("--review", is_flag=True, help="List the written tags that are not yet confirmed.")
 @click.option("--confirm", is_flag=True, help="Learn the written tags, as they stand now.")
+@click.option("--merges", is_flag=True, help="Rename the tags that you have merged in tagrec.")
+@click.option(
+    "--into-folders", is_flag=True, help="Move loose bookmarks into folders, in a browser's HTML."
+)
 @click.option(
     "--confidence",
     type=click.FloatRange(0, 1),
@@ -61,24 +70,28 @@ def command(
 ) -> None:
     """Tag the untagged items of a file, a folder of notes or a service.
 
-    This shows a preview until --write is given. Tags are only added, and are not learnt as your
+    This shows a preview until --write is given. Tags that are added are not learnt as your
     own until you --confirm them. SERVICE is linkding or paperless, as in `tagrec sync`.
 
     \b
     Example:
       tagrec apply notes/
       tagrec apply notes/ --write --confidence 0.7
+      tagrec apply library.bib --merges --write
       tagrec apply linkding https://links.example.org --undo
     """
     actions = [name for name in ("write", "undo", "review", "confirm") if choices.pop(name)]
     if len(actions) > 1:
         raise click.UsageError("Choose one of --write, --undo, --review and --confirm.")
     action = actions[0] if actions else "preview"
+    ways = [name for name in ("merges", "into_folders") if choices.pop(name)]
+    if len(ways) > 1:
+        raise click.UsageError("Choose one of --merges and --into-folders.")
     from tagrec import apply
 
     with (
         open_recommender(store) as recommender,
-        _target(recommender, source, address, user, options) as target,
+        _target(recommender, source, address, user, options, *ways) as target,
     ):
         if action == "review":
             _show_unconfirmed(apply.unconfirmed(recommender, target), as_json)
@@ -91,7 +104,7 @@ def command(
                 outcome = apply.undo(recommender, target, only, advance)
         else:
             with progress_bar("Choosing tags") as advance:
-                plan = apply.propose(recommender, target, only=only, progress=advance, **choices)
+                plan = _plan(recommender, target, only=only, progress=advance, **choices)
             if action == "preview" or not as_json:
                 _show_plan(plan, as_json)
             _show_remarks(plan, action)
@@ -99,6 +112,7 @@ def command(
                 return
             with progress_bar("Writing", len(plan.proposals)) as advance:
                 outcome = apply.write(recommender, plan, advance)
+            action = "rename" if plan.renames else action
     _show_outcome(outcome, action, as_json)
     if outcome.failed:
         raise SystemExit(1)
@@ -106,17 +120,35 @@ def command(
 
 @contextmanager
 def _target(
-    recommender: "Recommender", source: str, address: str, user: str, options: ReadOptions
+    recommender: "Recommender",
+    source: str,
+    address: str,
+    user: str,
+    options: ReadOptions,
+    way: str = "",
 ) -> Iterator["Target"]:
     from tagrec import apply, services
 
     if source in services.SERVICES:
+        if way:
+            raise click.UsageError("--merges and --into-folders are for files, not services.")
         with services.connect(source, address, user) as service:
             yield apply.Remote(recommender, service)
     elif address:
         raise click.UsageError("Give one file or folder, or a service and its address.")
     else:
-        yield apply.Files(recommender, source, options)
+        kind = {"": apply.Files, "merges": apply.Merging, "into_folders": apply.Refiling}[way]
+        yield kind(recommender, source, options)
+
+
+def _plan(recommender: "Recommender", target: "Target", **choices: Any) -> "Plan":
+    from tagrec import apply
+
+    if isinstance(target, apply.Merging):
+        return target.propose(recommender, choices["only"])
+    if isinstance(target, apply.Refiling):
+        return target.propose(recommender, **choices)
+    return apply.propose(recommender, target, **choices)
 
 
 def _show_item(post: Post, tags: str) -> None:
@@ -125,10 +157,17 @@ def _show_item(post: Post, tags: str) -> None:
 
 
 def _show_plan(plan: "Plan", as_json: bool) -> None:
+    from tagrec.apply import Refiling
+
     for post, suggestions, own in plan.proposals:
         if as_json:
             tags = [suggestion.to_json() for suggestion in suggestions]
             echo_json({"id": post.id, "title": post.title, "suggestions": tags})
+        elif plan.renames:
+            _show_item(post, f"{', '.join(post.tags)} -> {', '.join(s.tag for s in suggestions)}")
+        elif isinstance(plan.target, Refiling):
+            path = " / ".join(suggestion.tag for suggestion in suggestions)
+            _show_item(post, f"-> {path} ({suggestions[-1].score:.2f})")
         elif own:
             _show_item(post, f"+ {', '.join(s.tag for s in suggestions)} (yours, from tagrec)")
         else:
@@ -148,7 +187,12 @@ def _show_remarks(plan: "Plan", action: str) -> None:
             f"Left out {plural(plan.rejected, 'item')} whose written tags you removed. "
             "--undo lets them be tagged again."
         )
-    if action == "preview":
+    if action == "preview" and plan.renames:
+        remarks.append(
+            f"New names for the tags of {plural(len(plan.proposals), 'item')}. "
+            f"Nothing was changed.{' Add --write to write them.' if plan.proposals else ''}"
+        )
+    elif action == "preview":
         remarks.append(
             f"Tags for {len(plan.proposals):,} of {plural(plan.untagged, 'untagged item')}. "
             f"Nothing was changed.{' Add --write to write them.' if plan.proposals else ''}"

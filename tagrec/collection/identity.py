@@ -43,6 +43,12 @@ def addresses_of(post: Post) -> list[str]:
     return [f"{post.user}\0{_address(text)}" for text in (post.resource, post.url) if text]
 
 
+def sign_of_row(post: Post) -> object:
+    """What the rows of one file have in common if they are one post."""
+    addresses = addresses_of(post)
+    return (post.id, addresses[0], post.title, post.text) if addresses else post
+
+
 def content_of(post: Post) -> str:
     return f"{post.user}\0{post.title}\0{post.text}"
 

@@ -22,14 +22,18 @@ from tagrec.formats._reading import (
     columns_from,
     text_fields,
 )
+from tagrec.formats._refiling import BookmarkFolders, Move
 from tagrec.formats._registry import names
+from tagrec.formats._renaming import with_renamed_tags
 from tagrec.formats._vault import Spellings
 from tagrec.post import Post
 
 __all__ = [
     "POST_FIELDS",
+    "BookmarkFolders",
     "EditableFile",
     "IdScope",
+    "Move",
     "Place",
     "ReadOptions",
     "Reading",
@@ -48,6 +52,7 @@ __all__ = [
     "read_among",
     "read_stream",
     "text_fields",
+    "with_renamed_tags",
     "write",
 ]
 

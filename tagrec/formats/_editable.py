@@ -24,7 +24,7 @@ from tagrec.formats._slots import Slot, spliced
 from tagrec.formats._vault import Vault
 from tagrec.post import Post
 
-_MARK = "tagrecslot"
+MARK = "tagrecslot"
 _NO_EDITOR = (
     "Tags cannot be written to an archive or to this format. "
     "Give a plain export, such as bookmark HTML, CSV, BibTeX or RIS."
@@ -51,53 +51,53 @@ class EditableFile:
     def __init__(
         self, folder: Path, path: str, options: ReadOptions, *, as_note: bool = False
     ) -> None:
-        self._folder, self._path, self._options, self._as_note = folder, path, options, as_note
+        self._folder, self._path, self.options, self._as_note = folder, path, options, as_note
         self.data = self._content()
         self.reading = self._read(self.data)
         is_archive = self.data.startswith(_ARCHIVES)
-        self._editor = None if is_archive else _registry.editor(self.reading.format)
+        self.editor = None if is_archive else _registry.editor(self.reading.format)
         if self.reading.format == "markdown" and not is_archive:
-            self._editor = markdown.editor(path, Vault.around((folder / path).parent).app)
+            self.editor = markdown.editor(path, Vault.around((folder / path).parent).app)
 
     def as_it_is_now(self) -> "EditableFile":
         """The file read again, or this same object if no byte has changed."""
         if self._content() == self.data:
             return self
-        return EditableFile(self._folder, self._path, self._options, as_note=self._as_note)
+        return EditableFile(self._folder, self._path, self.options, as_note=self._as_note)
 
     @cached_property
     def obstacle(self) -> str:
         """Why no tags can be written to this file, if that is so."""
-        if not self._editor:
+        if not self.editor:
             return _NO_EDITOR
-        if self._editor.refusal:
-            return self._editor.refusal
-        if self._encode(self._text) != self.data:
+        if self.editor.refusal:
+            return self.editor.refusal
+        if self.encoded(self.text) != self.data:
             return _OTHER_BYTES
-        if self._editor.is_one_item:
-            return self._slots[0].obstacle
-        if any(self._layout[1].values()):
+        if self.editor.is_one_item:
+            return self.slots[0].obstacle
+        if any(slot.tags for slot in self.slots) or any(self._layout[1].values()):
             return ""
         return "The file has no place for tags. If it is a table, add a column named tags."
 
     @property
     def caution(self) -> str:
         """Why tags that are written here may not reach the program that made the file."""
-        caution = self._editor.caution if self._editor else ""
-        return caution if isinstance(caution, str) else caution(self._text)
+        caution = self.editor.caution if self.editor else ""
+        return caution if isinstance(caution, str) else caution(self.text)
 
     def holds(self, tag: str) -> bool:
         """Whether this tag can be written here and read back."""
-        if not self._editor:
+        if not self.editor:
             return False
-        separator = "" if self._editor.is_one_item else self._layout[0]
+        separator = "" if self.editor.is_one_item else self._layout[0]
         splits = separator and (separator.strip() or " ") in tag
         encodes = tag.encode(self._codec, "ignore").decode(self._codec) == tag
-        return self._editor.holds(tag) and encodes and not splits
+        return self.editor.holds(tag) and encodes and not splits
 
     def source_of(self, index: int) -> list[str]:
         """The text of an item, once for each time that it stands in the file."""
-        return [self._text[slot.start : slot.end] for slot in self._slots_of(index)]
+        return [self.text[slot.start : slot.end] for slot in self.slots_of(index)]
 
     def with_tags(self, tags: Mapping[int, Sequence[str]]) -> tuple[bytes, dict[int, list[Splice]]]:
         """The new content, and how to undo it for each item that could be given its tags."""
@@ -105,11 +105,11 @@ class EditableFile:
         before = set(posts)
         tagged = {i: replace(posts[i], tags=tuple(tags[i])) for i in tags}
         # A post that became the twin of another would lose its id.
-        items = [i for i in tags if self._slots_of(i) and tagged[i] not in before]
+        items = [i for i in tags if self.slots_of(i) and tagged[i] not in before]
         for _ in range(2):
-            fills = {i: [self._fill(slot, tags[i]) for slot in self._slots_of(i)] for i in items}
-            data = self._encode(spliced(self._text, (s for f in fills.values() for s, _ in f)))
-            after = set(self._posts_in(data))
+            fills = {i: [self._fill(slot, tags[i]) for slot in self.slots_of(i)] for i in items}
+            data = self.encoded(spliced(self.text, (s for f in fills.values() for s, _ in f)))
+            after = set(self.posts_in(data))
             if after == before - {posts[i] for i in items} | {tagged[i] for i in items}:
                 return data, {i: [undo for _, undo in fills[i]] for i in items}
             items = [i for i in items if tagged[i] in after]
@@ -117,46 +117,46 @@ class EditableFile:
 
     def without(self, splices: Iterable[Splice]) -> tuple[bytes, set[str]]:
         """The content with these edits undone, and the digests of those that were found."""
-        if self._encode(self._text) != self.data:
+        if self.encoded(self.text) != self.data:
             raise InputError(_OTHER_BYTES)
         wanted = {splice.digest: splice for splice in splices}
         found = [
-            (slot.start, wanted[digest])
-            for slot in self._slots
-            if (digest := _digest(self._text[slot.start : slot.end])) in wanted
+            (slot.start, wanted[mark])
+            for slot in self.slots
+            if (mark := digest(self.text[slot.start : slot.end])) in wanted
         ]
-        text = spliced(self._text, ((at + s.start, at + s.end, s.old) for at, s in found))
-        return self._encode(text), {splice.digest for _, splice in found}
+        text = spliced(self.text, ((at + s.start, at + s.end, s.old) for at, s in found))
+        return self.encoded(text), {splice.digest for _, splice in found}
 
     def _fill(self, slot: Slot, tags: Sequence[str]) -> tuple[tuple[int, int, str], Splice]:
         assert slot.fill
         (start, end), new = slot.gap, slot.fill(tags, self._layout[0])
-        item = self._text[slot.start : start] + new + self._text[end : slot.end]
+        item = self.text[slot.start : start] + new + self.text[end : slot.end]
         at = start - slot.start
-        return (start, end, new), Splice(_digest(item), at, at + len(new), self._text[start:end])
+        return (start, end, new), Splice(digest(item), at, at + len(new), self.text[start:end])
 
-    def _slots_of(self, index: int) -> list[Slot]:
+    def slots_of(self, index: int) -> list[Slot]:
         return self._layout[1].get(self.reading.posts[index], [])
 
     @cached_property
     def _layout(self) -> tuple[str, dict[Post, list[Slot]]]:
         """The file's separator and each post's slots, found by reading a marked copy."""
-        if not self._editor or self._editor.refusal:
+        if not self.editor or self.editor.refusal:
             return "", {}
-        slots = [slot for slot in self._slots if slot.fill]
-        if self._editor.is_one_item:
+        slots = [slot for slot in self.slots if slot.fill]
+        if self.editor.is_one_item:
             return "", dict.fromkeys(self.reading.posts, slots)
-        chosen = self._options.tag_separator
-        for separator in [chosen] if chosen else self._editor.separators:
+        chosen = self.options.tag_separator
+        for separator in [chosen] if chosen else self.editor.separators:
             marks = (
-                (*slot.gap, slot.fill([f"{_MARK}{number}", _MARK], separator))
+                (*slot.gap, slot.fill([f"{MARK}{number}", MARK], separator))
                 for number, slot in enumerate(slots)
                 if slot.fill
             )
             found: dict[Post, list[Slot]] = {}
-            for post in self._posts_in(self._encode(spliced(self._text, marks))):
-                own = tuple(tag for tag in post.tags if tag.rstrip("0123456789") != _MARK)
-                numbers = [tag.removeprefix(_MARK) for tag in post.tags if tag not in own]
+            for post in self.posts_in(self.encoded(spliced(self.text, marks))):
+                own = tuple(tag for tag in post.tags if tag.rstrip("0123456789") != MARK)
+                numbers = [tag.removeprefix(MARK) for tag in post.tags if tag not in own]
                 places = found.setdefault(replace(post, tags=own), [])
                 places += [slots[int(number)] for number in numbers if number]
             # A mark can also make a post of something that is otherwise skipped.
@@ -165,26 +165,26 @@ class EditableFile:
         return "", {}
 
     @cached_property
-    def _slots(self) -> list[Slot]:
+    def slots(self) -> list[Slot]:
         # Tags go to the column that they are read from, which may not be the best by its name.
         taken = self.reading.columns.get("tags", [])
-        columns = {**self._options.columns, **({"tags": taken[0]} if len(taken) == 1 else {})}
-        options = replace(self._options, columns=columns)
-        return [*self._editor.slots(self._text, options)] if self._editor else []
+        columns = {**self.options.columns, **({"tags": taken[0]} if len(taken) == 1 else {})}
+        options = replace(self.options, columns=columns)
+        return [*self.editor.slots(self.text, options)] if self.editor else []
 
     @cached_property
     def _codec(self) -> str:
         """One that leaves a byte order mark in the text, so that it is written back as it was."""
-        codec = self._options.encoding or unicode_encoding(self.data)
+        codec = self.options.encoding or unicode_encoding(self.data)
         codec = codecs.lookup(codec).name.removesuffix("-sig")
         order = "-be" if self.data.startswith((b"\xfe", b"\0")) else "-le"
         return codec + order if codec in ("utf-16", "utf-32") else codec
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         return self.data.decode(self._codec, "surrogateescape")
 
-    def _encode(self, text: str) -> bytes:
+    def encoded(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogateescape")
 
     def _content(self) -> bytes:
@@ -196,15 +196,16 @@ class EditableFile:
         except OSError as error:
             raise InputError(f"Cannot read {self._path}: {error.strerror}.") from None
 
-    def _read(self, data: bytes) -> Reading:
+    def _read(self, data: bytes, options: ReadOptions | None = None) -> Reading:
         read = read_note if self._as_note else read_file
-        return read(io.BytesIO(data), self._path, self._options, self._folder)
+        return read(io.BytesIO(data), self._path, options or self.options, self._folder)
 
-    def _posts_in(self, data: bytes) -> list[Post]:
+    def posts_in(self, data: bytes, options: ReadOptions | None = None) -> list[Post]:
+        """What the file would hold with this content; nothing if that cannot be read."""
         with suppress(InputError):
-            return self._read(data).posts
+            return self._read(data, options).posts
         return []
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return xxh3_64_hexdigest(text.encode(errors="surrogatepass"))

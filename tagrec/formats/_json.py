@@ -109,7 +109,11 @@ def slots(text: str, options: ReadOptions) -> Iterator[Slot]:
 
 def _value_slot(text: str, start: int, end: int, value: int) -> Slot:
     if not (empty := _EMPTY.match(text, value)):
-        return Slot(start, end)
+        try:
+            _, stop = json.JSONDecoder(strict=False).raw_decode(text[value:end])
+        except (ValueError, RecursionError):
+            return Slot(start, end)
+        return Slot(start, end, tags=((value, value + stop),))
     fill = quoted("", lambda tags: _dumps(tags)[1:-1]) if empty[0] == '""' else _listed("")
     return Slot(start, end, empty.span(), fill)
 
@@ -126,4 +130,4 @@ def _dumps(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-EDITOR = Editor(slots, ANY_SEPARATOR)
+EDITOR = Editor(slots, ANY_SEPARATOR, escape=lambda tag: _dumps(tag)[1:-1])

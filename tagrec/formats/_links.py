@@ -38,11 +38,11 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
         elif (value := tags[2].strip("\"' ,")) in ("", "toread", *MARKERS):
             yield Slot(*item, tags.span(2), quoted("", _escape, value.split()))
         else:
-            yield Slot(*item)
+            yield Slot(*item, tags=(tags.span(2),))
 
 
 def _escape(text: str) -> str:
     return html.escape(text, quote=False).replace('"', "&quot;")
 
 
-EDITOR = Editor(_slots, (",", " "))
+EDITOR = Editor(_slots, (",", " "), escape=_escape)

@@ -10,7 +10,7 @@ from tagrec.formats._source import Source
 
 _TAG = r"[\w@#%-]++"
 _KEYWORD = re.compile(r"(?im)^[\ufeff \t]*+#\+(\w++):[ \t]*+([^\r\n]*+)")
-_HEADLINE_TAGS = re.compile(rf"(?m)^(\*++ .*?)(?<=[ \t]):((?:{_TAG}:)++)[ \t]*+$")
+_HEADLINE_TAGS = re.compile(rf"(?m)^(\*++ .*?)(?<=[ \t]):((?:{_TAG}:)++)[ \t]*+(?=\r?$)")
 _DRAWER_LINE = re.compile(r"(?m)^[ \t]*+:[\w-]++:(?:[ \t].*)?$")
 _TOP_DRAWER = re.compile(
     r"(?i)\ufeff?(?:\s*+:PROPERTIES:(?:\s++:(?!END:)[^\r\n]*+)*+\s++:END:\s*+)?"
@@ -43,7 +43,10 @@ def row(note: str, source: Source) -> Row:
 def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
     key = options.columns.get("tags", "filetags")
     lines = {found[1].lower(): found for found in _KEYWORD.finditer(note)}
-    if "tags" in lines and key != "tags":
+    keys = (key.lower(), *_TAG_KEYWORDS)
+    spans = [found.span(2) for found in _KEYWORD.finditer(note) if found[1].lower() in keys]
+    spans += [found.span(2) for found in _HEADLINE_TAGS.finditer(note)]
+    if "tags" in lines and key != "tags" and not spans:
         yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
         return
     # Org-roam's drawer must stay at the very top.
@@ -55,7 +58,7 @@ def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
     def fill(tags: Sequence[str], _: str) -> str:
         return f"{before}:{':'.join(tags)}:{after}"
 
-    yield Slot(0, len(note), (at, at), fill)
+    yield Slot(0, len(note), (at, at), fill, tags=(*spans,))
 
 
 EDITOR = Editor(_slots, holds=lambda tag: bool(re.fullmatch(r"[\w@#%]+", tag)), is_one_item=True)

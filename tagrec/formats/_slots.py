@@ -22,6 +22,8 @@ class Slot(NamedTuple):
     fill: Fill | None = None
     # Why an item that seems untagged must be left alone.
     obstacle: str = ""
+    # The parts of the text in which the item has its tags.
+    tags: tuple[tuple[int, int], ...] = ()
 
 
 class Editor(NamedTuple):
@@ -29,6 +31,8 @@ class Editor(NamedTuple):
     # Tried in order, until the reader takes one for this file's. "" is for tags in a list.
     separators: tuple[str, ...] = ("",)
     holds: Callable[[str], bool] = lambda tag: True
+    # How one tag is written among the others.
+    escape: Callable[[str], str] = str
     # The file is one item, so its slot need not be looked for.
     is_one_item: bool = False
     # Why no tags are written to this format. Those that an earlier version wrote can be undone.

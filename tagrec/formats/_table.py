@@ -171,9 +171,13 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
     for row in re.finditer(rf"{cell}(?:{delimiter}{cell})*+", text):
         tags = up_to_tags.match(text, *row.span())
         if not tags or tags[1].strip('" []'):
-            yield Slot(*row.span())
+            yield Slot(*row.span(), tags=(tags.span(1),) if tags else ())
         elif row[0].strip(f'" {found.delimiter}'):
-            yield Slot(*row.span(), tags.span(1), quoted("", lambda t: t.replace('"', '""')))
+            yield Slot(*row.span(), tags.span(1), quoted("", _escape))
 
 
-EDITOR = Editor(_slots, ANY_SEPARATOR, lambda tag: tag[0] not in FORMULA_MARKS)
+def _escape(text: str) -> str:
+    return text.replace('"', '""')
+
+
+EDITOR = Editor(_slots, ANY_SEPARATOR, lambda tag: tag[0] not in FORMULA_MARKS, _escape)

@@ -158,13 +158,16 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
     usual = "; " if sum(";" in k for k in lists) > sum("," in k for k in lists) else ", "
     any_name = "|".join(map(re.escape, names[:2]))
     empty_field = re.compile(rf'(?i),\s*(?:{any_name})\s*=\s*[{{"]([\s,;]*)[}}"]')
+    field_start = re.compile(rf"(?i),\s*(?:{'|'.join(map(re.escape, names))})\s*=\s*")
     end = 0
     for entry in entries:
         start = text.index(entry.written, end)
         end = start + len(entry.written)
         first = _FIRST_FIELD.search(text, start, end)
         if not first or any(entry.values.get(name, "").strip(" ,;\t\r\n") for name in names):
-            yield Slot(start, end)
+            fields = field_start.finditer(text, start, end)
+            spans = ((f.end(), _value_end(text, f.end(), end)) for f in fields)
+            yield Slot(start, end, tags=(*spans,))
         elif empty := empty_field.search(text, start, end):
             yield Slot(start, end, empty.span(1), partial(_filled, "", "", usual))
         else:
@@ -172,6 +175,10 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
             space, equals = first[1], re.sub(r"^\s+", " ", first[2])
             fill = partial(_filled, f"{space}{names[0]}{equals}{{", "},", usual)
             yield Slot(start, end, (first.start(1), first.start(1)), fill)
+
+
+def _value_end(text: str, start: int, end: int) -> int:
+    return start + len(split_outside_braces(text[start:end], "[,]", quotes=True)[0])
 
 
 def _filled(before: str, after: str, usual: str, tags: Sequence[str], separator: str) -> str:
@@ -184,4 +191,4 @@ def _keyword(tag: str) -> str:
     return f"{{{_latex.escaped(tag)}}}" if "," in tag or ";" in tag else _latex.escaped(tag)
 
 
-EDITOR = Editor(_slots, holds=lambda tag: split_keywords(_keyword(tag)) == [tag])
+EDITOR = Editor(_slots, holds=lambda tag: split_keywords(_keyword(tag)) == [tag], escape=_keyword)

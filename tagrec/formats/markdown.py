@@ -21,6 +21,7 @@ from tagrec.formats._vault import App, obsidian_accepts
 _HEADING = re.compile(r"\s*#[ \t]+(.*)")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TIME_KEYS = ("created", "date", "created_at", "date created", "pubdate", "publishdate")
+_AFTER_HASH = re.compile(r"(?<![^\s\ufeff])#(\[\[[^\[\]]++|\S++)")
 _PAGE_LINK = re.compile(r"\[\[([^\[\]|]+)\]\]")
 # Such as `**Tags:** rye`, a block's `tags:: rye`, or front matter that is not at the very top.
 _LINE_OF_TAGS = re.compile(r"(?i)[\W_]{0,12}(?:file)?tags[*_\"]{0,2} ?[:=]+(?:[*_ ]*+[^\s:*_]|$)")
@@ -125,7 +126,10 @@ def _has_other_tags(fields: dict[str, Any], body: str) -> bool:
 def _slots(app: App, note: str, options: ReadOptions) -> Iterator[Slot]:
     key, matter = options.columns.get("tags", "tags"), front_matter(note)
     header = _note_header.header(note)
-    if _has_other_tags(*_fields_and_body(note, options)):
+    fields, body = _fields_and_body(note, options)
+    if _listed_tags(fields, options) or take_inline_tags(body)[0]:
+        yield Slot(0, len(note), tags=_spans_of_tags(note, matter.body if matter else 0, key))
+    elif _has_other_tags(fields, body):
         yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
     elif not matter and (header or app == "logseq"):
         yield _note_header.slot(note, header, key)
@@ -133,6 +137,17 @@ def _slots(app: App, note: str, options: ReadOptions) -> Iterator[Slot]:
         yield Slot(0, len(note), obstacle="Pelican needs a header with a title. Add one.")
     else:
         yield _front_matter_slot.slot(note, matter, key, options, is_zolas=app == "zola")
+
+
+def _spans_of_tags(note: str, body: int, key: str) -> tuple[tuple[int, int], ...]:
+    """The values of keys for tags, and whatever follows a #. The reader tells which are tags."""
+    value = r"\s*+\[[^\]]*+[^\r\n]*+|[^\r\n]*+(?:[\r\n]++[ \t]*+-[ \t][^\r\n]*+)*+"
+    keyed = re.compile(rf"""(?i)(?<![\w-])(?:{re.escape(key)}|tag)["']?[ \t]*+[:=]++({value})""")
+    header = _note_header.header(note[body:])
+    spans = [
+        found.span(1) for found in keyed.finditer(note, 0, body + (header.body if header else 0))
+    ]
+    return (*spans, *(found.span(1) for found in _AFTER_HASH.finditer(note, body)))
 
 
 def _is_unmarked(tag: str) -> bool:

@@ -20,7 +20,7 @@ from tagrec.formats._tag_lists import spaces_separate, split_rows
 
 GENERATOR = '<META NAME="generator" CONTENT="tagrec">'
 
-_BOUNDARY = re.compile(r"<dt>\s*<(a|h3)(?=[\s>])|<(/?dl)(?:\s[^<>]*)?>", re.I)
+BOUNDARY = re.compile(r"<dt>\s*<(a|h3)(?=[\s>])|<(/?dl)(?:\s[^<>]*)?>", re.I)
 _TITLE_END = re.compile(r"</(?:a|h3)\s*>|(?=<dd>)|\Z", re.I)
 _NOTE_START = re.compile(r"<dd>", re.I)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.I)
@@ -59,7 +59,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
 
 def _cut(markup: str) -> Iterator[_Entry]:
     line, counted = 1, 0
-    for this, following in pairwise(chain(_BOUNDARY.finditer(markup), [None])):
+    for this, following in pairwise(chain(BOUNDARY.finditer(markup), [None])):
         assert this
         line += markup.count("\n", counted, this.start())
         counted = this.start()

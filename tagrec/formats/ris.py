@@ -87,13 +87,18 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
     def fill(tags: Sequence[str], _: str) -> str:
         return "".join(f"KW  - {tag}{newline}" for tag in tags)
 
+    keywords: list[tuple[int, int]] = []
+    name = ""
     for line in re.finditer(r"[^\r\n]+", text):
-        if not (code := _code(line[0])):
-            continue
-        if code[1].upper() == "TY":
-            start = line.start()
-        elif code[1].upper() == "ER":
-            yield Slot(start, line.start() + code.end(), (line.start(), line.start()), fill)
+        code = _code(line[0])
+        # A line without a code carries on the field above it.
+        name, value = (code[1].upper(), line.start() + code.end()) if code else (name, line.start())
+        if name == "KW":
+            keywords.append((value, line.end()))
+        elif code and name == "TY":
+            start, keywords = line.start(), []
+        elif code and name == "ER":
+            yield Slot(start, value, (line.start(), line.start()), fill, tags=(*keywords,))
 
 
 EDITOR = Editor(_slots, holds=lambda tag: ";" not in tag)

@@ -106,12 +106,7 @@ def _folded(items: Iterable[Item]) -> list[Item]:
     kept: dict[object, Item] = {}
     for item in items:
         post = item.post
-        if item.scope is IdScope.COLLECTION:
-            sign: object = post.id
-        elif addresses := identity.addresses_of(post):
-            sign = (post.id, addresses[0], post.title, post.text)
-        else:
-            sign = post
+        sign = post.id if item.scope is IdScope.COLLECTION else identity.sign_of_row(post)
         first = kept.setdefault(sign, item)
         if first is not item:
             if item.scope is not IdScope.COLLECTION:  # There the later row replaces.
