@@ -13,6 +13,12 @@ def add_up(keys: Ids, values: Ids) -> tuple[Ids, Ids]:
     return keys[firsts], np.add.reduceat(values[order], firsts)
 
 
+def distinct(keys: Ids) -> Ids:
+    """Each key once and in order. `np.unique` hashes them, which takes many times as long."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
 def places_in(ordered: Ids, values: Ids) -> Ids:
     """Where each value is, or -1."""
     if not len(ordered):

@@ -1,7 +1,7 @@
 """Answers from the embedded store's file without loading the graph, as one command needs.
 
 It reads the wanted nodes' pieces of the snapshot, and adds what the backlog does to those nodes.
-All of it is NumPy's work, so its time and memory barely grow with the store.
+All of it is NumPy's work, and a suggestion's time and memory barely grow with the store.
 """
 
 import sqlite3
@@ -9,14 +9,14 @@ import sqlite3
 import numpy as np
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
-from tagrec.graph.arrays import add_up, places_in, spans
+from tagrec.graph.arrays import add_up, distinct, places_in, spans
 from tagrec.graph.counting import Links
 from tagrec.graph.embedded import backlog
 from tagrec.graph.embedded.snapshot import Snapshot
 from tagrec.graph.store import Edges
 
 _MOST_TERMS, _MOST_EDGES = 4_000_000, 4_000_000
-_POSTS_AT_ONCE, _EDGES_AT_ONCE = 2_000, 250_000
+_POSTS_AT_ONCE, _SOURCES_AT_ONCE, _EDGES_AT_ONCE = 2_000, 20_000, 250_000
 _SLOT_BITS = 31
 
 
@@ -73,9 +73,11 @@ class OnDemand:
     def edge_count(self) -> int:
         if not self._backlog:
             return self._snapshot.edges
-        changed = np.unique(np.concatenate([links.terms.ids for links, _ in self._backlog]))
-        before, after = self._snapshot.rows_of(changed)[1], self.traverse(changed, 0).degrees
-        return self._snapshot.edges + int(after.sum() - before.sum())
+        changed = distinct(np.concatenate([links.terms.ids for links, _ in self._backlog]))
+        _, before, starts = self._snapshot.rows_of(changed)
+        parts = np.array_split(changed[np.argsort(starts)], len(changed) // _SOURCES_AT_ONCE + 1)
+        after = sum(self.traverse(some, 0).degrees.sum() for some in parts)
+        return self._snapshot.edges + int(after - before.sum())
 
     def _changes(self, asked: Ids) -> tuple[Ids, Ids]:
         """What the backlog adds to each count, and rows of owner, target id and added weight."""
@@ -95,7 +97,7 @@ class OnDemand:
         """The same rows for the saved edges that change, or that may be among the strongest."""
         ids, targets = np.unique(changes[1], return_inverse=True)
         slots = self._snapshot.slots_of(ids)
-        changed = np.unique((changes[0] << _SLOT_BITS | slots[targets])[slots[targets] >= 0])
+        changed = distinct((changes[0] << _SLOT_BITS | slots[targets])[slots[targets] >= 0])
         # Each edge that changes may drop out, and leave its place to a weaker one.
         dropping = np.bincount(changed >> _SLOT_BITS, minlength=len(starts))
         wanted = np.minimum(degrees, limit + dropping if limit else 0)

@@ -39,6 +39,7 @@ def nodes(graph, kind):
 @given(st.lists(POSTS), st.lists(POSTS, max_size=5), st.sets(st.sampled_from("abc")))
 def test_it_equals_the_whole_graph(monkeypatch, saved, later, forgotten):
     monkeypatch.setattr(snapshot, "_PIECE", 7)
+    monkeypatch.setattr(on_demand, "_SOURCES_AT_ONCE", 60)
     monkeypatch.setattr(on_demand, "_EDGES_AT_ONCE", 50)
     with tempfile.TemporaryDirectory() as folder, tagrec.open(f"{folder}/db") as recommender:
         store = recommender.store

@@ -111,7 +111,10 @@ def test_a_failed_download_leaves_only_its_log(unstarted, empty_cache, tmp_path,
     assert [file.name for file in empty_cache.iterdir()] == ["maven.log"]
 
 
-def test_a_server_that_dies_points_to_its_log(unstarted, monkeypatch):
+@pytest.mark.parametrize("has_data", [False, True])
+def test_a_server_that_dies_points_to_its_log(unstarted, monkeypatch, has_data):
+    if has_data:  # Or the admin tool is the one to die.
+        (unstarted.home / "data/databases/system").mkdir(parents=True)
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchOption")
     with pytest.raises(StoreError, match="did not start"):
         unstarted.start()
