@@ -123,7 +123,9 @@ def test_a_server_that_dies_points_to_its_log(unstarted, monkeypatch, has_data):
 
 def test_no_password_is_made_up_for_existing_data(tmp_path):
     (tmp_path / "data/databases").mkdir(parents=True)
-    result = CliRunner().invoke(tagrec, ["neo4j", "--home", tmp_path], env={"NEO4J_PASSWORD": None})
+    result = CliRunner().invoke(
+        tagrec, ["neo4j", f"--home={tmp_path}"], env={"NEO4J_PASSWORD": None}
+    )
     assert result.exit_code == 1
     assert "Set NEO4J_PASSWORD" in result.output
     assert not (tmp_path / "password").exists()
