@@ -4,15 +4,10 @@ import importlib
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from tagrec.errors import InputError
-from tagrec.formats._containers import read_among, read_file, read_folder
-from tagrec.formats._editable import EditableFile, Splice
-from tagrec.formats._encoding import decoded
-from tagrec.formats._front_matter import front_matter
 from tagrec.formats._listing import list_folder
-from tagrec.formats._notes import folder_name, is_note, note_id
 from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import (
     POST_FIELDS,
@@ -22,11 +17,18 @@ from tagrec.formats._reading import (
     columns_from,
     text_fields,
 )
-from tagrec.formats._refiling import BookmarkFolders, Move
 from tagrec.formats._registry import names
-from tagrec.formats._renaming import with_renamed_tags
-from tagrec.formats._vault import Spellings
 from tagrec.post import Post
+
+if TYPE_CHECKING:
+    from tagrec.formats._containers import read_among
+    from tagrec.formats._editable import EditableFile, Splice
+    from tagrec.formats._encoding import decoded
+    from tagrec.formats._front_matter import front_matter
+    from tagrec.formats._notes import is_note
+    from tagrec.formats._refiling import BookmarkFolders, Move
+    from tagrec.formats._renaming import with_renamed_tags
+    from tagrec.formats._vault import Spellings
 
 __all__ = [
     "POST_FIELDS",
@@ -42,12 +44,10 @@ __all__ = [
     "Splice",
     "columns_from",
     "decoded",
-    "folder_name",
     "front_matter",
     "is_note",
     "list_folder",
     "names",
-    "note_id",
     "read",
     "read_among",
     "read_stream",
@@ -56,12 +56,33 @@ __all__ = [
     "write",
 ]
 
+# Every command imports this package, and most read no file.
+_IMPORTED_ON_USE = {
+    "BookmarkFolders": "_refiling",
+    "EditableFile": "_editable",
+    "Move": "_refiling",
+    "Spellings": "_vault",
+    "Splice": "_editable",
+    "decoded": "_encoding",
+    "front_matter": "_front_matter",
+    "is_note": "_notes",
+    "read_among": "_containers",
+    "with_renamed_tags": "_renaming",
+}
 _DEFAULTS = ReadOptions()
 _WRITERS = {"jsonl": "jsonl", "csv": "csv", "netscape": "_netscape_writer"}
 
 
+def __getattr__(name: str) -> object:
+    if name not in _IMPORTED_ON_USE:
+        raise AttributeError(name)
+    return getattr(importlib.import_module(f"{__name__}.{_IMPORTED_ON_USE[name]}"), name)
+
+
 def read(path: str | Path, options: ReadOptions = _DEFAULTS) -> Reading:
     """Read a file, a folder, a .gz, a ZIP, or `-` for standard input."""
+    from tagrec.formats._containers import read_file, read_folder
+
     if path == "-":
         return read_stream(sys.stdin.buffer, "stdin", options)
     try:
@@ -77,6 +98,8 @@ def read(path: str | Path, options: ReadOptions = _DEFAULTS) -> Reading:
 
 def read_stream(file: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) -> Reading:
     """Read an upload. Neither its name nor its content ever opens a local file."""
+    from tagrec.formats._containers import read_file
+
     return read_file(file, name, options, folder=None)
 
 

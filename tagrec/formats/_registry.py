@@ -2,12 +2,14 @@
 
 import importlib
 from collections.abc import Iterable
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from tagrec.errors import InputError
 from tagrec.formats._reading import Row, Skipped
-from tagrec.formats._slots import Editor
-from tagrec.formats._source import Source
+
+if TYPE_CHECKING:
+    from tagrec.formats._slots import Editor
+    from tagrec.formats._source import Source
 
 # Asked in this order, so a particular format stands before the general one that it resembles.
 _NAMES = (
@@ -47,9 +49,9 @@ _NAMES = (
 class Reader(Protocol):
     """A reader imports its parser inside `read`, so that being asked costs nothing."""
 
-    def recognises(self, source: Source) -> bool: ...
+    def recognises(self, source: "Source") -> bool: ...
 
-    def read(self, source: Source) -> Iterable[Row | Skipped]: ...
+    def read(self, source: "Source") -> Iterable[Row | Skipped]: ...
 
 
 def names() -> list[str]:
@@ -63,10 +65,10 @@ def reader(name: str) -> Reader:
     return cast(Reader, importlib.import_module(f"{__package__}.{name.replace('-', '_')}"))
 
 
-def format_of(source: Source) -> str | None:
+def format_of(source: "Source") -> str | None:
     return source.options.format or next((n for n in _NAMES if reader(n).recognises(source)), None)
 
 
-def editor(name: str) -> Editor | None:
+def editor(name: str) -> "Editor | None":
     """What finds the places for tags in a file that was read as this format, if any can be."""
     return getattr(reader(name), "EDITOR", None) if name in _NAMES else None

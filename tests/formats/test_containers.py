@@ -191,3 +191,10 @@ def test_a_listing_has_files_and_links_to_files_but_nothing_hidden_or_copied(tmp
     for name, target in {"alias.md": "a.md", "loop": ".", "gone.md": "nothing", "i": "i"}.items():
         (tmp_path / name).symlink_to(target)
     assert formats.list_folder(tmp_path) == ["a.md", "alias.md", "b/c/d.md"]
+
+
+def test_the_package_has_its_public_names_and_imports_no_reader_until_one_is_used():
+    script = "import sys, tagrec.formats as f; f.names(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"tagrec.formats._source", "tagrec.formats.markdown", "w3lib"} & {*loaded}
+    assert all(hasattr(formats, name) for name in formats.__all__)
