@@ -68,9 +68,10 @@ class Kernel(Generic[P, T]):
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> T:
         if self._compiled:
             return self._compiled(*arguments)
-        if _size_of(arguments) >= _LARGE_WORK:
+        is_large = _size_of(arguments) >= _LARGE_WORK
+        if is_large and not _process.compiles_in_background:
             _process.plain_seconds_left = 0
-        if _process.plain_seconds_left <= 0:
+        if is_large or _process.plain_seconds_left <= 0:
             return self._compile(arguments)(*arguments)
         if _process.compiles_in_background and main_thread().is_alive():
             self._start_compiling(arguments)

@@ -51,6 +51,7 @@ def run(tmp_path):
             env={**inherited, "PYTHONPATH": paths, **variables},
             capture_output=True,
             text=True,
+            timeout=300,  # A kernel that waits when it should not waits for ever.
         )
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout.split()
@@ -154,6 +155,17 @@ total._compiler.join()
 print(len(total._compiled.signatures))
 """
     assert run(lines, PYTHONWARNINGS="ignore::DeprecationWarning") == ["20", "None", "10", "1"]
+
+
+def test_one_large_call_in_a_server_makes_no_other_kernel_wait(run):
+    lines = """
+kernels.use_compiled(background=True)
+total(large, 1)
+other = kernels.Kernel(total.function)
+with kernels._compiling:
+    print(other(small, 10), other._compiled)
+"""
+    assert run(lines, NUMBA_DISABLE_JIT="1") == ["20", "None"]
 
 
 def test_the_demo_imports_nothing_heavy(run):
