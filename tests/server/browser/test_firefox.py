@@ -39,7 +39,7 @@ def test_every_view_works_in_firefox(embedded, host, tmp_path):
         tab.click(".tabs a", "Tidy tags")
         tab.find("[aria-label='A tag never to suggest']")
         tab.click(".tabs a", "Sources")
-        tab.find(".state", "No post came from a file")
+        tab.find(".state", "No source is known")
         tab.click(".tabs a", "Settings")
         tab.find(".settings", "English")
         assert not tab.errors

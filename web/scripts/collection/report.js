@@ -13,6 +13,7 @@ const COUNTS = {
   replaced: "changed",
   unchanged: "unchanged",
   forgotten: "forgotten",
+  missing: "gone from the source, but kept",
   untagged: "untagged",
   skipped: "skipped",
 };

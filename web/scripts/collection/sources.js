@@ -26,7 +26,11 @@ export function sources({ signal }) {
 
   async function sourceList() {
     const { sources: all } = await get("sources");
-    if (!all.length) return empty("No post came from a file or a service.");
+    if (!all.length)
+      return empty(
+        "No source is known yet.",
+        h("p", "A file or service appears here when it is next read."),
+      );
     return h("ul.rows", all.map(sourceRow));
   }
 
@@ -85,12 +89,12 @@ export function sources({ signal }) {
     "collection/sources",
     h(
       "div.two-columns",
-      card("Sources", known, synced),
       h(
         "div.stack",
-        card("Latest imports", past),
+        card("Sources", known, synced),
         card("Learn more posts", dropZone(refresh, signal)),
       ),
+      card("Latest imports", past),
     ),
   );
 }
