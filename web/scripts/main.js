@@ -1,35 +1,28 @@
 // Shows the view that the address names.
 
-import { browse } from "./browse/view.js";
-import { overview } from "./collection/overview.js";
-import { posts } from "./collection/posts.js";
-import { settings } from "./collection/settings.js";
-import { sources } from "./collection/sources.js";
-import { tidy } from "./collection/tidy.js";
-import { welcome } from "./collection/welcome.js";
 import { fill, h, set } from "./dom.js";
 import { ignoreDoubleClicks } from "./parts/pointer.js";
 import { failure, loading } from "./parts/states.js";
-import { review } from "./review/view.js";
 import { current, redraw } from "./route.js";
 import { signIn } from "./sign-in.js";
 import { refreshStatus } from "./status.js";
-import { suggest } from "./suggest/view.js";
 import { storedToken, takeTokenFromAddress, useToken } from "./token.js";
 
-// A view takes { params, status, signal } and gives its element. The signal fires when it is left.
+// A view's module is loaded when it is first shown. Its `view` takes { params, status, signal } and
+// gives an element. The signal fires when the view is left.
 const VIEWS = {
-  suggest: ["Suggest", suggest],
-  browse: ["Browse", browse],
-  collection: ["Collection", overview],
-  "collection/posts": ["Posts", posts],
-  "collection/tags": ["Tidy tags", tidy],
-  "collection/sources": ["Sources", sources],
-  "collection/settings": ["Settings", settings],
-  review: ["Review", review],
+  suggest: ["Suggest", "./suggest/view.js"],
+  browse: ["Browse", "./browse/view.js"],
+  collection: ["Collection", "./collection/overview.js"],
+  "collection/posts": ["Posts", "./collection/posts.js"],
+  "collection/tags": ["Tidy tags", "./collection/tidy.js"],
+  "collection/sources": ["Sources", "./collection/sources.js"],
+  "collection/settings": ["Settings", "./collection/settings.js"],
+  review: ["Review", "./review/view.js"],
 };
+const WELCOME = "./collection/welcome.js";
 // A sync can leave the collection empty, and must still be there to undo.
-const WITHOUT_POSTS = [suggest, sources, settings];
+const WITHOUT_POSTS = ["suggest", "collection/sources", "collection/settings"];
 
 const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
@@ -58,16 +51,14 @@ async function build(signal) {
   signal.throwIfAborted();
   const { view: asked, params } = current();
   const name = Object.hasOwn(VIEWS, asked) ? asked : status.posts ? "suggest" : "collection";
-  const [title, view] = VIEWS[name];
+  const [title, module] = VIEWS[name];
   document.title = `${title} · tagrec`;
   for (const tab of document.querySelectorAll(".masthead nav a")) {
     set(tab, { "aria-current": name.startsWith(tab.hash.slice(2)) ? "page" : null });
   }
-  return (status.posts || WITHOUT_POSTS.includes(view) ? view : welcome)({
-    params,
-    status,
-    signal,
-  });
+  const { view } = await import(status.posts || WITHOUT_POSTS.includes(name) ? module : WELCOME);
+  signal.throwIfAborted();
+  return view({ params, status, signal });
 }
 
 async function askForToken() {

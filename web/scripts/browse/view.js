@@ -9,7 +9,7 @@ import { browseLink, link } from "../route.js";
 import { map } from "./map.js";
 import { neighbours } from "./neighbours.js";
 
-export async function browse({ params, status, signal }) {
+export async function view({ params, status, signal }) {
   const heading = h("h1.unseen", "Browse");
   if (!status.tagged) {
     const more = h(

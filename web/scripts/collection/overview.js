@@ -13,7 +13,7 @@ import { card, frame } from "./frame.js";
 
 const TAGS_IN_CLOUD = 110;
 
-export function overview({ status, signal }) {
+export function view({ status, signal }) {
   const [sizes, tags, accuracy] = [h("dl.sizes"), h("div"), h("div")];
   const facts = h("p.muted.small.store");
   function show(now) {

@@ -16,7 +16,7 @@ import { frame } from "./frame.js";
 
 const VIEW = "collection/posts";
 
-export function posts({ params, signal }) {
+export function view({ params, signal }) {
   const label = "Search titles and URLs";
   const search = h("input", {
     type: "search",

@@ -18,7 +18,7 @@ const STEMMERS = {
 };
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 
-export async function settings() {
+export async function view() {
   const holder = h("div.settings");
   const show = (saved) => fill(holder, form(saved, show));
   show(await get("settings"));

@@ -14,7 +14,7 @@ import { importReport, undoImport } from "./report.js";
 
 const KINDS = { path: "Read once", stream: "Uploaded", service: "From a service" };
 
-export function sources({ signal }) {
+export function view({ signal }) {
   const [known, past] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
   const synced = h("div.report", { "aria-live": "polite" });
 

@@ -21,7 +21,7 @@ const REASONS = {
   abbreviation: "An abbreviation",
 };
 
-export function tidy() {
+export function view() {
   const [pairs, history] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
   let limit = PAIRS_AT_ONCE;
   const showPairs = () => load(pairs, duplicates, "Comparing tags");

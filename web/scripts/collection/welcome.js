@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { link } from "../route.js";
 import { dropZone } from "./drop-zone.js";
 
-export function welcome({ signal }) {
+export function view({ signal }) {
   const next = h(
     "div.row.wrap.centre",
     h("a.button.primary", { href: link("suggest") }, "Suggest tags"),

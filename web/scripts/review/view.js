@@ -24,7 +24,7 @@ const KEY_HELP = {
   T: "type a tag",
 };
 
-export async function review({ status, signal }) {
+export async function view({ status, signal }) {
   const queue = backlog();
   const total = status.backlog;
   let [post, offers, rejected, cursor] = [null, [], [], 0];

@@ -21,7 +21,7 @@ import { why } from "./why.js";
 const TAGS_SHOWN = 8;
 const TEXT_IN_ADDRESS = 2_000;
 
-export async function suggest({ params, status, signal }) {
+export async function view({ params, status, signal }) {
   const [methods, first] = await Promise.all([get("methods"), history.state ?? draftIn(params)]);
   let answer = null;
   let held = null; // the rows that keep their places, while the pointer is accepting tags
