@@ -92,7 +92,7 @@ def no_content() -> Response:
 def uploaded(limit: int) -> Iterator[IO[bytes]]:
     """The request's body, once all of it has come, so that half a file is never read."""
     request.max_content_length = limit
-    with SpooledTemporaryFile(2**24) as file:
+    with SpooledTemporaryFile(2**20) as file:
         shutil.copyfileobj(request.stream, file)
         file.seek(0)
         yield file

@@ -2,7 +2,8 @@
 
 The event loop does all the waiting for clients. The app gets a thread once a request's body has
 come, and has none while an answer is on its way. Only a large body is read as the app asks for
-it, in threads set aside for that, so the app can refuse it before any of it is kept.
+it, in threads set aside for that, so the app can refuse it before any of it is kept. To bound
+memory, few of those are at work at once, and one that stalls gives up its turn.
 """
 
 import asyncio
@@ -11,9 +12,10 @@ import logging
 import socket
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import Context
 from itertools import count
+from threading import Semaphore
 from typing import Any
 from urllib.parse import unquote
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -24,7 +26,8 @@ from aiohttp.http import HttpProcessingError
 from tagrec.server import limits
 from tagrec.server.exchange import CLIENT_HAS_LEFT
 
-_THREADS, _THREADS_FOR_LARGE_BODIES = 64, 16
+_THREADS, _THREADS_FOR_LARGE_BODIES = 64, 512
+_LARGE_BODIES_AT_WORK, _SECONDS_TO_LOSE_A_TURN = 16, 0.1
 _LARGE_BYTES = 2**18
 _REQUESTS_A_CLOSE = 200
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -61,6 +64,7 @@ class _Gateway:
         self._app, self._listener, self._shared = app, listener, shared
         self._threads, self._threads_for_large_bodies = threads, threads_for_large_bodies
         self._running: dict[int, web.BaseRequest] = {}
+        self._turns = Semaphore(_LARGE_BODIES_AT_WORK)
         self._numbers = count(1)
         host, port = listener.getsockname()[:2]
         self._common = {
@@ -113,11 +117,13 @@ class _Gateway:
         start = await _start_of_body(request)
         environ = self._common | _environ_of(request)
         if request.content.at_eof():
-            environ["wsgi.input"], threads = io.BytesIO(start), self._threads
+            environ["wsgi.input"] = io.BytesIO(start)
+            call = await loop.run_in_executor(self._threads, _Call, self._app, environ)
         else:
-            environ["wsgi.input"] = io.BufferedReader(_LargeBody(start, request, loop))
-            threads = self._threads_for_large_bodies
-        call = await loop.run_in_executor(threads, _Call, self._app, environ)
+            environ["wsgi.input"] = io.BufferedReader(_LargeBody(start, request, loop, self._turns))
+            call = await loop.run_in_executor(
+                self._threads_for_large_bodies, self._in_turn, environ
+            )
         if call.whole is not None:
             return web.Response(status=call.status, headers=call.headers, body=call.whole)
         try:
@@ -130,6 +136,10 @@ class _Gateway:
             return response
         finally:
             await loop.run_in_executor(self._threads, call.close)
+
+    def _in_turn(self, environ: WSGIEnvironment) -> "_Call":
+        with self._turns:
+            return _Call(self._app, environ)
 
 
 class _Call:
@@ -164,9 +174,14 @@ class _LargeBody(io.RawIOBase):
     """For a thread to read. A body that is cut short raises an error, and never seems whole."""
 
     def __init__(
-        self, start: bytes, request: web.BaseRequest, loop: asyncio.AbstractEventLoop
+        self,
+        start: bytes,
+        request: web.BaseRequest,
+        loop: asyncio.AbstractEventLoop,
+        turns: Semaphore,
     ) -> None:
         self._part, self._request, self._loop = io.BytesIO(start), request, loop
+        self._turns = turns
 
     def readable(self) -> bool:
         return True
@@ -175,6 +190,10 @@ class _LargeBody(io.RawIOBase):
         if size := self._part.readinto(room):
             return size
         coming = asyncio.run_coroutine_threadsafe(_part_of_body(self._request), self._loop)
+        if not wait([coming], _SECONDS_TO_LOSE_A_TURN).done:
+            self._turns.release()
+            wait([coming])
+            self._turns.acquire()
         self._part = io.BytesIO(coming.result())
         return self._part.readinto(room)
 

@@ -64,8 +64,9 @@ def test_two_hundred_stalled_clients_stop_nobody(url, connect, stall):
     for _ in range(200):
         connect(url, STALLS[stall])
     assert requests.get(f"{url}api/health", timeout=60).json() == {"status": "ok"}
-    post = {"title": "Rye", "tags": ["bread"]}
-    assert requests.put(f"{url}api/posts/a", json=post, timeout=60).status_code == 201
+    for words in (1, 200_000):
+        post = {"text": "rye " * words, "tags": ["bread"]}
+        assert requests.put(f"{url}api/posts/{words}", json=post, timeout=60).status_code == 201
 
 
 def test_clients_that_do_not_read_stop_nobody_and_little_is_made_for_them(host, connect):
