@@ -37,6 +37,8 @@ class Ranker(Served):
     def learn(self, posts: list[Post]) -> None:
         self.load()
         self.recommender.learn(posts, fit=self.fit)
+        # A small store puts off counting its graph, which would then be timed as answering.
+        self.recommender.store.warm_up()
 
     def suggest_many(self, posts: list[Post]) -> Answers:
         answers = self.recommender.suggest_many(posts, k=K, method=self.method)
