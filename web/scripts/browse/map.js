@@ -71,19 +71,24 @@ function arrange(frame, topics) {
       set(frame.children[index], { [`--${name}`]: `${pixels}px` });
     }
   });
-  frame.querySelectorAll(".cloud").forEach(fit);
+  fit([...frame.querySelectorAll(".cloud")]);
 }
 
-/** Scales the tags to their tile. Of many, leaves the most used that there is room for. */
-function fit(list) {
-  const tags = [...list.children];
-  const bottom = (element) => element.getBoundingClientRect().bottom;
-  const isCut = (tag) => bottom(tag) > bottom(list) + 1;
-  const isTooWide = ({ firstChild: name }) => name.scrollWidth > name.clientWidth;
+const bottom = (element) => element.getBoundingClientRect().bottom;
+const isCut = (tag) => bottom(tag) > bottom(tag.parentNode) + 1;
+const isTooWide = ({ firstChild: name }) => name.scrollWidth > name.clientWidth;
+
+/**
+ * Scales each list to its tile. Of many tags, the most used that there is room for stay.
+ * All lists try a size together, so that the browser lays out the page once for each size.
+ */
+function fit(lists) {
+  let unfitted = lists;
   for (const zoom of ZOOMS) {
-    set(list, { "--zoom": zoom });
-    const [shown, cut] = [tags.filter((tag) => !isCut(tag)), tags.filter(isCut)];
-    if (!shown.some(isTooWide) && (zoom <= 1 || !cut.length)) break;
+    const spoils = (tag) => (isCut(tag) ? zoom > 1 : isTooWide(tag));
+    for (const list of unfitted) set(list, { "--zoom": zoom });
+    unfitted = unfitted.filter((list) => [...list.children].some(spoils));
   }
+  const tags = lists.flatMap((list) => [...list.children]);
   tags.map(isCut).forEach((cut, index) => tags[index].classList.toggle("cut", cut));
 }
