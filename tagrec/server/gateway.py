@@ -26,6 +26,11 @@ from aiohttp.http import HttpProcessingError
 from tagrec.server import limits
 from tagrec.server.exchange import CLIENT_HAS_LEFT
 
+if sys.platform == "win32":
+    from asyncio import run as run_loop
+else:
+    from uvloop import run as run_loop  # It is faster.
+
 _THREADS, _THREADS_FOR_LARGE_BODIES = 64, 512
 _LARGE_BODIES_AT_WORK, _SECONDS_TO_LOSE_A_TURN = 16, 0.1
 _LARGE_BYTES = 2**18
@@ -49,7 +54,7 @@ def serve(
         ThreadPoolExecutor(_THREADS_FOR_LARGE_BODIES) as threads_for_large_bodies,
     ):
         gateway = _Gateway(app, listener, shared, threads, threads_for_large_bodies)
-        asyncio.run(gateway.run(should_stop))
+        run_loop(gateway.run(should_stop))
 
 
 class _Gateway:
