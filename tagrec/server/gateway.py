@@ -14,7 +14,6 @@ import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import Context
-from itertools import count
 from threading import Semaphore
 from typing import Any
 from urllib.parse import unquote
@@ -25,6 +24,7 @@ from aiohttp.http import HttpProcessingError
 
 from tagrec.server import limits
 from tagrec.server.exchange import CLIENT_HAS_LEFT
+from tagrec.server.workers import IsCrowded
 
 if sys.platform == "win32":
     from asyncio import run as run_loop
@@ -34,7 +34,6 @@ else:
 _THREADS, _THREADS_FOR_LARGE_BODIES = 64, 512
 _LARGE_BODIES_AT_WORK, _SECONDS_TO_LOSE_A_TURN = 16, 0.1
 _LARGE_BYTES = 2**18
-_REQUESTS_A_CLOSE = 200
 _SECONDS_BETWEEN_LOOKS = 0.1
 _UNPREFIXED_HEADERS = {"CONTENT_TYPE", "CONTENT_LENGTH"}
 
@@ -46,14 +45,17 @@ _log.addFilter(
 
 
 def serve(
-    app: WSGIApplication, listener: socket.socket, should_stop: Callable[[], bool], *, shared: bool
+    app: WSGIApplication,
+    listener: socket.socket,
+    should_stop: Callable[[], bool],
+    is_crowded: IsCrowded | None = None,
 ) -> None:
-    """Returns once running requests have finished. `shared`: other processes serve here too."""
+    """Returns once running requests have finished."""
     with (
         ThreadPoolExecutor(_THREADS) as threads,
         ThreadPoolExecutor(_THREADS_FOR_LARGE_BODIES) as threads_for_large_bodies,
     ):
-        gateway = _Gateway(app, listener, shared, threads, threads_for_large_bodies)
+        gateway = _Gateway(app, listener, is_crowded, threads, threads_for_large_bodies)
         run_loop(gateway.run(should_stop))
 
 
@@ -62,15 +64,15 @@ class _Gateway:
         self,
         app: WSGIApplication,
         listener: socket.socket,
-        shared: bool,
+        is_crowded: IsCrowded | None,
         threads: ThreadPoolExecutor,
         threads_for_large_bodies: ThreadPoolExecutor,
     ) -> None:
-        self._app, self._listener, self._shared = app, listener, shared
+        self._app, self._listener, self._is_crowded = app, listener, is_crowded
         self._threads, self._threads_for_large_bodies = threads, threads_for_large_bodies
         self._running: dict[int, web.BaseRequest] = {}
         self._turns = Semaphore(_LARGE_BODIES_AT_WORK)
-        self._numbers = count(1)
+        self._sheds_a_client = False
         host, port = listener.getsockname()[:2]
         self._common = {
             "SERVER_NAME": host,
@@ -80,7 +82,7 @@ class _Gateway:
             "wsgi.url_scheme": "http",
             "wsgi.errors": sys.stderr,
             "wsgi.multithread": True,
-            "wsgi.multiprocess": shared,
+            "wsgi.multiprocess": is_crowded is not None,
             "wsgi.run_once": False,
         }
 
@@ -98,22 +100,25 @@ class _Gateway:
         await web.SockSite(runner, self._listener, backlog=limits.WAITING_CONNECTIONS).start()
         while not should_stop():
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            if self._is_crowded:
+                self._sheds_a_client = self._is_crowded(len(server.connections))
         for request in self._running.values():
             if not request.content.is_eof():
                 _hang_up(request)
         await runner.cleanup()
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        self._running[number := next(self._numbers)] = request
+        self._running[id(request)] = request
         try:
             response = await self._answer(request)
         except (ConnectionError, TimeoutError):
             _hang_up(request)
             return web.Response(status=408)
         finally:
-            del self._running[number]
-        # One worker may hold every kept-alive connection. A closed one reopens on the least busy.
-        if self._shared and number % _REQUESTS_A_CLOSE == 0 and not response.prepared:
+            del self._running[id(request)]
+        # One worker may hold every kept-alive connection. A closed one may reopen on another.
+        if self._sheds_a_client and not response.prepared:
+            self._sheds_a_client = False
             response.force_close()
         return response
 

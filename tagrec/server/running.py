@@ -13,6 +13,7 @@ import tagrec
 from tagrec import kernels
 from tagrec.errors import InputError
 from tagrec.server import gateway, limits
+from tagrec.server.workers import IsCrowded
 from tagrec.server.workers import run as run_workers
 
 _OPEN_FILES = 10_240  # the most that macOS allows
@@ -60,22 +61,22 @@ def run(listener: socket.socket, store: str | None, workers: int, **settings: An
 
         gc.freeze()  # so that forked workers go on sharing the memory of what was imported
         make_app = partial(create_app, **settings)
-        run_workers(partial(_work, listener, store, make_app, workers > 1), workers)
+        run_workers(partial(_work, listener, store, make_app), workers)
 
 
 def _work(
     listener: socket.socket,
     store: str | None,
     make_app: Callable[..., Any],
-    shared: bool,
     should_stop: Callable[[], bool],
+    is_crowded: IsCrowded | None,
 ) -> None:
     kernels.use_compiled(background=True)
     with tagrec.open(store, background=True) as recommender:
         recommender.warm_up()
         app = make_app(recommender)
         gc.freeze()  # or each full collection would walk all that was loaded
-        gateway.serve(app, listener, should_stop, shared=shared)
+        gateway.serve(app, listener, should_stop, is_crowded)
 
 
 def _allow_many_connections() -> None:

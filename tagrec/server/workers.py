@@ -4,13 +4,16 @@ import multiprocessing
 import signal
 import sys
 from collections.abc import Callable
-from ctypes import c_bool
+from ctypes import Array, c_bool, c_int
 from multiprocessing.connection import wait
 
 from tagrec.errors import TagrecError
 
-Work = Callable[[Callable[[], bool]], None]
-"""Goes on until the function that it is given says to stop."""
+IsCrowded = Callable[[int], bool]
+"""Told how many clients this worker has, it says whether another has clearly fewer."""
+
+Work = Callable[[Callable[[], bool], IsCrowded | None], None]
+"""Goes on until the first function says to stop. A lone worker is given no second."""
 
 
 class _Stop:
@@ -33,34 +36,40 @@ def run(work: Work, workers: int) -> None:
     stop = _Stop()
     stop.obey_signals()
     if workers == 1:
-        work(lambda: stop.flag.value)
+        work(lambda: stop.flag.value, None)
         return
 
-    def started() -> multiprocessing.Process:
-        process = multiprocessing.Process(target=_as_worker, args=(work, stop))
+    clients = multiprocessing.RawArray(c_int, workers)
+
+    def started(place: int) -> multiprocessing.Process:
+        process = multiprocessing.Process(target=_as_worker, args=(work, stop, clients, place))
         process.start()
         return process
 
-    processes = [started() for _ in range(workers)]
+    processes = {started(place): place for place in range(workers)}
     try:
         while processes:
             wait([process.sentinel for process in processes])
             for ended in [process for process in processes if not process.is_alive()]:
-                processes.remove(ended)
+                place = processes.pop(ended)
                 if (ended.exitcode or 0) > 0:
                     raise TagrecError("A worker failed, for the reason above.")
                 if not stop.flag.value:
-                    processes.append(started())
+                    processes[started(place)] = place
     finally:
         stop.flag.value = True
         for process in processes:
             process.join()
 
 
-def _as_worker(work: Work, stop: _Stop) -> None:
+def _as_worker(work: Work, stop: _Stop, clients: "Array[c_int]", place: int) -> None:
+    def is_crowded(number: int) -> bool:
+        clients[place] = number
+        return bool(number > min(clients) + 1)
+
     stop.obey_signals()
     parent = multiprocessing.parent_process()
     try:
-        work(lambda: stop.flag.value or not (parent and parent.is_alive()))
+        work(lambda: stop.flag.value or not (parent and parent.is_alive()), is_crowded)
     except TagrecError as error:
         sys.exit(str(error))

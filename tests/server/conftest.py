@@ -28,9 +28,7 @@ def host():
 
         def start(app):
             listener, stop = socket.create_server(("127.0.0.1", 0)), threading.Event()
-            server = threading.Thread(
-                target=lambda: gateway.serve(app, listener, stop.is_set, shared=False)
-            )
+            server = threading.Thread(target=lambda: gateway.serve(app, listener, stop.is_set))
             server.start()
             running.callback(server.join)
             running.callback(stop.set)

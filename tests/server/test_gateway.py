@@ -5,6 +5,7 @@ import http.client
 import json
 import socket
 import threading
+import time
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -201,6 +202,24 @@ def test_a_large_file_of_the_page_comes_whole_and_head_gives_its_length(url):
         assert len(requests.get(url + path).content) == length > 0
 
 
+def test_a_crowded_worker_sends_clients_away_until_it_is_not():
+    listener, stop = socket.create_server(("127.0.0.1", 0)), threading.Event()
+    arguments = [app_of(lambda path: "ok"), listener, stop.is_set, lambda clients: clients > 1]
+    clients = [http.client.HTTPConnection(*listener.getsockname()) for _ in range(3)]
+    threading.Thread(target=gateway.serve, args=arguments).start()
+    deadline = time.monotonic() + 60
+    try:
+        for client in clients:
+            client.connect()
+        while len(staying := [client for client in clients if client.sock]) > 1:
+            assert time.monotonic() < deadline
+            staying[0].request("GET", "/a")
+            assert staying[0].getresponse().read() == b"ok"
+    finally:
+        stop.set()
+    staying[0].close()
+
+
 def test_stopping_finishes_running_requests_and_waits_for_no_stalled_one(connect, monkeypatch):
     monkeypatch.setattr(limits, "SILENT_SECONDS", 600)
     running, may_finish, stop = threading.Event(), threading.Event(), threading.Event()
@@ -212,9 +231,7 @@ def test_stopping_finishes_running_requests_and_waits_for_no_stalled_one(connect
 
     listener = socket.create_server(("127.0.0.1", 0))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-    server = threading.Thread(
-        target=lambda: gateway.serve(app_of(view), listener, stop.is_set, shared=False)
-    )
+    server = threading.Thread(target=lambda: gateway.serve(app_of(view), listener, stop.is_set))
     server.start()
     try:
         stalled = [connect(url, sent) for sent in STALLS.values()]

@@ -9,7 +9,7 @@ import multiprocessing, os, sys, time
 from tagrec.errors import StoreError
 from tagrec.server import workers
 
-def work(should_stop):
+def work(should_stop, is_crowded):
     if sys.argv[1:]:
         raise StoreError(sys.argv[1])
     os.write(1, b"%d\\n" % os.getpid())
