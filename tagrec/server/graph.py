@@ -125,14 +125,19 @@ class Topics(BaseModel):
     others: Topic = Field(description="The tags that are in none of the topics.")
 
 
+class NetworkQuestion(Question):
+    only_if_likely: bool = Field(False, description="With `k`: give no tags if none is likely.")
+
+
 @routes.post("/network")
-@routes.input(Question, arg_name="question")
+@routes.input(NetworkQuestion, arg_name="question")
 @routes.output(Network)
-def activated(question: Question) -> Response:
+def activated(question: NetworkQuestion) -> Response:
     """Suggest tags with their reasons, and join the reasons' paths into one network."""
-    question.explain = True
-    post = question.post()
-    (suggestions,) = question.answers([post])
+    post, suggestions = question.post(), []
+    plain = question.model_copy(update={"k": None, "explain": False})
+    if not question.only_if_likely or any(plain.answers([post])):
+        (suggestions,) = question.model_copy(update={"explain": True}).answers([post])
     language = collection().state.analyser.settings.language
     answer = answer_json(post.id, suggestions) | network.activated(suggestions, post.tags, language)
     return reply(answer | {"browser_url": browser_links.for_network(collection(), answer)})

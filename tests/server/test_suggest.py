@@ -106,3 +106,11 @@ def test_the_check_up_follows_the_collection(client):
     assert before["methods"][0]["label"] == "tagrec"
     client.delete("/api/posts/demo-1")
     assert client.post("/api/check-up").json["posts"] == before["posts"] - 1
+
+
+@pytest.mark.parametrize(("title", "tags"), [("zzqqxx", 0), ("!!!", 0), ("A sourdough loaf", 8)])
+def test_the_network_can_stay_empty_where_nothing_is_known(client, title, tags):
+    for number in range(3):
+        client.post("/api/posts", json={"title": f"Kernel {number}", "tags": ["linux"]})
+    answer = client.post("/api/network", json={"title": title, "k": 8, "only_if_likely": True}).json
+    assert len(answer["suggestions"]) == tags

@@ -1,7 +1,6 @@
 """The arrays that the ranker's kernels work on."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -24,13 +23,3 @@ def by_kind(values: Mapping[Kind, float], other: float = 0, dtype: DTypeLike = "
     table = np.full(KIND_MASK + 1, other, dtype)
     table[[*values]] = [*values.values()]
     return table
-
-
-@cache
-def keep_freed_memory() -> None:
-    """Stop each batch's arrays from being paged in anew, which took a quarter of a small job.
-
-    glibc gives free memory back to the system once there is twice as much as the largest block
-    that it has freed. This frees a large block, and touches none of it.
-    """
-    np.empty(24 << 20, np.uint8)

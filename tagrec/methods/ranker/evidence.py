@@ -13,7 +13,7 @@ from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Graph
-from tagrec.methods.ranker.arrays import Floats, by_kind, keep_freed_memory
+from tagrec.methods.ranker.arrays import Floats, by_kind
 from tagrec.methods.ranker.candidates import Candidates, candidates_of
 from tagrec.methods.ranker.features import table_of
 from tagrec.methods.ranker.findings import Collection, Findings, Tags, links_of
@@ -99,7 +99,6 @@ def gather(
     propose: Callable[[Ids], Ids] | None = None,
 ) -> Evidence:
     """`width` asks for more candidates than usual; `propose` sees them and adds its own."""
-    keep_freed_memory()
     state = graph.state
     fields = state.analyser.asked_fields(questions)
     sources = sources_of(state.analyser, questions, fields)

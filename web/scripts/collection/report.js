@@ -39,6 +39,7 @@ export function importReport(name, result, { advice, onUndone }) {
     list("Posts that changed", result.changed.map(editLink), result.replaced),
     list("Posts that were forgotten", result.removed.map(titleOf), result.forgotten),
     list("Edited in both places, so yours was kept", result.conflicts.map(editLink)),
+    list("How it was read", result.choices.map(forThePage).filter(Boolean)),
     list("What to check", result.problems.map(forThePage).filter(Boolean)),
   );
   return element;

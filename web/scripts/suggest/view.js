@@ -48,7 +48,8 @@ export async function view({ params, status, signal }) {
     const draft = form.draft();
     if (isBlank(draft) || !status.tagged) return null;
     const post = { ...draft.stored?.post, ...fieldsOf(draft) };
-    return send("POST", "network", { ...post, k: TAGS_SHOWN, method: method.usable() });
+    const options = { k: TAGS_SHOWN, only_if_likely: true, method: method.usable() };
+    return send("POST", "network", { ...post, ...options });
   }
 
   function show(found) {
