@@ -6,9 +6,8 @@ on one socket. So a fork waits until no thread is using a store, and closes the 
 Parent and child then each connect again when they need to.
 """
 
-# These three take a lock of their own before a fork, which a thread in a store may be about to
-# need. Hooks run in reverse order of import, so importing them first lets that thread finish.
-import concurrent.futures.thread  # noqa: F401
+# Logging, kernels and thread pools each take a lock before a fork, which a thread in a store may be
+# about to need. Hooks run in reverse order of import, so importing them first lets it finish.
 import logging  # noqa: F401
 import os
 import threading
@@ -21,6 +20,9 @@ from weakref import WeakMethod, WeakSet
 
 from tagrec import kernels  # noqa: F401
 from tagrec.errors import StoreError
+
+with suppress(RuntimeError):  # Once the main thread has ended, there can be no pool.
+    import concurrent.futures.thread  # noqa: F401
 
 T = TypeVar("T")
 

@@ -8,6 +8,7 @@ def decoded(data: bytes, charset: str | None = None) -> tuple[str, str]:
 
     A byte order mark comes first, then `charset`, then what a page declares, then a guess.
     """
+    data = data + b"\n" if data[-5:].lower() == b"<meta" else data  # w3lib would crash on this end.
     return html_to_unicode(charset and f"text/html; charset={charset}", data)
 
 

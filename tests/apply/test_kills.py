@@ -69,6 +69,7 @@ def kill_repeatedly(store, path, learn, contents):
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as victims:
+        run("write"), run("undo")  # The first write also records the source, so it is longer.
         calls, tagged = {"write": run("write")}, contents(path)
         calls["undo"] = run("undo")
         assert tagged != original

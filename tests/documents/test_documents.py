@@ -204,3 +204,7 @@ def test_a_damaged_file_gives_a_post_or_a_message(original, data):
     else:
         post = document.to_post()
         assert post.title or post.text
+
+
+def test_a_page_that_is_cut_short_in_a_meta_tag_is_read():
+    assert read_document(b"<html><title>Rye</title><meta", "page.html").title == "Rye"

@@ -27,7 +27,7 @@ def certificate(tmp_path_factory):
 
 @pytest.fixture
 def https(certificate):
-    """Serves a WSGI app on loopback as https://site.test, and gives its URL."""
+    """Serves a WSGI app as https://site.test. Ask for it first, so that it outlives the tabs."""
     with ExitStack() as running:
 
         def start(app):
@@ -54,7 +54,7 @@ def proxy_to(url):
     return app
 
 
-def test_signing_in_and_editing_behind_a_tls_proxy(visit, embedded, https):
+def test_signing_in_and_editing_behind_a_tls_proxy(https, visit, embedded):
     tab = visit(embedded, token=TOKEN, window=TRUSTING)
     tab.url = f"{https(proxy_to(tab.url))}tags/"
     page = tab.go("suggest?id=demo-1")
@@ -72,7 +72,7 @@ def test_signing_in_and_editing_behind_a_tls_proxy(visit, embedded, https):
 
 
 def test_fetch_reads_https_only_with_a_trusted_certificate(
-    visit, embedded, https, certificate, monkeypatch
+    https, visit, embedded, certificate, monkeypatch
 ):
     url = https(Response(ARTICLE, mimetype="text/html"))
     tab = visit(embedded, fetch_private=True)
@@ -93,7 +93,7 @@ def test_fetch_reads_https_only_with_a_trusted_certificate(
     tab.forgive(400)
 
 
-def test_the_bookmarklet_works_under_a_strict_content_security_policy(visit, embedded, https):
+def test_the_bookmarklet_works_under_a_strict_content_security_policy(https, visit, embedded):
     tab = visit(embedded, window=TRUSTING)
     code = tab.go("collection").get_by_role("link", name="Tag with tagrec").get_attribute("href")
     url = https(Response(ARTICLE, mimetype="text/html", headers=STRICT))
