@@ -22,7 +22,7 @@ from tagrec.graph.store import Selection, State, Store, Transaction, View, annot
 from tagrec.methods.base import Method, Request
 from tagrec.post import Post, as_post, fold
 from tagrec.suggestion import Suggestion
-from tagrec.threads import in_threads, one_at_a_time
+from tagrec.threads import in_threads, one_at_a_time, shares
 
 if TYPE_CHECKING:
     from tagrec.collection.imports.library import Imports
@@ -358,10 +358,11 @@ class Recommender:
 def _in_threads(
     method: Method, view: View, posts: Sequence[Post], request: Request
 ) -> list[list[Suggestion]]:
-    if not 0 < method.posts_per_thread < len(posts):
+    pieces = shares(posts, method.posts_per_thread) if method.posts_per_thread else [posts]
+    if len(pieces) == 1:
         return method.suggest(view, posts, request)
     answer = partial(method.suggest, one_at_a_time(view), request=request)
-    return [*chain.from_iterable(in_threads(answer, [*batches(posts, method.posts_per_thread)]))]
+    return [*chain.from_iterable(in_threads(answer, pieces))]
 
 
 def _workers_of(cluster: str | None) -> AbstractContextManager[Any]:

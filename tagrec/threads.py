@@ -1,10 +1,13 @@
 """Shares work among the cores. Kernels, NumPy and SQLite all let go of the GIL."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from threading import Lock, main_thread
 from typing import Any, TypeVar, cast
+
+from tagrec.batching import batches
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -19,6 +22,14 @@ def in_threads(work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         return [*map(work, items)]
     with futures.ThreadPoolExecutor(_threads()) as pool:
         return [*pool.map(work, items)]
+
+
+def shares(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+    """Pieces of at most so many, which keep every thread equally busy. Few items stay whole."""
+    if 2 * len(items) <= most:
+        return [items]
+    rounds = math.ceil(len(items) / most / _threads())
+    return [*batches(items, math.ceil(len(items) / rounds / _threads()))]
 
 
 def with_chore(work: Callable[[], T], chore: Callable[[], object]) -> T:

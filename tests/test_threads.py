@@ -2,8 +2,10 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tagrec.threads import in_threads, with_chore
+from tagrec.threads import in_threads, shares, with_chore
 
 OUTLIVING = """
 import sys, threading, tagrec
@@ -25,6 +27,13 @@ def test_results_keep_their_order_and_errors_reach_the_caller():
         in_threads(lambda number: 1 / number, [2, 1, 0])
     with pytest.raises(ZeroDivisionError):
         with_chore(int, lambda: 1 / 0)
+
+
+@given(size=st.integers(1, 200), most=st.integers(1, 50))
+def test_shares_hold_every_item_in_order_and_none_is_too_large(size, most):
+    pieces = shares(range(size), most)
+    assert [item for piece in pieces for item in piece] == [*range(size)]
+    assert max(map(len, pieces)) <= most
 
 
 def test_a_thread_that_outlives_the_main_one_can_still_learn_and_suggest(tmp_path):

@@ -28,7 +28,7 @@ _LATEST = 8  # one part in so many
 
 class Ranker(Method):
     fits = True
-    posts_per_thread = 128
+    posts_per_thread = 256
     shipped_prior = Path(__file__).with_name("prior.json")
     prior_variable = "TAGREC_PRIOR"
 
