@@ -1,4 +1,4 @@
-"""Every method on every corpus of a folder, with its speed, written into the docs."""
+"""Every method on every corpus of a folder, with its speed, written into its page of results."""
 
 import json
 import os
@@ -41,7 +41,7 @@ BATCH = 250
 )
 @click.option("--resume", is_flag=True, help="Keep the saved figures, and measure only the rest.")
 @click.option("--results", "saved", type=Path, default=ROOT / "build/benchmarks/all_methods.json")
-@click.option("--page", type=Path, default=ROOT / "docs/evaluation.md")
+@click.option("--page", type=Path, default=ROOT / "benchmarks/results/methods.md")
 def main(
     folder: Path,
     only: tuple[str, ...],

@@ -14,7 +14,7 @@ from tagrec.apply.history import Applied
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Tags
 from tagrec.collection.imports.delivery import Delivery
 from tagrec.collection.imports.matching import match
-from tagrec.collection.sources import Source
+from tagrec.collection.sources import Source, path_of, storable
 from tagrec.errors import InputError
 from tagrec.formats import (
     BookmarkFolders,
@@ -112,7 +112,7 @@ class Files:
             outcome.leave(rows.keys() - places.keys(), EDITED)
             outcome.leave(places.keys() - splices.keys(), _NO_PLACE)
             if splices:
-                where = os.path.relpath(self._root / name, self._path.parent)
+                where = storable(os.path.relpath(self._root / name, self._path.parent))
                 changes = {id: [where, *map(_as_json, splices[id])] for id in splices}
                 written = {id: tags[id] for id in splices}
                 yield Edit(changes, partial(self._commit, name, file, data, written))
@@ -125,7 +125,7 @@ class Files:
             name = (
                 rows[id].name
                 if id in rows
-                else os.path.relpath(self._path.parent / where, self._root)
+                else os.path.relpath(self._path.parent / path_of(where), self._root)
             )
             by_file.setdefault(name, {})[id] = [
                 Move(**s) if isinstance(s, dict) else Splice(*s) for s in splices

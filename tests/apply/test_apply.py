@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -270,3 +271,16 @@ def test_a_forgotten_note_is_not_tagged_and_so_not_learnt_again(embedded, notes)
     embedded.forget(RYE)
     assert [*apply.write(embedded, plan(embedded, notes)).done] == [GENERATORS]
     assert embedded.get(RYE) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, file names are always text.")
+def test_a_note_whose_name_is_not_text_is_tagged_and_restored(embedded, notes, contents):
+    (notes / os.fsdecode(b"r\xfde.md")).write_text("Sourdough loaf again")
+    embedded.imports.learn(notes)
+    files = contents(notes)
+    assert (
+        len(apply.write(embedded, plan(embedded, notes)).done)
+        == len(undo(embedded, notes).done)
+        == 3
+    )
+    assert contents(notes) == files
