@@ -106,6 +106,10 @@ def command_line(bench: Bench) -> Iterator[Action]:
     for place, question in enumerate(bench.questions()):
         (notes / f"{place}.md").write_text(f"# {question['title']}\n")
     yield command(f"apply to {_BATCH} notes", JOB, "apply", notes, "--write", *store)
+    yield command(f"sync {_BATCH} notes", JOB, "sync", notes, *store)
+    yield command("sync, with no change", COMMAND, "sync", notes, *store)
+    yield command("sources", COMMAND, "sources", *store)
+    yield command("undo the sync", JOB, "learn", "--undo", *store)
     yield command("learn again", JOB, "learn", bench.posts, *store)
     for verb in ("export", "check", "evaluate", "study best-number"):
         yield command(verb, JOB, *verb.split(), *store)
@@ -127,6 +131,13 @@ def http(bench: Bench) -> Iterator[Action]:
         def imported() -> object:
             body = bench.file_of([*islice(bench.fresh, _BATCH)]).read_bytes()
             return server.call("POST", "api/imports?name=some.jsonl", body=body)
+
+        def undo_import() -> object:
+            latest = server.call("GET", "api/imports")["imports"][0]
+            return server.call("DELETE", f"api/imports/{latest['id']}")
+
+        def retitle() -> object:
+            return server.call("PATCH", "api/posts/0-99", json={"title": bench.question()["title"]})
 
         def rename_and_undo() -> object:
             merge = server.call("POST", "api/merges", json={"tags": [_TAG], "into": "renamed"})
@@ -150,7 +161,7 @@ def http(bench: Bench) -> Iterator[Action]:
             f"picture?open=tag:{_TAG}",
             "tags/duplicates",
         ]
-        clicked += ["posts?tagged=false", "posts?word=ba"]
+        clicked += ["posts?tagged=false", "posts?word=ba", "topics", "sources", "imports"]
         for patience, paths in ((KEYSTROKE, typed), (COMMAND, clicked), (JOB, ["export"])):
             for path in paths:
                 yield Action(f"GET {path}", patience, partial(server.call, "GET", f"api/{path}"))
@@ -160,11 +171,13 @@ def http(bench: Bench) -> Iterator[Action]:
         for path in ("tags?q=ba", "search?q=ba"):
             ask = partial(server.call, "GET", f"api/{path}")
             yield Action(f"learn one, then GET {path}", KEYSTROKE, partial(_in_turn, learn, ask))
+        yield Action("edit one", KEYSTROKE, retitle)
         delete = partial(server.call, "DELETE")
         forget = partial(_forget_next, lambda key: delete(f"api/posts/{key}"), count(40))
         yield Action("forget one", KEYSTROKE, forget)
         yield Action(f"forget one, then GET {path}", KEYSTROKE, partial(_in_turn, forget, ask))
         yield Action(f"import {_BATCH}", JOB, imported, once=True)
+        yield Action("undo the import", JOB, undo_import, once=True)
         yield Action("check-up", JOB, partial(server.call, "POST", "api/check-up"), once=True)
         yield Action("rename a tag and undo", JOB, rename_and_undo, once=True)
 

@@ -106,12 +106,14 @@ def _leads_table(results: Results, leads: list[Lead]) -> str:
 
 def _lead_column(results: Results, lead: Lead) -> list[str]:
     cells, counted = [], []
+    peers = {name for systems in results.values() for name in systems if name in PEERS}
     for corpus, systems in results.items():
         ratio = lead.ratio(systems)
+        may_lack_the_best = lead.peer == _BEST_PEER and not peers <= systems.keys()
         if ratio is None:
             bound = lead.ratio(systems, "_at_least")
             cells.append(f"> {number(bound)}x" if bound else _MISSING)
-        elif lead.measure == "f1" and corpus in SPEED_ONLY:
+        elif may_lack_the_best or (lead.measure == "f1" and corpus in SPEED_ONLY):
             cells.append(f"({number(ratio)}x)")
         else:
             cells.append(f"{number(ratio)}x")

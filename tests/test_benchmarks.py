@@ -68,6 +68,13 @@ def test_the_table_gives_ratios_their_means_and_the_worst():
     assert "- Annif on huge: stopped after 180 s." in lines
 
 
+def test_a_corpus_that_a_peer_sat_out_does_not_count_against_the_best_peer():
+    without_annif = {"tagrec": figures(0.9, 1, 1), "omikuji": figures(0.1, 1, 1)}
+    tables = report.markdown(RESULTS | {"other": without_annif})
+    assert "| other | (9.00x) |" in tables
+    assert "| **Geometric mean** | **1.00x** |" in tables
+
+
 def test_the_plot_averages_only_what_every_system_finished(tmp_path):
     plot.draw(RESULTS, tmp_path / "plot.svg")
     text = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
