@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
 
+from tagrec import formats
 from tagrec.post import Post
 
 _URL = re.compile(
@@ -60,9 +61,9 @@ def lookup(kind: str, key: str) -> int:
 def lookups_of(post: Post) -> list[int]:
     """Two posts that are the same share one of these. The addresses come first."""
     found = [lookup("address", address) for address in addresses_of(post)]
-    if post.title or post.text or not found:
-        found.append(lookup("content", content_of(post)))
-    return found
+    if not found:
+        return [lookup("content", content) for content in _contents_of(post)]
+    return [*found, lookup("content", content_of(post))] if post.title or post.text else found
 
 
 def is_same(one: Post, other: Post) -> bool:
@@ -72,7 +73,7 @@ def is_same(one: Post, other: Post) -> bool:
         return not {*ours}.isdisjoint(theirs)
     # Minutes or invoices have one title again and again.
     is_same_day = not (one.time and other.time) or one.time.date() == other.time.date()
-    return content_of(one) == content_of(other) and is_same_day
+    return is_same_day and not {*_contents_of(one)}.isdisjoint(_contents_of(other))
 
 
 def with_ids(posts: Iterable[Post]) -> list[Post]:
@@ -87,6 +88,13 @@ def with_ids(posts: Iterable[Post]) -> list[Post]:
             post = replace(post, id=own)
         identified.append(post)
     return identified
+
+
+def _contents_of(post: Post) -> list[str]:
+    """Readers make HTML plain, and the same post may have been stored with it."""
+    text = formats.plain_if_html(post.text) if "<" in post.text else post.text
+    versions = [post] if text == post.text else [post, replace(post, text=text)]
+    return [*map(content_of, versions)]
 
 
 def _address(text: str) -> str:

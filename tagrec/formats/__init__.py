@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tagrec.formats._editable import EditableFile, Splice
     from tagrec.formats._encoding import decoded
     from tagrec.formats._front_matter import front_matter
+    from tagrec.formats._html import plain_if_html
     from tagrec.formats._notes import is_note
     from tagrec.formats._refiling import BookmarkFolders, Move
     from tagrec.formats._renaming import with_renamed_tags
@@ -48,6 +49,7 @@ __all__ = [
     "is_note",
     "list_folder",
     "names",
+    "plain_if_html",
     "read",
     "read_among",
     "read_stream",
@@ -66,6 +68,7 @@ _IMPORTED_ON_USE = {
     "decoded": "_encoding",
     "front_matter": "_front_matter",
     "is_note": "_notes",
+    "plain_if_html": "_html",
     "read_among": "_containers",
     "with_renamed_tags": "_renaming",
 }

@@ -13,7 +13,7 @@ posts = st.fixed_dictionaries(
     {
         "id": st.just("p"),
         "title": st.sampled_from(["", "Rye", "Spelt"]),
-        "text": st.sampled_from(["", "Sour"]),
+        "text": st.sampled_from(["", "Sour", "<p>Sour</p>"]),
         "tags": st.lists(st.sampled_from(["bread", "Rye"])),
         "url": st.sampled_from(["", RYE, f"{RYE}/#top", "https://doi.org/10.1000/A"]),
         "resource": st.sampled_from(["", "rye", "10.1000/a"]),

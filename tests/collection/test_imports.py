@@ -27,6 +27,13 @@ def upload(recommender, name, text):
     return recommender.imports.learn_readings([(Source.at("stream", name), reading)])
 
 
+def test_a_post_stored_with_its_html_is_the_row_that_is_read_as_plain_text(embedded, write):
+    body = "<p>Close each &lt;p&gt; &amp; wait</p>"
+    embedded.learn([{"title": "Markup", "text": body, "tags": ["html"]}])
+    embedded.imports.learn(write("questions.csv", f"title,body,tags\nMarkup,{body},web\n"))
+    assert [{*post.tags} for post in embedded.posts()] == [{"html", "web"}]
+
+
 @pytest.mark.parametrize("way", ["one by one", "together", "as a folder", "uploaded"])
 def test_two_files_with_one_name_and_the_same_ids_stay_apart(embedded, write, way, tags_by_title):
     texts = {side: f"id,title,tags\n1,{side} one,x\n2,{side} two,y\n" for side in "ab"}
