@@ -8,6 +8,7 @@ FOLDERS_ONLY = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <DT><H3>Code</H3>
 <DL><p><DT><A HREF="https://example.org/git">Rebasing in git</A></DL><p>
 </DL>"""
+HOW_IT_WAS_READ = "Took title from title, tags from tags, url from url."
 
 
 def table(first_title):
@@ -42,7 +43,7 @@ def test_a_report_names_what_changed_and_undoes_it(visit, embedded):
     report = page.locator(".report").last
     tab.upload("a.csv", table("Rye"))
     tab.upload("a.csv", table("Spelt"))
-    expect(report.locator("li")).to_have_text(["Spelt (title)"])
+    expect(report.locator("li")).to_have_text(["Spelt (title)", HOW_IT_WAS_READ])
     report.get_by_role("button", name="Undo").dblclick()
     expect(report).to_contain_text("1 restored")
     assert titles(embedded) == ["Git", "Rye"]
@@ -63,7 +64,7 @@ def test_a_source_is_synced_undone_and_forgotten(visit, embedded, tmp_path):
     expect(page.locator(".rows").first).to_contain_text("Mirrored · 2 posts")
     file.write_text(table("Spelt").rpartition("\n")[0])
     tab.button(f"Sync {file}").click()
-    expect(page.locator(".report li")).to_have_text(["Spelt (title)", "Git"])
+    expect(page.locator(".report li")).to_have_text(["Spelt (title)", "Git", HOW_IT_WAS_READ])
     expect(page.get_by_label("Latest imports").locator("li")).to_have_count(2)
     tab.check()
     tab.button("Undo the latest import").click()

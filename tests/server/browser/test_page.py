@@ -104,7 +104,7 @@ def test_a_page_is_fetched_only_on_the_button_and_a_file_is_read(visit, embedded
     url = host(lambda environ, start: visits.append(1) or ARTICLE(environ, start))
     tab = visit(embedded, fetch_private=True)
     page = tab.go(f"suggest?url={url}")
-    expect(page.locator(".suggestions")).to_be_visible()
+    expect(page.get_by_text("No tag fits yet.")).to_be_visible()
     assert not visits
     tab.button("Fetch").click()
     expect(tab.box("Title")).to_have_value("C# & sourdough")

@@ -80,7 +80,7 @@ def test_suggest_draws_the_paths_and_lights_a_tags_own(visit, recommender):
 def test_saving_changes_the_next_answer(visit, recommender):
     tab = visit(recommender)
     page = tab.go("suggest?title=Quokka+selfies")
-    expect(page.locator(".suggestions")).not_to_contain_text("marsupials")
+    expect(page.get_by_text("No tag fits yet.")).to_be_visible()
     tab.box("Add a tag").press_sequentially("marsupials,wildl")
     tab.box("Add a tag").press("Control+Enter")
     expect(page.locator(".toast")).to_contain_text("with 2 tags")
