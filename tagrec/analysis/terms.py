@@ -64,7 +64,7 @@ class Analyser:
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
         self._splitter = Splitter(settings)
-        self.words = self._splitter.words
+        self.field, self.words = self._splitter.field, self._splitter.words
         # A tag's own name is never filtered.
         self._name_splitter = Splitter(settings.unfiltered())
         # Learning asks for a batch's titles twice: for their terms, and for their spellings.
@@ -79,9 +79,6 @@ class Analyser:
         self._grams = _pieces(Kind.NAME_GRAM, grams_of)
         self._periods = Recurring[tuple[str, int, tuple[int, ...]]](lambda key: periods_of(*key))
         self._tallies = Recurring[tuple[str, ...]](lambda keys: [(Kind.TALLY, k) for k in keys])
-
-    def titles(self, posts: Sequence[Post]) -> Field:
-        return self._splitter.field([post.title for post in posts], limits.TITLE_WORDS)
 
     def title_words(self, post: Post) -> list[Word]:
         return self.words(post.title, limits.TITLE_WORDS)
@@ -100,7 +97,8 @@ class Analyser:
 
     def fields(self, posts: Sequence[Post]) -> list[Field]:
         """The posts' titles, texts and addresses."""
-        return [self.titles(posts), *self._texts_and_urls(posts)]
+        titles = self.field([post.title for post in posts], limits.TITLE_WORDS)
+        return [titles, *self._texts_and_urls(posts)]
 
     def counted(self, posts: Sequence[Post]) -> list[bytes]:
         """The packed ids that learning each post adds 1 to. An untagged post has none."""

@@ -169,13 +169,14 @@ class _Latest:
     def model(self, train: Callable[..., Topics]) -> Model:
         with self._lock:
             if not self._model or self._seen > self._trained_on * _RETRAIN_AT_GROWTH:
-                self._model = Model([*map(self._document, self._posts)], train)
+                self._model = Model(self._documents(), train)
                 self._trained_on = self._seen
             return self._model
 
-    def _document(self, post: Post) -> Document:
-        title = content_words(self._analyser, post.title) if self._with_titles else ()
-        return Document(sources.tags_as_words(self._analyser, post.tags), title)
+    def _documents(self) -> list[Document]:
+        titles = [post.title if self._with_titles else "" for post in self._posts]
+        tags = (sources.tags_as_words(self._analyser, post.tags) for post in self._posts)
+        return [*map(Document, tags, content_words(self._analyser, titles))]
 
 
 class TopicMethod(Scorer):
@@ -218,8 +219,8 @@ class TopicMethod(Scorer):
         return [model.words_for(title, self._pick, questions.depth) for title in questions.titles]
 
     def _model_of_corpus(self, path: str, analyser: Analyser) -> Model:
-        lines = outside.read_lines(path, MOST_DOCUMENTS)
-        documents = [Document(content_words(analyser, line, limits.TEXT_WORDS)) for line in lines]
+        lines = [*outside.read_lines(path, MOST_DOCUMENTS)]
+        documents = [*map(Document, content_words(analyser, lines, limits.TEXT_WORDS))]
         return Model(documents, self._train)
 
 

@@ -11,7 +11,7 @@ from tagrec.analysis.terms import analyser_for
 from tagrec.documents.document import Document
 from tagrec.errors import InputError, ServiceError
 from tagrec.methods.mrosek.graph import Neighbours
-from tagrec.methods.mrosek.words import category_scores, page_of, page_scores
+from tagrec.methods.mrosek.words import category_scores, page_scores, pages_of
 from tagrec.post import Post
 
 # The precisions in the paper's table 1, which serve until a collection's own are measured.
@@ -42,7 +42,7 @@ def test_the_location_weights_and_category_factor_of_a_page():
         description="Rye and flour",
         paragraphs=["Rye bread needs the oven.", "Oven!"],
     )
-    found = page_scores(page_of(ANALYSER, document.to_post()))
+    found = page_scores(*pages_of(ANALYSER, [document.to_post()]))
     expected = {"rye": 9 * 5, "bread": 7 * 3, "flour": 5 * 1.5, "oven": 2, "needs": 1}
     assert {word.spelling: score * 45 for word, score in found.items()} == approx(expected)
 

@@ -1,9 +1,9 @@
 """Section 2: the content-based recommenders of both groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from heapq import nlargest
-from itertools import chain
+from itertools import chain, islice
 from typing import ClassVar
 
 import numpy as np
@@ -11,9 +11,9 @@ import numpy as np
 from tagrec import limits
 from tagrec.analysis.clues import split_url
 from tagrec.methods import outside
-from tagrec.methods.mrosek.library import Library, is_paper
+from tagrec.methods.mrosek.library import Library, Titled, is_paper, titled
 from tagrec.methods.mrosek.meta import CANDIDATES, Meta, weighted
-from tagrec.methods.mrosek.words import Page, category_scores, field_scores, page_of, page_scores
+from tagrec.methods.mrosek.words import Page, category_scores, field_scores, page_scores, pages_of
 from tagrec.methods.parts import sources
 from tagrec.methods.parts.mergers import boosted_sum, padded
 from tagrec.methods.parts.mirror import Mirror
@@ -39,20 +39,15 @@ _PRECISIONS = {
 
 def fields(questions: Questions) -> Scores:
     """A post has no journal, so the site that publishes it stands in."""
-    analyser = questions.analyser
-    scored = [
-        field_scores(
-            title,
-            content_words(analyser, split_url(post.url)[0]),
-            content_words(analyser, post.text, limits.TEXT_WORDS),
-        )
-        for post, title in zip(questions.posts, questions.titles, strict=True)
-    ]
+    analyser, posts = questions.analyser, questions.posts
+    sites = content_words(analyser, [split_url(post.url)[0] for post in posts])
+    texts = content_words(analyser, [post.text for post in posts], limits.TEXT_WORDS)
+    scored = [*map(field_scores, questions.titles, sites, texts)]
     return sources.words_as_tags(questions, scored).told("A word of the title")
 
 
 def page(questions: Questions) -> Scores:
-    scored = [page_scores(page_of(questions.analyser, post)) for post in questions.posts]
+    scored = [*map(page_scores, pages_of(questions.analyser, questions.posts))]
     return sources.words_as_tags(questions, scored).told("A prominent word of the document")
 
 
@@ -69,20 +64,24 @@ def similar_documents(questions: Questions, libraries: Sequence[Library]) -> Sco
     """Of the search results, the three with the most title words in common, read as one page."""
     analyser = questions.analyser
 
-    def similar_page(post: Post) -> Page:
-        stems = {*libraries[0].stems(post)}
-        results = [found for library in libraries for found in library.search(post)]
-        nearest = nlargest(
-            _SIMILAR_DOCUMENTS, results, lambda found: len(stems & {*libraries[0].stems(found)})
-        )
-        pages = [
-            page_of(analyser, found)._replace(keywords=sources.tags_as_words(analyser, found.tags))
-            for found in nearest
-        ]
-        return Page(*([*chain(*location)] for location in zip(*pages, strict=True)))
+    def nearest(asked: Titled) -> list[Post]:
+        results = [found for library in libraries for found in library.search(asked.stems)]
+        shared = {*asked.stems}.intersection
+        best = nlargest(_SIMILAR_DOCUMENTS, results, lambda found: len(shared(found.stems)))
+        return [found.post for found in best]
 
-    scored = [page_scores(similar_page(post)) for post in questions.posts]
+    groups = [*map(nearest, titled(questions.posts, questions.titles))]
+    posts = [*chain(*groups)]
+    pages = (
+        page._replace(keywords=sources.tags_as_words(analyser, post.tags))
+        for post, page in zip(posts, pages_of(analyser, posts), strict=True)
+    )
+    scored = [page_scores(_joined(islice(pages, len(group)))) for group in groups]
     return sources.words_as_tags(questions, scored).told("Prominent in posts with similar titles")
+
+
+def _joined(pages: Iterable[Page]) -> Page:
+    return Page(*([*chain(*location)] for location in zip(*pages, strict=True)))
 
 
 class Content(Meta):

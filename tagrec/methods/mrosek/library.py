@@ -3,12 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from tagrec.analysis.clues import resource_of
 from tagrec.analysis.terms import Analyser
+from tagrec.analysis.words import Word
 from tagrec.errors import InputError
 from tagrec.methods import outside
 from tagrec.methods.parts.questions import content_words
@@ -28,10 +30,20 @@ def is_paper(post: Post) -> bool:
     return post.id.startswith(("bibtex:", "zotero:")) or bool(doi_of(post))
 
 
+class Titled(NamedTuple):
+    post: Post
+    stems: tuple[str, ...]  # of its title, each once
+
+
+def titled(posts: Iterable[Post], titles: Iterable[Sequence[Word]]) -> list[Titled]:
+    stems = ((*dict.fromkeys(word.stem for word in title),) for title in titles)
+    return [*map(Titled, posts, stems)]
+
+
 class Library:
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self._posts: list[Post] = []
+        self._posts: list[Titled] = []
         self._by_resource: dict[str, list[Post]] = defaultdict(list)
         self._by_doi: dict[str, list[Post]] = defaultdict(list)
         self._by_stem: dict[str, list[int]] = defaultdict(list)
@@ -52,17 +64,15 @@ class Library:
         return library
 
     def add(self, posts: Sequence[Post]) -> None:
-        for post in posts:
+        for entry in titled(posts, content_words(self._analyser, [post.title for post in posts])):
+            post = entry.post
             if doi := doi_of(post):
                 self._by_doi[doi].append(post)
             elif resource := resource_of(post):
                 self._by_resource[resource].append(post)
-            for stem in self.stems(post):
+            for stem in entry.stems:
                 self._by_stem[stem].append(len(self._posts))
-            self._posts.append(post)
-
-    def stems(self, post: Post) -> list[str]:
-        return [*dict.fromkeys(word.stem for word in content_words(self._analyser, post.title))]
+            self._posts.append(entry)
 
     def shares(self, post: Post) -> dict[str, float]:
         """(2), del.icio.us: the share of the address's posts that have each tag."""
@@ -73,10 +83,10 @@ class Library:
         """CiteULike: the tags of the DOI, most used first."""
         return [tag for tag, _ in _tag_uses(self._by_doi.get(doi_of(post), ()))]
 
-    def search(self, post: Post) -> list[Post]:
+    def search(self, stems: Iterable[str]) -> list[Titled]:
         """Google Scholar: the first page of results for the title. Rare words count most."""
         scores: dict[int, float] = defaultdict(float)
-        for stem in self.stems(post):
+        for stem in stems:
             if numbers := self._by_stem.get(stem):
                 rarity = math.log(1 + len(self._posts) / len(numbers))
                 for number in numbers[: -_POSTS_OF_A_WORD - 1 : -1]:

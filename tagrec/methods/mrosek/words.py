@@ -28,15 +28,21 @@ class Page(NamedTuple):
 LOCATION_WEIGHTS = (3, 2, 3, 1)  # The paper gives only their order.
 
 
-def page_of(analyser: Analyser, post: Post) -> Page:
+def pages_of(analyser: Analyser, posts: Sequence[Post]) -> list[Page]:
+    titles = content_words(analyser, [post.title for post in posts])
+    locations = zip(*map(_description_keywords_and_body, posts), strict=True)
+    located = (content_words(analyser, texts, limits.TEXT_WORDS) for texts in locations)
+    return [*map(Page, titles, *located)]
+
+
+def _description_keywords_and_body(post: Post) -> tuple[str, str, str]:
     """The text of a fetched page starts with a line of keywords and then its description."""
     first, _, rest = post.text.strip().partition("\n")
     keywords = ""
     if rest and "," in first and all(len(w.split()) <= _LONGEST_KEYWORD for w in first.split(",")):
         keywords = first
         first, _, rest = rest.partition("\n")
-    located = (content_words(analyser, text, limits.TEXT_WORDS) for text in (first, keywords, rest))
-    return Page(content_words(analyser, post.title), *located)
+    return first, keywords, rest
 
 
 def page_scores(page: Page) -> dict[Word, float]:

@@ -73,8 +73,7 @@ class Questions:
 
     @cached_property
     def titles(self) -> list[list[Word]]:
-        titles = self.analyser.titles(self.posts).by_post()
-        return [_without_stop_words(self.analyser, title) for title in titles]
+        return content_words(self.analyser, [post.title for post in self.posts])
 
     @property
     def stop_word_ids(self) -> Ids:
@@ -111,14 +110,13 @@ class Questions:
         ]
 
 
-def content_words(analyser: Analyser, text: str, limit: int = limits.TITLE_WORDS) -> list[Word]:
-    """Both papers drop stop words, whatever the collection counts."""
-    return _without_stop_words(analyser, analyser.words(text, limit))
-
-
-def _without_stop_words(analyser: Analyser, words: list[Word]) -> list[Word]:
+def content_words(
+    analyser: Analyser, texts: Sequence[str], limit: int = limits.TITLE_WORDS
+) -> list[list[Word]]:
+    """Each text's words. Both papers drop stop words, whatever the collection counts."""
     dropped = stop_words(analyser.settings.language)
-    return [word for word in words if word.spelling not in dropped]
+    each_text = analyser.field(texts, limit).by_post()
+    return [[word for word in words if word.spelling not in dropped] for words in each_text]
 
 
 def starts(kind: Kind, each_post: Iterable[Iterable[str]]) -> Scores:
