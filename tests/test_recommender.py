@@ -50,6 +50,14 @@ def test_the_language_follows_the_collection_until_it_is_set(embedded):
     assert embedded.status()["edges"] == 0
 
 
+@pytest.mark.parametrize(("german_posts", "language"), [(560, "english"), (900, "german")])
+def test_a_large_collection_changes_language_only_on_a_clear_vote(embedded, german_posts, language):
+    for title, number in [("The art of rye", 500), ("Das Brot und die Butter", german_posts)]:
+        posts = ({"title": f"{title} {n}", "tags": ["bread"]} for n in range(number))
+        embedded.learn(posts, fit=False)
+    assert embedded.status()["language"] == language
+
+
 def test_a_batch_does_not_read_the_posts_own_tags(embedded):
     embedded.learn([RYE])
     (plain,), (hinted,) = (embedded.suggest_many([RYE], k=1, chosen=c) for c in (False, True))

@@ -45,6 +45,7 @@ _TABLE = {
 }
 LANGUAGES = tuple(_TABLE)
 _LEAST_SHARE = 0.05
+_CLEAR_LEAD = 1.5
 
 _LANGUAGES_OF_WORD = defaultdict[str, list[str]](list)
 for _language, _row in _TABLE.items():
@@ -52,8 +53,11 @@ for _language, _row in _TABLE.items():
         _LANGUAGES_OF_WORD[_word].append(_language)
 
 
-def detect_language(posts: Iterable[Post]) -> str:
-    """The language that most posts are written in. English wins ties, and where few posts tell."""
+def detect_language(posts: Iterable[Post], present: str | None = None) -> str:
+    """The language that most posts are written in. English wins ties, and where few posts tell.
+
+    A `present` language stays unless another is clearly ahead of it.
+    """
     votes, seen = dict.fromkeys(LANGUAGES, 0), 0
     for post in posts:
         seen += 1
@@ -63,6 +67,8 @@ def detect_language(posts: Iterable[Post]) -> str:
         for language, number in found.items():
             votes[language] += number == most
     winner = max(votes, key=votes.__getitem__)
+    if present and votes[present] * _CLEAR_LEAD >= max(votes[winner], _LEAST_SHARE * seen):
+        return present
     return winner if votes[winner] >= _LEAST_SHARE * seen else "english"
 
 

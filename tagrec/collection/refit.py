@@ -55,8 +55,11 @@ def follow_language(store: Store, state: State, arriving: Sequence[Post]) -> Non
         return
     step = size // _LANGUAGE_SAMPLE + 1
     stored = [record.post for record in _latest_records(store, state.tagged // step)]
-    language = detect_language([*stored, *arriving[::step]])
-    use_text_settings(store, replace(state.analyser.settings, language=language))
+    settings = state.analyser.settings
+    # A change recounts every post, which a close vote is not worth in a large collection.
+    present = settings.language if state.tagged >= _LANGUAGE_SAMPLE else None
+    language = detect_language([*stored, *arriving[::step]], present)
+    use_text_settings(store, replace(settings, language=language))
 
 
 def use_text_settings(store: Store, settings: TextSettings) -> None:
