@@ -22,8 +22,11 @@ def empty(embedded):
 
 
 @pytest.fixture
-def host():
+def host(request):
     """Serves a WSGI app on loopback, and gives its URL."""
+    # A store that is opened first is closed last, when no request is using it.
+    for store in {"embedded", "recommender"}.intersection(request.fixturenames):
+        request.getfixturevalue(store)
     with ExitStack() as running:
 
         def start(app):

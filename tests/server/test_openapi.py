@@ -38,7 +38,7 @@ def findings_of(event):
     if not isinstance(event, events.ScenarioFinished):
         return []
     return [
-        f"{check.failure_info.failure}\n{check.failure_info.code_sample[:400]}"
+        f"{check.failure_info.failure}\n{check.failure_info.code_sample[-400:]}"
         for checks in event.recorder.checks.values()
         for check in checks
         if check.status == Status.FAILURE

@@ -3,7 +3,7 @@
 import { fill, h, set } from "./dom.js";
 import { ignoreDoubleClicks } from "./parts/pointer.js";
 import { failure, loading } from "./parts/states.js";
-import { current, redraw } from "./route.js";
+import { arrive, redraw } from "./route.js";
 import { signIn } from "./sign-in.js";
 import { refreshStatus } from "./status.js";
 import { storedToken, takeTokenFromAddress, useToken } from "./token.js";
@@ -49,7 +49,7 @@ async function build(signal) {
   await takeTokenFromAddress();
   const status = await refreshStatus();
   signal.throwIfAborted();
-  const { view: asked, params } = current();
+  const { view: asked, params } = arrive();
   const name = Object.hasOwn(VIEWS, asked) ? asked : status.posts ? "suggest" : "collection";
   const [title, module] = VIEWS[name];
   document.title = `${title} · tagrec`;

@@ -22,14 +22,25 @@ export function current() {
   return { view, params: new URLSearchParams(search) };
 }
 
+let shownAddress;
+
+/** The address to draw a view for. That view may write to it until the user goes elsewhere. */
+export function arrive() {
+  shownAddress = location.hash;
+  return current();
+}
+
 /**
  * Writes a view's state to the address without drawing the view anew. What is too long for an
  * address goes in `state`, which the tab keeps with it through a reload, or Back and Forward.
  */
 export function remember(view, values, { step = false, state = null } = {}) {
+  // A click changes the address a moment before the page hears of it, and must not be undone.
+  if (location.hash !== shownAddress) return;
   const address = link(view, values);
   try {
     history[step && address !== location.hash ? "pushState" : "replaceState"](state, "", address);
+    shownAddress = location.hash;
   } catch (error) {
     // Some browsers refuse a burst of writes. The next write catches up.
     if (error.name !== "SecurityError") throw error;
