@@ -89,11 +89,13 @@ def _completed(spec: Any, needs_token: bool) -> Any:
     """Add what APIFlask cannot know: the guard, the problems, and that a body is required."""
     spec["components"]["schemas"]["Problem"] = problems.SCHEMA
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    # A request line that is too long never reaches the app, and is refused in plain text.
+    refusal = content | {"text/plain": {}}
     spec["tags"] = [*{tag["name"]: tag for tag in spec["tags"]}.values()]
     for path, operations in spec["paths"].items():
         for operation in operations.values():
             operation["responses"] |= {
-                "4XX": {"description": "The request was refused.", "content": content},
+                "4XX": {"description": "The request was refused.", "content": refusal},
                 "503": {"description": "The store cannot answer.", "content": content},
             }
             if "requestBody" in operation:
