@@ -90,7 +90,7 @@ def _completed(spec: Any, needs_token: bool) -> Any:
     spec["components"]["schemas"]["Problem"] = problems.SCHEMA
     content = {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     # A request line that is too long never reaches the app, and is refused in plain text.
-    refusal = content | {"text/plain": {}}
+    refusal = content | {"text/plain": {"schema": {"type": "string"}}}
     spec["tags"] = [*{tag["name"]: tag for tag in spec["tags"]}.values()]
     for path, operations in spec["paths"].items():
         for operation in operations.values():
