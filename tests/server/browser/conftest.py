@@ -31,6 +31,15 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 
+def intercept(page, pattern, handle):
+    """An open page may send a request past a new route, so wait until one is caught."""
+    page.route(pattern, handle)
+    if page.url != "about:blank":
+        page.route("**/api/health?caught", lambda route: route.fulfill(status=202))
+        probe = "async () => (await fetch('api/health?caught')).status"
+        assert any(page.evaluate(probe) == 202 for _ in range(1000))
+
+
 class Delay:
     """Keeps back the replies to some requests. The server has acted on them already."""
 
@@ -42,7 +51,7 @@ class Delay:
                 return route.fallback()
             return self._held.append((route, route.fetch()))
 
-        page.route(pattern, handle)
+        intercept(page, pattern, handle)
 
     def wait(self):
         for _ in range(PATIENCE_MS // 20):
@@ -85,7 +94,7 @@ class Visit:
     @contextmanager
     def failing(self, path):
         """Meanwhile, requests for this path find the network down."""
-        self.page.route(f"**/api/{path}", lambda route: route.abort())
+        intercept(self.page, f"**/api/{path}", lambda route: route.abort())
         yield
         self.page.unroute(f"**/api/{path}")
         self.forgive("net::ERR_FAILED")
