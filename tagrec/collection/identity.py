@@ -61,9 +61,9 @@ def lookup(kind: str, key: str) -> int:
 def lookups_of(post: Post) -> list[int]:
     """Two posts that are the same share one of these. The addresses come first."""
     found = [lookup("address", address) for address in addresses_of(post)]
-    if not found:
-        return [lookup("content", content) for content in _contents_of(post)]
-    return [*found, lookup("content", content_of(post))] if post.title or post.text else found
+    if post.title or post.text or not found:
+        found += [lookup("content", content) for content in _contents_of(post)]
+    return found
 
 
 def is_same(one: Post, other: Post) -> bool:

@@ -76,3 +76,9 @@ def test_a_history_reads_back_whatever_the_post_has_become(post, said, before, a
     origins = (Origin("s", "a.md", "markdown", IdScope.NOTE, "", "", said), Origin.by_hand(after))
     kept = Kept(post, {"topic": 1}, origins, (Step("r", before, after, origins[:1], True),), 7)
     assert Kept.of(record_of(kept)) == kept
+
+
+def test_a_link_stored_with_html_shares_a_look_up_with_its_plain_copy():
+    link, copy = Post(title="Rye", text="<p>Sour</p>", url=RYE), Post(title="Rye", text="Sour")
+    assert is_same(link, copy)
+    assert {*lookups_of(link)} & {*lookups_of(copy)}
