@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagrec.errors import StoreError
+from tagrec.graph.names import DEFAULT_COLLECTION, checked_name
 
 if TYPE_CHECKING:
     from tagrec.graph.store import Store
@@ -14,8 +15,14 @@ _NEO4J_SCHEMES = tuple(
 )
 
 
-def open_store(address: str | os.PathLike[str] | None = None) -> "Store":
+def open_store(
+    address: str | os.PathLike[str] | None = None, collection: str = DEFAULT_COLLECTION
+) -> "Store":
     """Open a file or a Neo4j address; by default TAGREC_STORE, else a file in the data folder."""
+    if checked_name(collection) != DEFAULT_COLLECTION:
+        from tagrec.graph.named import open_beside
+
+        return open_beside(open_store(address), collection, closes_store=True)
     address = _or_default(address)
     if address.lower().startswith(_NEO4J_SCHEMES):
         from tagrec.graph.neo4j.store import Neo4jStore

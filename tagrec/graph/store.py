@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tagrec.analysis.kinds import Ids, Kind
 from tagrec.analysis.terms import Analyser, analyser_for
-from tagrec.errors import StoreError
+from tagrec.errors import NotFoundError, StoreError
 from tagrec.post import Post
 
 if TYPE_CHECKING:
@@ -114,6 +114,7 @@ class State:
     tagged: int = 0
     latest: datetime | None = None  # its own "now", as `latest_among` gives it
     settings: Mapping[str, Any] = field(default_factory=dict)
+    exists: bool = True  # False for a named collection that nothing has been written to
 
     @property
     def text_settings(self) -> str:
@@ -204,9 +205,14 @@ class Transaction(Finder, Protocol):
 
 
 class Store(Protocol):
-    """`work` may be run more than once, so it must have no effect outside the store."""
+    """One collection of a store. It shares no post, count, entry or setting with the others.
+
+    `work` may be run more than once, so it must have no effect outside the store. Once the
+    collection is removed, each read and write raises `removed`, even if its name is used again.
+    """
 
     address: str
+    collection: str
     batch_size: int  # how many posts to write in one transaction
     batch_edges: float  # and how many edges those may change
 
@@ -232,6 +238,18 @@ class Store(Protocol):
 
     def portable_copy(self) -> bytes | None:
         """The store as a file for another machine to open. None if it can use the address."""
+
+    def collections(self) -> dict[str, int]:
+        """The number of posts in each of the store's collections, in order of name."""
+
+    def beside(self, collection: str) -> "Store | None":
+        """That collection, if it exists. It uses this one's connections, and leaves them open."""
+
+    def make_collection(self, collection: str) -> None:
+        """Add an empty one, unless it exists. Only named.py calls this, with a checked name."""
+
+    def remove_collection(self, collection: str) -> bool:
+        """Remove a named one, as thoroughly as a forgotten post. False if there is none."""
 
     def close(self) -> None: ...
 
@@ -300,6 +318,10 @@ def spelling_changes(old: Sequence[Record], new: Sequence[Record]) -> list[tuple
 def legacy_history(fingerprint: int) -> bytes:
     """Format 1 kept only a fingerprint of the copy that was last imported."""
     return b'{"legacy":%d}' % fingerprint if fingerprint else b""
+
+
+def removed(collection: str) -> NotFoundError:
+    return NotFoundError(f"The collection {collection!r} was removed while it was open.")
 
 
 def check_counting(state: State) -> None:

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from functools import partial, wraps
 from pathlib import Path
 from threading import Event, Lock, Thread
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NoReturn, ParamSpec, TypeVar
 
 from tagrec import forks
 from tagrec.analysis.terms import analyser_for
@@ -22,6 +22,7 @@ from tagrec.graph.embedded import file, rows, snapshot
 from tagrec.graph.embedded.reader import Reader
 from tagrec.graph.embedded.readers import Readers
 from tagrec.graph.embedded.writer import ARREARS, Writer
+from tagrec.graph.names import DEFAULT_COLLECTION
 from tagrec.graph.store import Transaction, View
 
 P = ParamSpec("P")
@@ -49,6 +50,7 @@ def _uses_the_file(
 
 
 class EmbeddedStore:
+    collection = DEFAULT_COLLECTION
     batch_size = 10_000
     batch_edges: float = math.inf
     browser_url = None
@@ -132,6 +134,14 @@ class EmbeddedStore:
         """Move all of the write-ahead log into the file. Closing does too, but fails silently."""
         if not self._empty_log(_WAIT_FOR_READERS_SECONDS):
             raise StoreError(f"Another process is in the middle of reading {self.address}.")
+
+    def collections(self) -> dict[str, int]:
+        return {self.collection: self.read(lambda view: view.state.posts)}
+
+    def beside(self, collection: str) -> NoReturn:
+        raise StoreError("The embedded store cannot hold named collections yet.")
+
+    make_collection = remove_collection = beside
 
     def close(self) -> None:
         if self._is_closed or not self._gate.is_usable:

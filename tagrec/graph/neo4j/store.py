@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from threading import Lock
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -16,6 +16,7 @@ from neo4j import exceptions
 from tagrec import forks
 from tagrec.errors import StoreError
 from tagrec.graph.counts import Packed
+from tagrec.graph.names import DEFAULT_COLLECTION
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.neo4j.queries import COMMITS, Moment, Reads, Runner, Writes, run
 from tagrec.graph.store import FORMAT_VERSION, UPGRADING, StaleError, Transaction, View
@@ -37,6 +38,7 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Neo4jStore:
+    collection = DEFAULT_COLLECTION
     batch_size = 2_000
     batch_edges: float = 250_000
 
@@ -108,6 +110,14 @@ class Neo4jStore:
 
     def portable_copy(self) -> None:
         """Every machine can use the address."""
+
+    def collections(self) -> dict[str, int]:
+        return {self.collection: self.read(lambda view: view.state.posts)}
+
+    def beside(self, collection: str) -> NoReturn:
+        raise StoreError("Neo4j cannot hold named collections yet.")
+
+    make_collection = remove_collection = beside
 
     def close(self) -> None:
         self._is_closed = True

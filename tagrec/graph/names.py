@@ -1,0 +1,20 @@
+"""What a collection may be called."""
+
+import re
+
+from tagrec.errors import InputError
+
+DEFAULT_COLLECTION = "default"
+"""Every store has this one, and it cannot be removed."""
+
+# Such a name needs no escaping in an address, a command or a Neo4j label.
+NAME_PATTERN = "[a-z0-9][a-z0-9_-]{0,63}"
+
+
+def checked_name(name: object) -> str:
+    if not (isinstance(name, str) and re.fullmatch(NAME_PATTERN, name)):
+        raise InputError(
+            f"{name!r:.80} cannot name a collection. Use up to 64 of a-z, 0-9, - and _,"
+            " and start with a letter or digit."
+        )
+    return name
