@@ -7,6 +7,8 @@ TEXT_LENGTH = 2_000_000
 URL_LENGTH = 100_000
 TAG_LENGTH = 255
 TAGS_PER_POST = 500
+CLUE_LENGTH = 255  # of a name, and of a value
+CLUES_PER_POST = 200
 
 SUGGESTIONS = 200  # the largest k
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -13,8 +15,11 @@ from xxhash import xxh3_64_hexdigest
 from tagrec import limits
 from tagrec.errors import InputError, LimitError
 
-FIELDS = ("title", "tags", "text", "url", "user", "resource", "time")
+FIELDS = ("title", "tags", "text", "url", "user", "resource", "time", "clues")
 """All but the id."""
+
+Clues = tuple[tuple[str, str], ...]
+"""Names and values, such as ("author", "Lovelace"), in order of name. A name may repeat."""
 
 _LONGEST = {
     "id": limits.ID_LENGTH,
@@ -46,6 +51,7 @@ class Post:
     user: str = ""
     resource: str = ""
     time: datetime | None = None
+    clues: Clues = ()
     _is_checked: bool = field(default=False, init=False, repr=False, compare=False)
 
     @classmethod
@@ -59,24 +65,40 @@ class Post:
             is_plain = type(value) is str and len(value) <= longest and value.isascii()
             texts.append(value if is_plain else _text(name, value, longest))
         post_id, title, text, url, user, resource = texts
-        post = cls(
-            post_id, title, distinct(get("tags")), text, url, user, resource, _time(get("time"))
-        )
+        tags, time, clues = distinct(get("tags")), _time(get("time")), checked_clues(get("clues"))
+        post = cls(post_id, title, tags, text, url, user, resource, time, clues)
         object.__setattr__(post, "_is_checked", True)
         return post
 
     def with_tags(self, tags: tuple[str, ...]) -> "Post":
         """As `dataclasses.replace` does, in a third of the time."""
         return Post(
-            self.id, self.title, tags, self.text, self.url, self.user, self.resource, self.time
-        )
+            self.id, self.title, tags, self.text, self.url, self.user, self.resource, self.time,
+            self.clues,
+        )  # fmt: skip
 
     def with_id(self, post_id: str) -> "Post":
         if post_id == self.id:
             return self
         return Post(
-            post_id, self.title, self.tags, self.text, self.url, self.user, self.resource, self.time
-        )
+            post_id, self.title, self.tags, self.text, self.url, self.user, self.resource,
+            self.time, self.clues,
+        )  # fmt: skip
+
+    def with_clues(self, clues: Mapping[str, Any]) -> "Post":
+        """With these names' values in place of its own. A name with no values is removed."""
+        names = {*map(fold, clues)}
+        others = [clue for clue in self.clues if clue[0] not in names]
+        return replace(self, clues=checked_clues((*others, *clues.items())))
+
+    def without_clues(self) -> "Post":
+        return replace(self, clues=()) if self.clues else self
+
+    def clues_by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for name, value in self.clues:
+            by_name.setdefault(name, []).append(value)
+        return by_name
 
     def filled(self, names: Iterable[str], other: "Post") -> "Post":
         """With these fields from another post, where that has them."""
@@ -95,6 +117,8 @@ class Post:
                 fields[name] = value
         if self.time:
             fields["time"] = self.time.isoformat().replace("+00:00", "Z")
+        if self.clues:
+            fields["clues"] = self.clues_by_name()
         return fields
 
     def dumps(self) -> bytes:
@@ -107,6 +131,8 @@ class Post:
         fields["tags"] = tuple(fields["tags"])
         if "time" in fields:
             fields["time"] = datetime.fromisoformat(fields["time"])
+        if clues := fields.get("clues"):
+            fields["clues"] = tuple([(name, value) for name in clues for value in clues[name]])
         return cls(**fields)
 
     def version(self) -> str:
@@ -162,6 +188,52 @@ def distinct(value: Any) -> tuple[str, ...]:
             f"A post has {len(spellings):,} tags; the limit is {limits.TAGS_PER_POST}."
         )
     return tuple(spellings.values())
+
+
+def checked_clues(given: Any) -> Clues:
+    """From a mapping, or a tuple of pairs, that gives each name a value or a list of them.
+
+    Names are folded, and values compared, as tags are.
+    """
+    if given is None or given == ():
+        return ()
+    pairs = (*given.items(),) if isinstance(given, Mapping) else given
+    if type(pairs) is not tuple or not all(type(p) is tuple and len(p) == 2 for p in pairs):
+        raise InputError('A post\'s clues must be an object, like {"author": ["Lovelace"]}.')
+    clues: dict[str, tuple[str, str]] = {}
+    for written, values in pairs:
+        name = _clue_text(fold(_clue_text(written)))  # Folding can make it longer.
+        for value in map(_clue_text, values if isinstance(values, list | tuple) else [values]):
+            if name and value:
+                clues.setdefault(clue_key((name, value)), (name, value))
+    if len(clues) > limits.CLUES_PER_POST:
+        raise LimitError(f"A post has {len(clues):,} clues; the limit is {limits.CLUES_PER_POST}.")
+    return tuple(sorted(clues.values(), key=itemgetter(0)))
+
+
+def united_clues(*each: Iterable[tuple[str, str]]) -> Clues:
+    """Checked clues as those of one post. Past the limit, the last are left out."""
+    clues: dict[str, tuple[str, str]] = {}
+    for clue in chain(*each):
+        clues.setdefault(clue_key(clue), clue)
+    return tuple(sorted(islice(clues.values(), limits.CLUES_PER_POST), key=itemgetter(0)))
+
+
+def clues_from(pairs: Iterable[str]) -> Clues:
+    """The clues of texts such as author=Lovelace."""
+    parts = [pair.partition("=") for pair in pairs]
+    if not all(name and mark for name, mark, _ in parts):
+        raise InputError("Give a clue as NAME=VALUE, like author=Lovelace.")
+    return checked_clues(tuple((name, value) for name, _, value in parts))
+
+
+def clue_key(clue: tuple[str, str]) -> str:
+    """The form in which clues are compared, and the key of their nodes."""
+    return f"{clue[0]}: {fold(clue[1])}"
+
+
+def _clue_text(value: object) -> str:
+    return " ".join(_text("clue", value, limits.CLUE_LENGTH).split())
 
 
 def _time(value: Any) -> datetime | None:

@@ -153,6 +153,7 @@ class Recommender:
         user: str = "",
         resource: str = "",
         time: datetime | str | None = None,
+        clues: Mapping[str, str | Sequence[str]] | None = None,
         tags: Iterable[str] = (),
         k: int | None = None,
         method: str | None = None,
@@ -161,7 +162,7 @@ class Recommender:
     ) -> list[Suggestion]:
         """The best `k` tags, or as many as are worth showing. `tags` are those already chosen."""
         texts = {"title": title, "text": text, "url": url, "user": user, "resource": resource}
-        post = {**texts, "time": time, "tags": tags}
+        post = {**texts, "time": time, "clues": clues, "tags": tags}
         return self.suggest_many(
             [post], k=k, method=method, explain=explain, new_tags=new_tags, chosen=True
         )[0]

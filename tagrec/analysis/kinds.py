@@ -49,12 +49,17 @@ class Kind(IntEnum):
     NAME_GRAM = 21
 
     WORD_WORDS = 22  # a title word, as the source of its TITLE_TO_TITLE edges
+    CLUE = 23  # a name and value in a post's `clues`, with edges like those of a SITE
 
     # Never stored: runs of words that are only looked up as names.
     TITLE_PHRASE = 28
     TEXT_PHRASE = 29
     URL_PHRASE = 30
 
+
+CLUE_KINDS = [*map(Kind, range(Kind.WORD, Kind.TAG_TAGS + 1)), Kind.CLUE]
+"""Those with an edge to every tag of their posts."""
+NAME_KINDS = [Kind.NAME, Kind.NAME_PART, Kind.NAME_GRAM]
 
 # The other kinds of edge are all CLUE_TO_TAG.
 EDGE_TYPES = {

@@ -29,7 +29,7 @@ from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.term_arrays import Column, Recurring, Terms, owners
 from tagrec.analysis.words import Word
 from tagrec.batching import batches
-from tagrec.post import Post, fold
+from tagrec.post import Post, clue_key, fold
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
@@ -202,6 +202,8 @@ class Analyser:
         yield Column.of(Kind.OPENING, keys, numbers[titled].repeat(3))
         yield from _where_set(Kind.USER, [post.user for post in posts])
         yield from _where_set(Kind.RESOURCE, [*map(resource_of, posts)])
+        if any(clues := [post.clues for post in posts]):
+            yield Column.of(Kind.CLUE, [*map(clue_key, chain.from_iterable(clues))], owners(clues))
 
     def _times(
         self, posts: Sequence[Post], times: Sequence[datetime | None], steps: tuple[int, ...]

@@ -18,7 +18,7 @@ from tagrec.cli._shared import (
     store_option,
 )
 from tagrec.errors import InputError
-from tagrec.post import Post
+from tagrec.post import Post, clues_from
 from tagrec.suggestion import Suggestion, answer_json
 
 _REASONS_SHOWN = 3
@@ -36,6 +36,13 @@ _REASONS_SHOWN = 3
 )
 @click.option("--user", help="Who is tagging, in a collection with several users.")
 @click.option("--resource", help="What the post is about, such as a DOI.")
+@click.option(
+    "--clue",
+    "clues",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Other evidence, such as author=Lovelace or folder=Recipes. Repeatable.",
+)
 @click.option("--tag", "tags", multiple=True, help="A tag that is already chosen. Repeatable.")
 @click.option("--batch", metavar="FILE", help="Answer every post of a file; its tags are not read.")
 @click.option("-k", type=click.IntRange(1), help="Show the best K. [default: those worth showing]")
@@ -107,7 +114,9 @@ def _read_batch(file: str, options: formats.ReadOptions) -> list[Post]:
 
 
 def _one_post(title: tuple[str, ...], fetch: bool, file: Path | None, **fields: Any) -> Post:
-    post = Post.from_json({"title": " ".join(title), **fields})
+    post = Post.from_json(
+        {"title": " ".join(title), **fields, "clues": clues_from(fields["clues"])}
+    )
     if not (title or file or any(fields.values())):
         raise click.UsageError("Give a title, --text, --url, --file or --batch.")
     if not post.url and post.title.startswith(("http://", "https://")) and " " not in post.title:

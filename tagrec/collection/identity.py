@@ -47,7 +47,7 @@ def addresses_of(post: Post) -> list[str]:
 def sign_of_row(post: Post) -> object:
     """What the rows of one file have in common if they are one post."""
     addresses = addresses_of(post)
-    return (post.id, addresses[0], post.title, post.text) if addresses else post
+    return (post.id, addresses[0], post.title, post.text) if addresses else post.without_clues()
 
 
 def content_of(post: Post) -> str:

@@ -8,11 +8,12 @@ from tagrec.post import Post
 
 
 def is_last_copy(kept: Kept, post: Post) -> bool:
-    fingerprint = xxh3_64_intdigest(post.with_id(kept.post.id).dumps()) >> 1
+    """Format 1 kept no clues."""
+    fingerprint = xxh3_64_intdigest(post.without_clues().with_id(kept.post.id).dumps()) >> 1
     return fingerprint == kept.legacy
 
 
 def last_copy(kept: Kept) -> Post | None:
     """It is known only if the post has not been edited since."""
-    post = unmerged(kept).post
+    post = unmerged(kept).post.without_clues()
     return post if is_last_copy(kept, post) else None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
 from functools import partial
 
 from tagrec.collection import identity, ledger
@@ -108,6 +109,8 @@ def _saved(old: Kept | None, post: Post, post_id: str) -> Kept:
     last = old.origin_at((BY_HAND, ""))
     tags = last.said.tags if last else () if old.origins else old.post.tags
     said = post.filled([name for name in FIELDS if not getattr(post, name)], old.post)
+    if post.clues:
+        said = replace(said, clues=old.post.with_clues(post.clues_by_name()).clues)
     if not post.tags:
         return old._replace(post=said)
     dropped = {*map(fold, tags)}  # Tags from elsewhere stay, since the caller may not know of them.

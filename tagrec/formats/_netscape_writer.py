@@ -43,6 +43,7 @@ def _losses(post: Post) -> list[str]:
     lost = {
         "Posts with a comma in a tag, written as a space": any("," in tag for tag in post.tags),
         "Posts written without their user or resource": post.user or post.resource,
+        "Posts written without their clues": post.clues,
         "Posts written without their own id": post.id not in ("", post.natural_id()),
     }
     return [loss for loss, applies in lost.items() if applies]

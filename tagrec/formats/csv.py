@@ -21,6 +21,7 @@ from tagrec.post import Post
 _FORMULA = rf"'*(?:[\t\r\n]|\s*[{re.escape(_table.FORMULA_MARKS)}])"
 _NEEDS_GUARD = re.compile(_FORMULA)
 _GUARDED = re.compile(f"'{_FORMULA}")
+_COLUMNS = (*POST_FIELDS, "clues")
 _PLAIN_TAG = re.compile(r"[^,;|\[<#][^,;|]*")
 
 
@@ -45,10 +46,11 @@ def write(posts: Iterable[Post], file: IO[str]) -> list[str]:
     # Without a byte order mark, Excel reads UTF-8 as the local code page.
     file.write("\ufeff")
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(POST_FIELDS)
+    writer.writerow(_COLUMNS)
     for post in posts:
         fields = post.to_json() | {"tags": _tags_cell(post.tags)}
-        cells = (fields.get(name, "") for name in POST_FIELDS)
+        fields["clues"] = orjson.dumps(fields["clues"]).decode() if post.clues else ""
+        cells = (fields.get(name, "") for name in _COLUMNS)
         writer.writerow(map(guarded, cells))
     return []
 
@@ -68,9 +70,7 @@ def _tags_cell(tags: tuple[str, ...]) -> str:
 
 def _own_rows(source: Source) -> Iterator[Row | Skipped]:
     """With all of tagrec's columns, ids and texts are kept to the letter."""
-    for record in _table.records(
-        source, lambda names: (n for n in names if plain(n) in POST_FIELDS)
-    ):
+    for record in _table.records(source, lambda names: (n for n in names if plain(n) in _COLUMNS)):
         if isinstance(record, Skipped):
             yield record
             continue
@@ -79,7 +79,16 @@ def _own_rows(source: Source) -> Iterator[Row | Skipped]:
         written = fields.get("tags", "").strip()
         listed = self_delimited(written)
         tags = written or None if listed is None else listed
-        yield Row(line, {**fields, "tags": tags, "id_scope": IdScope.COLLECTION})
+        clues = _clues_in(fields.get("clues", ""))
+        yield Row(line, {**fields, "tags": tags, "clues": clues, "id_scope": IdScope.COLLECTION})
+
+
+def _clues_in(cell: str) -> object:
+    """A cell that is not JSON is passed on, so that its row is refused as any bad post is."""
+    try:
+        return orjson.loads(cell.strip() or "null")
+    except orjson.JSONDecodeError:
+        return cell
 
 
 EDITOR = _table.EDITOR

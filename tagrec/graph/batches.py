@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.analysis.kinds import CLUE_KINDS, KIND_MASK, NAME_KINDS, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.store import Record, Store, Transaction
 
@@ -67,9 +67,9 @@ def _edges_at_most(records: Sequence[Record]) -> int:
     ids, offsets = Terms.unpack([record.terms for record in records])
     kinds = ids & KIND_MASK
 
-    def in_each(first: Kind, last: Kind) -> np.ndarray:
-        return np.diff(np.flatnonzero((first <= kinds) & (kinds <= last)).searchsorted(offsets))
+    def in_each(*wanted: Kind) -> np.ndarray:
+        return np.diff(np.flatnonzero(np.isin(kinds, wanted)).searchsorted(offsets))
 
-    words, tags = in_each(Kind.WORD, Kind.WORD), in_each(Kind.TAG, Kind.TAG)
-    clues, names = in_each(Kind.WORD, Kind.TAG_TAGS), in_each(Kind.NAME, Kind.NAME_GRAM)
+    words, tags = in_each(Kind.WORD), in_each(Kind.TAG)
+    clues, names = in_each(*CLUE_KINDS), in_each(*NAME_KINDS)
     return int(clues @ tags + words @ words + names.sum())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.analysis.kinds import KEY_MASK, KIND_MASK, Ids, Kind
+from tagrec.analysis.kinds import CLUE_KINDS, KEY_MASK, KIND_MASK, NAME_KINDS, Ids, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.arrays import spans
 from tagrec.graph.store import Int32s
@@ -16,8 +16,8 @@ COUNT, DEGREE, START, ROOM = range(4)
 # The rule for edges: by a term's kind, which nodes of its post it leads to. A name follows its tag.
 _NOTHING, _EVERY_TAG, _LAST_TAG, _EVERY_WORD = range(4)
 _LEADS_TO = np.full(KIND_MASK + 1, _NOTHING)
-_LEADS_TO[Kind.WORD : Kind.TAG_TAGS + 1] = _EVERY_TAG
-_LEADS_TO[Kind.NAME : Kind.NAME_GRAM + 1] = _LAST_TAG
+_LEADS_TO[CLUE_KINDS] = _EVERY_TAG
+_LEADS_TO[NAME_KINDS] = _LAST_TAG
 _LEADS_TO[Kind.WORD_WORDS] = _EVERY_WORD
 _WORD, _TAG = Kind.WORD.value, Kind.TAG.value
 _SKIPS_ITSELF = np.isin(np.arange(KIND_MASK + 1), [Kind.TAG_TAGS, Kind.WORD_WORDS])

@@ -45,7 +45,7 @@ class Page(BaseModel):
 
 
 class Changes(PostBody):
-    """A field that is left out stays as it is, and null clears one."""
+    """A field that is left out stays as it is, and null clears one. So it is for each clue."""
 
     add_tags: TagList = Field(default_factory=list)
     remove_tags: TagList = Field(default_factory=list)
@@ -53,6 +53,8 @@ class Changes(PostBody):
     def made_to(self, post: Post) -> Post:
         given = {name: getattr(self, name) for name in self.model_fields_set}
         changed = Post.from_json(post.to_json() | given | {"id": post.id})
+        if self.clues is not None:
+            changed = replace(changed, clues=post.with_clues(self.clues).clues)
         removed = {*map(fold, self.remove_tags)}
         tags = [*(tag for tag in changed.tags if fold(tag) not in removed), *self.add_tags]
         return Post.from_json(changed.to_json() | {"tags": tags})

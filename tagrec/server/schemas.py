@@ -26,6 +26,8 @@ Title = Annotated[str, Field(max_length=limits.TITLE_LENGTH)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
 Url = Annotated[str, Field(max_length=limits.URL_LENGTH)]
 Name = Annotated[str, Field(max_length=limits.ID_LENGTH)]
+ClueText = Annotated[str, Field(max_length=limits.CLUE_LENGTH)]
+ClueValues = Annotated[list[ClueText], Field(max_length=limits.CLUES_PER_POST)]
 Time = Annotated[
     str,
     Field(min_length=len("2024-05-31")),
@@ -58,6 +60,12 @@ class PostBody(Body):
     user: Name | Number | None = None
     resource: Name | Number | None = None
     time: Time | Seconds | None = None
+    clues: dict[ClueText, ClueValues | ClueText | None] | None = Field(
+        None,
+        max_length=limits.CLUES_PER_POST,
+        description=f"Other evidence, by name: {limits.CLUES_PER_POST} values in all at most.",
+        examples=[{"folder": ["Web"]}],
+    )
 
     def post(self, **changes: Any) -> Post:
         return Post.from_json(vars(self) | changes)
@@ -72,3 +80,4 @@ class StoredPost(BaseModel):
     user: str = ""
     resource: str = ""
     time: str = ""
+    clues: dict[str, list[str]] = {}

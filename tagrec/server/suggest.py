@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
 from tagrec.methods import spec
-from tagrec.post import Post
+from tagrec.post import Post, clues_from
 from tagrec.server.exchange import reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
 from tagrec.server.schemas import (
@@ -28,6 +28,7 @@ routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")
 
 
 K = Annotated[int, Field(ge=1, le=limits.SUGGESTIONS), WHOLE]
+NamedValue = Annotated[str, Field(max_length=limits.CLUE_LENGTH, pattern="^[^=]+=")]
 MethodName = Annotated[str, Field(max_length=spec.LONGEST)]
 
 
@@ -59,6 +60,9 @@ class Query(Options, QueryString):
     time: Time | None = None
     tag: Annotated[list[Tag], Field(max_length=QUERY_TAGS), REPEATED] = Field(
         default_factory=list, description="A tag that is already chosen. Repeatable."
+    )
+    clue: Annotated[list[NamedValue], Field(max_length=QUERY_TAGS), REPEATED] = Field(
+        default_factory=list, description="NAME=VALUE, as in folder=Web. Repeatable."
     )
 
 
@@ -127,7 +131,7 @@ class Methods(BaseModel):
 @routes.output(Answer)
 def by_query(query: Query) -> Response:
     """Suggest tags for a post given in the query string."""
-    post = Post.from_json(vars(query) | {"tags": query.tag})
+    post = Post.from_json(vars(query) | {"tags": query.tag, "clues": clues_from(query.clue)})
     return reply(answer_json(None, query.answers([post])[0]))
 
 

@@ -15,6 +15,7 @@ POSTS = st.fixed_dictionaries(
     optional={
         **dict.fromkeys(["title", "text", "url", "user"], TEXTS),
         "time": st.integers(0, 2**32),
+        "clues": st.dictionaries(WORDS, st.lists(WORDS, max_size=2), max_size=2),
     },
 ).map(Post.from_json)
 

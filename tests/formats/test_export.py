@@ -19,6 +19,7 @@ POSTS = st.fixed_dictionaries(
     dict.fromkeys(("title", "text", "url", "user", "resource"), TEXTS)
     | {"id": TEXTS.map("{}1".format), "tags": st.lists(TEXTS, max_size=3)}
     | {"time": st.none() | st.datetimes(timezones=st.just(UTC))}
+    | {"clues": st.dictionaries(TEXTS, st.lists(TEXTS, max_size=2), max_size=2)}
 ).map(Post.from_json)
 RYE = Post(title="Rye & <b>", tags=('12"', "r&b", "c#"), text="a < b\n</DL>", url="http://e/?a&b")
 

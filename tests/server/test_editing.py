@@ -111,3 +111,14 @@ def test_only_a_mirror_can_be_synced_and_a_source_is_named_by_id_alone(empty, em
         [("new",)],
         [],
     )
+
+
+def test_a_patch_changes_the_clues_that_it_names(empty, etag):
+    def patched(clues):
+        return empty.patch(PATH, json={"clues": clues}).json.get("clues")
+
+    assert patched({"author": ["a", "b"], "folder": "c"}) == {"author": ["a", "b"], "folder": ["c"]}
+    assert patched({"Author": None, "link": "d"}) == {"folder": ["c"], "link": ["d"]}
+    assert empty.get("/api/suggest?clue=folder=c&clue=link=d&k=1").json["suggestions"]
+    assert empty.get("/api/suggest?clue=folder").status_code in (400, 422)
+    assert patched(None) is None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tagrec.collection import identity
 from tagrec.collection.sources import Source, storable
 from tagrec.formats import IdScope, Place, Reading
-from tagrec.post import FIELDS, Post, distinct
+from tagrec.post import FIELDS, Post, distinct, united_clues
 
 IN_PYTHON = Source.at("stream", "Python")
 
@@ -97,7 +97,8 @@ def _silent(place: Place, posts: list[Post]) -> tuple[str, ...]:
     if place.id_scope is IdScope.NOTE:
         return ()
     is_whole = place.id_scope is IdScope.COLLECTION and any(post.id for post in posts)
-    names = ("tags",) if is_whole else FIELDS
+    # Elsewhere clues do go: a folder stops being one when it is learnt as a tag.
+    names = ("tags", "clues") if is_whole else [name for name in FIELDS if name != "clues"]
     return tuple(name for name in names if not any(map(attrgetter(name), posts)))
 
 
@@ -111,6 +112,9 @@ def _folded(items: Iterable[Item]) -> list[Item]:
         if first is not item:
             if item.scope is not IdScope.COLLECTION:  # There the later row replaces.
                 tags = distinct([*first.post.tags, *post.tags])
-                post = replace(first.post, tags=tags, time=first.post.time or post.time)
+                clues = united_clues(first.post.clues, post.clues)
+                post = replace(
+                    first.post, tags=tags, time=first.post.time or post.time, clues=clues
+                )
             kept[sign] = first._replace(post=post)
     return [*kept.values()]

@@ -7,9 +7,9 @@ from typing import Any
 from tagrec.collection.history import Kept
 from tagrec.collection.identity import page_of
 from tagrec.collection.rules import Rules, unmerged
-from tagrec.post import FIELDS, Post, distinct, fold
+from tagrec.post import FIELDS, Clues, Post, clue_key, distinct, fold, united_clues
 
-_SINGLE = tuple(name for name in FIELDS if name != "tags")
+_SINGLE = tuple(name for name in FIELDS if name not in ("tags", "clues"))
 
 
 def differences(one: Post, other: Post) -> list[str]:
@@ -19,7 +19,7 @@ def differences(one: Post, other: Post) -> list[str]:
 def follow(
     kept: Kept, base: Post, said: Post, rules: Rules, *, insists: bool = False
 ) -> tuple[Kept, list[str]]:
-    """Make the changes that lead from `base` to `said`, field by field, with tags as a set.
+    """Make the changes that lead from `base` to `said`, by field, with tags and clues as sets.
 
     Where a field was also edited in tagrec, that edit stands unless the source `insists`.
     Also gives the fields for which this was so.
@@ -33,6 +33,8 @@ def follow(
             changes[name] = new
         elif new:
             conflicts.append(name)
+    if base.clues != said.clues:
+        changes["clues"] = _merged_clues(kept.post.clues, base.clues, said.clues)
     if changes:
         kept = kept._replace(post=replace(kept.post, **changes))
     return (kept if base.tags == said.tags else _retagged(kept, base, said, rules)), conflicts
@@ -59,7 +61,24 @@ def first_base(kept: Kept, said: Post, alike: Sequence[Post], rules: Rules) -> P
     heard = {fold(tag) for post in others for tag in post.tags}
     removed = rules.outcomes(heard) - rules.outcomes(kept.post.tags)
     old = [tag for tag in said.tags if fold(tag) in heard or rules.outcome(tag) in removed]
-    return replace(said, **base, tags=(*old,))
+    return replace(said, **base, tags=(*old,), clues=_first_clues(said, others, alike))
+
+
+def _first_clues(said: Post, others: Sequence[Post], alike: Sequence[Post]) -> Clues:
+    """A name's values replace those that an earlier export gave it, as when a bookmark is moved."""
+    heard = {clue_key(clue) for post in others for clue in post.clues}
+    names = said.clues_by_name()
+    earlier = [clue for post in alike for clue in post.clues if clue[0] in names]
+    return united_clues([clue for clue in said.clues if clue_key(clue) in heard], earlier)
+
+
+def _merged_clues(present: Clues, base: Clues, said: Clues) -> Clues:
+    if present == base:
+        return said
+    old, new = ({clue_key(clue): clue for clue in clues} for clues in (base, said))
+    removed = old.keys() - new.keys()
+    staying = [clue for clue in present if clue_key(clue) not in removed]
+    return united_clues(staying, [clue for key, clue in new.items() if key not in old])
 
 
 def _is_from_a_source(kept: Kept, name: str) -> bool:

@@ -128,8 +128,10 @@ def _followed(kept: Kept, found: Match, rules: Rules) -> tuple[Kept, list[str]]:
 
 
 def _first_base(kept: Kept, item: Item, said: Post, rules: Rules) -> Post:
-    if any(origin.said == said for origin in kept.imported) or legacy.is_last_copy(kept, said):
+    if any(origin.said == said for origin in kept.imported):
         return said
+    if legacy.is_last_copy(kept, said):
+        return said.without_clues()
     if item.scope is IdScope.COLLECTION:
         return kept.post
     alike = [origin.said for origin in kept.imported if origin.format == item.place.format]

@@ -28,6 +28,7 @@ LABELS = {
     Kind.SITE: "Site",
     Kind.USER: "User",
     Kind.RESOURCE: "Resource",
+    Kind.CLUE: "Clue",
     **dict.fromkeys([*PERIOD_HOURS, Kind.ALL], "Period"),
     **dict.fromkeys([Kind.NAME, Kind.NAME_PART, Kind.NAME_GRAM], "TagName"),
     **dict.fromkeys([Kind.NAMED, Kind.TALLY], "Tally"),

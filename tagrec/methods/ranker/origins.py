@@ -9,7 +9,7 @@ from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import Kind
 from tagrec.analysis.terms import Analyser, Question, Words
 from tagrec.analysis.words import Word
-from tagrec.post import Post
+from tagrec.post import Post, clue_key
 
 
 class Clue(NamedTuple):
@@ -80,6 +80,9 @@ class Origins:
                 return [Origin(Clue("user"), post.user)]
             case Kind.RESOURCE:
                 return [Origin(Clue("resource" if post.resource else "site"), resource_of(post))]
+            case Kind.CLUE:
+                clue = post.clues[place]
+                return [Origin(Clue("clue", clue_key(clue)), "{} “{}”".format(*clue))]
             case Kind.ALL:
                 return [Origin(Clue("collection"), "the collection")]
         return self._of_pieces[term]

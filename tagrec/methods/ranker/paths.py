@@ -32,6 +32,7 @@ _CLUES = {
     Kind.SITE: ("site", "from {}"),
     Kind.USER: ("user", "by {}"),
     Kind.RESOURCE: ("resource", "about {}"),
+    Kind.CLUE: ("clue", "with the {}"),
     Kind.TAG_TAGS: ("tag", "tagged “{}”"),
     **dict.fromkeys(PERIODS, ("time", "from {}")),
     Kind.ALL: ("collection", "in {}"),

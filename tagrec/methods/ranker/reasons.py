@@ -14,6 +14,7 @@ from tagrec.methods.ranker.evidence import LEADERS, Evidence
 from tagrec.methods.ranker.neural_net import NeuralNet
 from tagrec.methods.ranker.origins import Clue
 from tagrec.methods.ranker.paths import Paths, share, worded
+from tagrec.post import clue_key
 from tagrec.suggestion import Reason, Step, Suggestion
 
 _MOST_CLUES_TRIED = 40
@@ -157,6 +158,8 @@ def _without(question: Question, words: Words, clue: Clue) -> Question:
             post = replace(post, tags=tuple(tag for tag in post.tags if tag != clue.key))
         case "site":
             post = replace(post, url="")
+        case "clue":
+            post = replace(post, clues=tuple(c for c in post.clues if clue_key(c) != clue.key))
         case "user":
             post = replace(post, user="")
         case _:

@@ -64,7 +64,8 @@ def features(found: Findings) -> dict[str, Floats]:
     tags, shape = found.tags, found.candidates.tags.shape
     in_fields = _InFields(*np.zeros((len(_InFields._fields), len(_FIELDS), *shape)))
     anywhere = _Anywhere(*np.zeros((len(_Anywhere._fields), *shape)))
-    names = np.flatnonzero((found.kinds >= NAME) & (found.edges.counts > 0))
+    is_name = (found.kinds >= NAME) & (found.kinds <= NAME_GRAM)
+    names = np.flatnonzero(is_name & (found.edges.counts > 0))
     _add_up(
         names, found.kinds, found.posts, found.sources, found.edges, found.links, tags,
         found.collection.posts, in_fields, anywhere,
