@@ -198,7 +198,7 @@ class Recommender:
             allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
             request = Request(k, explain, allows_new, Rules(state).never())
             found = _in_threads(scorer, view, batch, request)
-            return [[_with_examples(view, s) for s in each] for each in found] if explain else found
+            return [*map(partial(_with_examples, view), batch, found)] if explain else found
 
         if cluster:
             options: dict[str, Any] = {"k": k, "method": method, "explain": explain}
@@ -380,12 +380,16 @@ def _without_tags(post: PostLike) -> Post:
     return Post.from_json({**post, "tags": None} if isinstance(post, (dict, Mapping)) else post)
 
 
-def _with_examples(view: View, suggestion: Suggestion) -> Suggestion:
-    """Add the latest posts that have the tag and share its strongest clue."""
+def _with_examples(view: View, post: Post, answer: list[Suggestion]) -> list[Suggestion]:
+    return [each._replace(examples=_examples(view, post, each)) for each in answer]
+
+
+def _examples(view: View, post: Post, suggestion: Suggestion) -> tuple[Post, ...]:
+    """The latest other posts that have the tag and share its strongest clue."""
     if suggestion.new:
-        return suggestion
+        return ()
     term = next((reason.term for reason in suggestion.reasons if reason.term is not None), None)
     tag = view.state.analyser.tag_id(suggestion.tag)
     terms = () if term is None else (term,)
-    records = view.select(Selection(tag=tag, terms=terms, newest_first=True, limit=_EXAMPLES))
-    return suggestion._replace(examples=tuple(record.post for record in records))
+    records = view.select(Selection(tag=tag, terms=terms, newest_first=True, limit=_EXAMPLES + 1))
+    return tuple(record.post for record in records if record.post.id != post.id)[:_EXAMPLES]

@@ -98,7 +98,7 @@ def test_every_kernel_does_the_same_plain_and_compiled(embedded, monkeypatch):
     embedded.suggest("bread", explain=True)
     embedded.forget([post.id for post in posts[:5]])
     embedded.learn([{"title": "寿司 " * 60, "text": "a-b " * 300, "tags": ["寿司", "a b"]}])
-    asked = [*posts[65:], {}, {"title": "?", "text": "寿司 a b", "tags": ["bread"]}]
+    asked = [*posts[63:], {}, {"title": "?", "text": "寿司 a b", "tags": ["bread"]}]
     for method in (None, "quick"):
         embedded.suggest_many(asked, k=5, chosen=True, method=method)
     embedded.store.read(lambda view: (view.dump(), view.words_of(0, 1)))

@@ -51,11 +51,12 @@ class Question(NamedTuple):
     post: Post
     time: datetime | None
     edited: Words | None = None  # words to ask with in place of the post's own
+    stored_terms: bytes = b""  # if the graph holds this very post
 
     @classmethod
-    def about(cls, post: Post, latest: datetime | None) -> "Question":
+    def about(cls, post: Post, latest: datetime | None, stored_terms: bytes = b"") -> "Question":
         """A post from after the latest one is asked as of that one, the last that is known."""
-        return cls(post, latest and min(post.time or latest, latest))
+        return cls(post, latest and min(post.time or latest, latest), stored_terms=stored_terms)
 
 
 class Analyser:
@@ -126,7 +127,7 @@ class Analyser:
         self, questions: Sequence[Question], fields: Sequence[Field] = ()
     ) -> tuple[list[Column], list[Column]]:
         """Where questions start from, words in order and with repeats; and each word's shape."""
-        posts, times, _ = zip(*questions, strict=True)
+        posts, times, *_ = zip(*questions, strict=True)
         title, text, url = fields or self.asked_fields(questions)
         columns = [
             *self._context(posts),

@@ -47,6 +47,10 @@ class MemoryGraph:
         """Tags come in their first spelling. Fitting has no use for the names of words."""
         return [self._names.get(node, "") for node in nodes]
 
+    def records(self, ids: Sequence[str]) -> dict[str, Record]:
+        wanted = {*ids}
+        return {record.post.id: record for record in self._records if record.post.id in wanted}
+
     def select(self, selection: Selection) -> list[Record]:
         """Only pages through every record, oldest first, for the methods that keep an index."""
         first = selection.after or 0

@@ -7,8 +7,9 @@ import numpy as np
 from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import EVERY_POST
 from tagrec.analysis.term_arrays import Column, Terms
-from tagrec.analysis.terms import WORD_KINDS, Analyser, Question
-from tagrec.graph.store import View
+from tagrec.analysis.terms import WORD_KINDS, Question
+from tagrec.graph.left_out import LeftOut, stored_terms
+from tagrec.graph.store import Edges, View
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request, spare_places
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
@@ -28,8 +29,7 @@ class Quick(Method):
     ) -> list[list[Suggestion]]:
         analyser, k = view.state.analyser, request.k or USUAL_NUMBER_OF_TAGS
         wanted = k + spare_places(posts)
-        sources = _sources(analyser, posts)
-        edges = view.traverse(sources.ids, max(_EDGES_PER_SOURCE, wanted))
+        sources, edges = _traversed(view, posts, wanted)
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         ids, scores = candidates_of(sources, edges, wanted, never)
         found = ids >= 0
@@ -45,21 +45,21 @@ class Quick(Method):
         return answers
 
 
-def _sources(analyser: Analyser, posts: Sequence[Post]) -> Sources:
+def _traversed(view: View, posts: Sequence[Post], wanted: int) -> tuple[Sources, Edges]:
+    analyser = view.state.analyser
     columns = [Column(np.full(len(posts), EVERY_POST), np.arange(len(posts)))]
     columns += map(Field.words, analyser.fields(posts), WORD_KINDS)
     columns += analyser.chosen(posts)
     terms = Terms.by_post(columns, len(posts))
-    return expand(terms, np.zeros_like(terms.ids))
+    sources, left_out = expand(terms, np.zeros_like(terms.ids)), LeftOut(stored_terms(view, posts))
+    limit = max(_EDGES_PER_SOURCE, wanted)
+    return sources, left_out.traverse(view, sources.ids, sources.posts(), limit)
 
 
 def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) -> list[Suggestion]:
     from tagrec.methods.ranker.paths import Paths, worded
 
-    analyser = view.state.analyser
-    question, sources = Question(post, None), _sources(analyser, [post])
-    edges = view.traverse(sources.ids, max(_EDGES_PER_SOURCE, wanted))
-    paths = Paths(analyser, question, sources, edges)
+    paths = Paths(view.state.analyser, Question(post, None), *_traversed(view, [post], wanted))
 
     def explain(suggestion: Suggestion) -> Suggestion:
         leading = paths.to(suggestion.tag)

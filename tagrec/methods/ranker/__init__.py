@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import orjson
 from xxhash import xxh3_64_hexdigest
 
 from tagrec.analysis.terms import Question
+from tagrec.graph.left_out import stored_terms
 from tagrec.graph.store import Record, View
 from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.ranker.choice import choose
@@ -45,7 +47,7 @@ class Ranker(Method):
     ) -> list[list[Suggestion]]:
         state = view.state
         analyser, net = state.analyser, self._net(state.settings)
-        questions = [Question.about(post, state.latest) for post in posts]
+        questions = [*map(Question.about, posts, repeat(state.latest), stored_terms(view, posts))]
         never = np.array([*map(analyser.tag_id, request.never)], np.int64)
         width = (request.k or 0) + spare_places(posts)
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from tagrec.analysis.clues import SEPARATORS, phrase_tally
 from tagrec.analysis.fields import Field
-from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind, node_id
+from tagrec.analysis.kinds import EVERY_POST, KIND_MASK, Ids, Kind, as_kind, node_id
 from tagrec.analysis.terms import Analyser, Question
+from tagrec.graph.left_out import LeftOut
 from tagrec.graph.store import Graph
 from tagrec.methods.ranker.arrays import Floats, by_kind
 from tagrec.methods.ranker.candidates import Candidates, candidates_of
@@ -33,7 +34,7 @@ _CONTENT = (
 # Four letters of some name can turn up by chance, so it takes three such runs.
 _CONTENT_WORTH = by_kind({**dict.fromkeys(_CONTENT, 1), Kind.NAME_GRAM: 0.34})
 _TALLY_KEYS = ["tags", "named tags", *map(phrase_tally, SEPARATORS)]
-_TALLIES = np.array([node_id(Kind.TALLY, key) for key in _TALLY_KEYS])
+_TOTALS = np.array([*(node_id(Kind.TALLY, key) for key in _TALLY_KEYS), EVERY_POST])
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ def gather(
     state = graph.state
     fields = state.analyser.asked_fields(questions)
     sources = sources_of(state.analyser, questions, fields)
-    edges = graph.traverse(sources.ids, max(EDGES_PER_SOURCE, width))
+    left_out, posts = LeftOut([question.stored_terms for question in questions]), sources.posts()
+    edges = left_out.traverse(graph, sources.ids, posts, max(EDGES_PER_SOURCE, width))
     tags, scores = candidates_of(sources, edges, max(KNOWN_CANDIDATES, width), never)
     if propose:
         tags = np.hstack([tags, propose(tags)])
@@ -112,22 +114,27 @@ def gather(
     distinct, places = np.unique(np.append(tags, -1), return_inverse=True)
     distinct, places = distinct[1:], places[:-1].reshape(tags.shape)
     leaders = as_kind(tags[:, :LEADERS].ravel(), Kind.TAG_TAGS)
-    asked = np.concatenate([leaders, distinct, as_kind(distinct, Kind.NAMED), _TALLIES])
-    second = graph.traverse(asked, EDGES_PER_SOURCE)
+    asked = np.concatenate([leaders, distinct, as_kind(distinct, Kind.NAMED), _TOTALS])
+    rows, askers = np.arange(len(tags))[:, None], np.full(len(asked), -1)
+    askers[: len(leaders)] = rows.repeat(LEADERS)
+    second = left_out.traverse(graph, asked, askers, EDGES_PER_SOURCE)
     leader_edges = second._replace(counts=second.counts[: len(leaders)])
-    tag_counts = second.counts[len(leaders) : -len(_TALLIES)].reshape(2, -1)
-    uses, named_uses, *phrase_uses = second.counts[-len(_TALLIES) :].tolist()
+    tag_counts = second.counts[len(leaders) : -len(_TOTALS)].reshape(2, -1)
+    uses, named_uses, *phrase_uses, _ = second.counts[-len(_TOTALS) :].tolist()
     names = graph.names(distinct.tolist())
-    all_tags = int(edges.degrees[0])  # Every question starts at the node of all posts.
+    all_tags = int(second.degrees[-1])
+    facts = _facts_of_tags(state.analyser, names, tag_counts).take(places, axis=1)
+    facts[0] -= left_out.counts(tags, rows)
+    facts[1] -= left_out.counts(as_kind(tags, Kind.NAMED), rows)
 
     found = Findings(
         sources=sources,
         kinds=sources.ids & KIND_MASK,
-        posts=np.arange(len(tags)).repeat(sources.offsets[1:] - sources.offsets[:-1]),
+        posts=posts,
         edges=edges,
         links=links_of(edges, sources.offsets, tags),
         candidates=Candidates(tags, scores),
-        tags=Tags(*_facts_of_tags(state.analyser, names, tag_counts).take(places, axis=1)),
+        tags=Tags(*facts),
         leader_edges=leader_edges,
         leader_links=links_of(leader_edges, np.arange(len(tags) + 1) * LEADERS, tags),
         new_tags=new_tags_of(sources.terms, edges.counts, NEW_CANDIDATES, state.tagged),

@@ -56,6 +56,10 @@ class Sources(NamedTuple):
     term_of: Int32s  # the index in `terms` that each comes from
     terms: DistinctTerms
 
+    def posts(self) -> Ids:
+        """The post of each source."""
+        return np.append(np.arange(len(self.offsets) - 1).repeat(np.diff(self.offsets)), -1)
+
 
 class _Scratch(NamedTuple):
     term_table: Table
