@@ -65,9 +65,9 @@ class Files:
         self.key = self._path.as_uri()
         self.problems: list[str] = []
 
-    def backlog(self) -> list[Post]:
+    def backlog(self, *, tagged: bool = False) -> list[Post]:
         rows = self._read_all()
-        self._planned = {id: row for id, row in rows.items() if self._is_wanted(row.post)}
+        self._planned = {id: row for id, row in rows.items() if self._is_wanted(row.post, tagged)}
         notes = (row.post for row in rows.values() if is_note(row.name))
         self._spellings = Spellings(tag for note in notes for tag in note.tags)
         for name, file in {row.name: row.file for row in self._planned.values()}.items():
@@ -149,16 +149,16 @@ class Files:
                 outcome.done |= {id: tuple(applied[id].tags) for id in undone}
             yield len(items)
 
-    def _is_wanted(self, post: Post) -> bool:
-        return not post.tags
+    def _is_wanted(self, post: Post, tagged: bool) -> bool:
+        return bool(post.tags) == tagged
 
     def _remark(self, file: EditableFile) -> str:
         return file.obstacle or file.caution
 
     def _holds(self, post: Post, tag: str) -> bool:
         """A file that cannot be written still gets a preview."""
-        file = self._planned[post.id].file
-        return bool(file.obstacle) or file.holds(tag)
+        row = self._planned[post.id]
+        return bool(row.file.obstacle) or row.file.holds(tag, row.place)
 
     def _edited(self, file: EditableFile, tags: Mapping[int, Sequence[str]]) -> Edited:
         return file.with_tags(tags)

@@ -48,7 +48,7 @@ class Merging(Files):
                 plan.proposals.append(Proposal(post, (*(Suggestion(t, 1.0) for t in tags),), True))
         return plan
 
-    def _is_wanted(self, post: Post) -> bool:
+    def _is_wanted(self, post: Post, tagged: bool) -> bool:
         return any(self._outcome(tag) != tag for tag in post.tags)
 
     def _edited(self, file: EditableFile, tags: Mapping[int, Sequence[str]]) -> Edited:

@@ -28,11 +28,14 @@ class Remote:
         self._items: dict[str, Fields] = {}  # by post id, as they were last read
         self._contents: dict[str, str] = {}  # as they were when the tags were chosen
 
-    def backlog(self) -> list[Post]:
+    def backlog(self, *, tagged: bool = False) -> list[Post]:
         _, entries = compare(self._recommender, self._service)
-        untagged = [key for key, entry in entries.items() if not entry.tagged]
+        # Tags that nobody has looked at are not the user's yet, so nothing is built on them.
+        wanted = [
+            key for key, e in entries.items() if e.tagged == tagged and (e.reviewed or not tagged)
+        ]
         items, skipped = (
-            {item["id"]: item for item in self._service.items(untagged)},
+            {item["id"]: item for item in self._service.items(wanted)},
             dict[str, str](),
         )
         delivery = delivery_of(self._service, items.values(), {}, skipped)
@@ -66,7 +69,7 @@ class Remote:
         keys = self._keys(applied)
         for id, entry in applied.items():
             item = self._service.read(keys[id]) if id in keys else None
-            if item and _content(item) == entry.change and _same(item["tags"], entry.tags):
+            if item and _content(item, entry.tags) == entry.change and _has(item, entry.tags):
                 try:
                     kept = self._retag(item, remove=entry.tags)
                     outcome.done[id] = tuple(tag for tag in item["tags"] if tag not in kept)
@@ -84,9 +87,9 @@ class Remote:
     def _add(self, id: str, tags: Sequence[str]) -> Tags:
         # Neither server has a conditional write, so the item is read at the last moment.
         item = self._service.read(self._items[id]["id"])
-        if not item or item["tags"] or _content(item) != self._contents[id]:
+        if not item or _content(item) != self._contents[id]:
             raise LeftAloneError(EDITED)
-        return {id: self._retag(item, add=tags)}
+        return {id: [tag for tag in self._retag(item, add=tags) if not _has(item, [tag])]}
 
     def _retag(self, item: Fields, **changes: Sequence[str]) -> list[str]:
         try:
@@ -97,9 +100,11 @@ class Remote:
             raise LeftAloneError(EDITED) from None
 
 
-def _content(item: Fields) -> str:
-    return digest({**item, "tags": None})
+def _content(item: Fields, written: Sequence[str] = ()) -> str:
+    """The same before tags are written and, given those, afterwards."""
+    own = {*map(fold, item["tags"])} - {*map(fold, written)}
+    return digest({**item, "tags": sorted(own) or None})
 
 
-def _same(tags: Sequence[str], others: Sequence[str]) -> bool:
-    return set(map(fold, tags)) == set(map(fold, others))
+def _has(item: Fields, tags: Sequence[str]) -> bool:
+    return {*map(fold, tags)} <= {*map(fold, item["tags"])}

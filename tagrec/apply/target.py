@@ -38,7 +38,7 @@ class Edit(NamedTuple):
 
     # For each post, the JSON that `revert` will need.
     changes: Mapping[str, Any]
-    # Makes the change and gives the tags that the posts now have, or raises LeftAloneError.
+    # Makes the change and gives the tags that the posts gained, or raises LeftAloneError.
     commit: Callable[[], Tags]
 
 
@@ -48,8 +48,8 @@ class Target(Protocol):
     # What could not be read, and so is not in the backlog.
     problems: list[str]
 
-    def backlog(self) -> list[Post]:
-        """The untagged posts that are not forgotten, with the ids that `learn` gives them."""
+    def backlog(self, *, tagged: bool = False) -> list[Post]:
+        """The untagged posts, or the `tagged`, that are not forgotten, with their ids in tagrec."""
 
     def current(self, ids: Collection[str]) -> dict[str, Post]:
         """Those of these posts that are here, as they are at this moment."""

@@ -6,7 +6,7 @@ no edit is accepted unless the result reads back as the same posts with the new 
 
 import codecs
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -40,6 +40,11 @@ class Splice(NamedTuple):
     start: int
     end: int
     old: str
+
+
+class _Layout(NamedTuple):
+    separator: str
+    slots: dict[Post, list[Slot]]
 
 
 class EditableFile:
@@ -76,7 +81,7 @@ class EditableFile:
             return _OTHER_BYTES
         if self.editor.is_one_item:
             return self.slots[0].obstacle
-        if any(slot.tags for slot in self.slots) or any(self._layout[1].values()):
+        if any(slot.tags for slot in self.slots) or any(self._untagged_layout.slots.values()):
             return ""
         return "The file has no place for tags. If it is a table, add a column named tags."
 
@@ -86,11 +91,11 @@ class EditableFile:
         caution = self.editor.caution if self.editor else ""
         return caution if isinstance(caution, str) else caution(self.text)
 
-    def holds(self, tag: str) -> bool:
-        """Whether this tag can be written here and read back."""
+    def holds(self, tag: str, index: int) -> bool:
+        """Whether this tag can be written to an item and read back."""
         if not self.editor:
             return False
-        separator = "" if self.editor.is_one_item else self._layout[0]
+        separator = "" if self.editor.is_one_item else self._layout_for(index).separator
         splits = separator and (separator.strip() or " ") in tag
         encodes = tag.encode(self._codec, "ignore").decode(self._codec) == tag
         return self.editor.holds(tag) and encodes and not splits
@@ -102,15 +107,15 @@ class EditableFile:
     def with_tags(self, tags: Mapping[int, Sequence[str]]) -> tuple[bytes, dict[int, list[Splice]]]:
         """The new content, and how to undo it for each item that could be given its tags."""
         posts = self.reading.posts
-        before = set(posts)
-        tagged = {i: replace(posts[i], tags=tuple(tags[i])) for i in tags}
+        before = {*map(_unordered, posts)}
+        tagged = {i: _unordered(posts[i], tags[i]) for i in tags}
         # A post that became the twin of another would lose its id.
         items = [i for i in tags if self.slots_of(i) and tagged[i] not in before]
         for _ in range(2):
-            fills = {i: [self._fill(slot, tags[i]) for slot in self.slots_of(i)] for i in items}
+            fills = {i: [*self._fills(i, tags[i])] for i in items}
             data = self.encoded(spliced(self.text, (s for f in fills.values() for s, _ in f)))
-            after = set(self.posts_in(data))
-            if after == before - {posts[i] for i in items} | {tagged[i] for i in items}:
+            after = {*map(_unordered, self.posts_in(data))}
+            if after == before - {_unordered(posts[i]) for i in items} | {tagged[i] for i in items}:
                 return data, {i: [undo for _, undo in fills[i]] for i in items}
             items = [i for i in items if tagged[i] in after]
         return self.data, {}
@@ -128,24 +133,48 @@ class EditableFile:
         text = spliced(self.text, ((at + s.start, at + s.end, s.old) for at, s in found))
         return self.encoded(text), {splice.digest for _, splice in found}
 
-    def _fill(self, slot: Slot, tags: Sequence[str]) -> tuple[tuple[int, int, str], Splice]:
-        assert slot.fill
-        (start, end), new = slot.gap, slot.fill(tags, self._layout[0])
-        item = self.text[slot.start : start] + new + self.text[end : slot.end]
-        at = start - slot.start
-        return (start, end, new), Splice(digest(item), at, at + len(new), self.text[start:end])
+    def _fills(
+        self, index: int, tags: Sequence[str]
+    ) -> Iterator[tuple[tuple[int, int, str], Splice]]:
+        for slot in self.slots_of(index):
+            assert slot.fill
+            (start, end), new = slot.gap, slot.fill(tags, self._layout_for(index).separator)
+            item = self.text[slot.start : start] + new + self.text[end : slot.end]
+            at = start - slot.start
+            yield (start, end, new), Splice(digest(item), at, at + len(new), self.text[start:end])
 
     def slots_of(self, index: int) -> list[Slot]:
-        return self._layout[1].get(self.reading.posts[index], [])
+        return self._layout_for(index).slots.get(self.reading.posts[index], [])
+
+    def _layout_for(self, index: int) -> _Layout:
+        return self._whole_layout if self.reading.posts[index].tags else self._untagged_layout
 
     @cached_property
-    def _layout(self) -> tuple[str, dict[Post, list[Slot]]]:
-        """The file's separator and each post's slots, found by reading a marked copy."""
+    def _untagged_layout(self) -> _Layout:
+        """An odd list of tags, which a mark would spoil, must not keep other items untagged."""
+        layouts = self._layouts([slot for slot in self.slots if not slot.extends])
+        return next(filter(self._is_whole, layouts), _Layout("", {}))
+
+    @cached_property
+    def _whole_layout(self) -> _Layout:
+        best = _Layout("", {})
+        for layout in self._layouts(self.slots):
+            if self._is_whole(layout):
+                return layout
+            best = max(best, layout, key=lambda each: sum(map(bool, each.slots.values())))
+        return best
+
+    def _is_whole(self, layout: _Layout) -> bool:
+        return layout.slots.keys() == set(self.reading.posts)
+
+    def _layouts(self, places: Sequence[Slot]) -> Iterator[_Layout]:
+        """Each post's slots, found by reading a marked copy with each separator in turn."""
         if not self.editor or self.editor.refusal:
-            return "", {}
-        slots = [slot for slot in self.slots if slot.fill]
+            return
+        slots, posts = [slot for slot in places if slot.fill], self.reading.posts
         if self.editor.is_one_item:
-            return "", dict.fromkeys(self.reading.posts, slots)
+            yield _Layout("", dict.fromkeys(posts, slots))
+            return
         chosen = self.options.tag_separator
         for separator in [chosen] if chosen else self.editor.separators:
             marks = (
@@ -157,12 +186,10 @@ class EditableFile:
             for post in self.posts_in(self.encoded(spliced(self.text, marks))):
                 own = tuple(tag for tag in post.tags if tag.rstrip("0123456789") != MARK)
                 numbers = [tag.removeprefix(MARK) for tag in post.tags if tag not in own]
-                places = found.setdefault(replace(post, tags=own), [])
-                places += [slots[int(number)] for number in numbers if number]
+                marked = found.setdefault(replace(post, tags=own), [])
+                marked += [slots[int(number)] for number in numbers if number]
             # A mark can also make a post of something that is otherwise skipped.
-            if found.keys() >= set(self.reading.posts):
-                return separator, found
-        return "", {}
+            yield _Layout(separator, {post: found[post] for post in posts if post in found})
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -205,6 +232,10 @@ class EditableFile:
         with suppress(InputError):
             return self._read(data, options).posts
         return []
+
+
+def _unordered(post: Post, more: Sequence[str] = ()) -> Post:
+    return post.with_tags((*sorted([*post.tags, *more]),))
 
 
 def digest(text: str) -> str:

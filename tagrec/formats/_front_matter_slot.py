@@ -1,8 +1,9 @@
 """The place for tags in a Markdown note: a list in its front matter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
+from typing import Any
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
@@ -10,6 +11,7 @@ from tagrec.formats._front_matter import TAXONOMY_KEYS, FrontMatter, front_matte
 from tagrec.formats._reading import ReadOptions
 from tagrec.formats._slots import Slot, line_end, spliced
 
+_NO_COMMENT = re.compile(r""""[^"]*+"|'[^']*+'|(?<=\w)#""")
 _EMPTY_TOML = r"""\[[\s,"']*\]|""|''"""
 
 
@@ -19,7 +21,7 @@ def slot(
     if is_zolas or (matter and matter.fields.keys() & TAXONOMY_KEYS):
         return _taxonomy_slot(note, matter, key)
     found = _slot(note, matter, key, options)
-    return found if _is_harmless(found, note, matter, key) else Slot(0, len(note))
+    return found if is_harmless(found, note, matter, key) else Slot(0, len(note))
 
 
 def _taxonomy_slot(note: str, matter: FrontMatter | None, key: str) -> Slot:
@@ -35,7 +37,7 @@ def _empty_toml(note: str, matter: FrontMatter, key: str) -> re.Match[str] | Non
 
 
 def _slot(note: str, matter: FrontMatter | None, key: str, options: ReadOptions) -> Slot:
-    newline, written = line_end(note), _yaml_list
+    newline, written = line_end(note), yaml_list
     if not matter:
         start = int(note.startswith("\ufeff"))
         gap, before, after = (start, start), f"---{newline}{key}: ", f"{newline}---{newline}"
@@ -59,26 +61,33 @@ def _yaml_gap(note: str, start: int, end: int, key: str) -> tuple[tuple[int, int
     import yaml
 
     root = yaml.compose(note[start:end], yaml_loader())
-    # A mark's index counts bytes in some builds of the parser. Its line and column never do.
-    lines = [*accumulate(map(len, note[start:end].splitlines(keepends=True)), initial=start)]
+    offset = offsets_in(note, start, end)
     for name, value in root.value if isinstance(root, yaml.MappingNode) else ():
         if str(name.value).lower() == key.lower():
-            colon = note.find(":", lines[name.end_mark.line] + name.end_mark.column) + 1
+            colon = note.find(":", offset(name.end_mark)) + 1
             # The end of a block list is marked at the next key, past any comments.
             is_block = isinstance(value, yaml.SequenceNode) and not value.flow_style
             last = (value.value[-1] if is_block else value).end_mark
-            return (colon, max(colon, lines[last.line] + last.column)), " ", ""
+            return (colon, max(colon, offset(last))), " ", ""
     indent = " " * root.start_mark.column if root else ""
     return (end, end), f"{indent}{key}: ", line_end(note)
 
 
-def _is_harmless(place: Slot, note: str, matter: FrontMatter | None, key: str) -> bool:
+def offsets_in(note: str, start: int, end: int) -> Callable[[Any], int]:
+    """From a mark in the YAML that is `note[start:end]` to its place in the note."""
+    # A mark's index counts bytes in some builds of the parser. Its line and column never do.
+    lines = [*accumulate(map(len, note[start:end].splitlines(keepends=True)), initial=start)]
+    return lambda mark: int(lines[mark.line] + mark.column)
+
+
+def is_harmless(place: Slot, note: str, matter: FrontMatter | None, key: str) -> bool:
     """Whether filling the slot keeps the comments, and the keys that tagrec does not read."""
 
-    def others(found: FrontMatter | None) -> list[str]:
-        return [name for name in (found.fields if found else ()) if name.lower() != key.lower()]
+    def others(found: FrontMatter | None) -> dict[str, Any]:
+        fields, own = found.fields if found else {}, (key.lower(), *TAXONOMY_KEYS)
+        return {name: value for name, value in fields.items() if name.lower() not in own}
 
-    if not place.fill or "#" in note[slice(*place.gap)]:
+    if not place.fill or "#" in _NO_COMMENT.sub("", note[slice(*place.gap)]):
         return False
     try:
         filled = front_matter(spliced(note, [(*place.gap, place.fill(["tag"], ","))]))
@@ -87,7 +96,7 @@ def _is_harmless(place: Slot, note: str, matter: FrontMatter | None, key: str) -
     return others(filled) == others(matter)
 
 
-def _yaml_list(tags: Sequence[str]) -> str:
+def yaml_list(tags: Sequence[str]) -> str:
     """Tags such as 404 and `no` are quoted, so that every tool reads them as text."""
     import yaml
 

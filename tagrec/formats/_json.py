@@ -11,8 +11,9 @@ from tagrec.errors import InputError
 from tagrec.formats._field_names import find_columns
 from tagrec.formats._json_stream import JsonStream
 from tagrec.formats._reading import ReadOptions, Skipped, skip
-from tagrec.formats._slots import ANY_SEPARATOR, Editor, Fill, Slot, quoted
+from tagrec.formats._slots import ANY_SEPARATOR, Editor, Fill, Slot, continued, quoted
 from tagrec.formats._source import Source
+from tagrec.formats._tag_lists import name_key
 
 _NO_LIST = "The JSON holds no list of posts. Check --format."
 _TOKEN = re.compile(r'("(?:[^"\\\n]++|\\.)*+")(\s*+:\s*+)?|[{}]')
@@ -98,6 +99,9 @@ def slots(text: str, options: ReadOptions) -> Iterator[Slot]:
         elif token[0] == "}" and objects:
             start, values = objects.pop()
             names = columns_of(tuple(values))
+            outer = tuple(objects[-1][1]) if objects else ()
+            if outer and outer[-1] in columns_of(outer).get("tags", ()):
+                continue  # It is a tag.
             if "tags" in names:
                 yield _value_slot(text, start, token.end(), values[names["tags"][0]])
             elif names.keys() & {"title", "url"} or not objects:
@@ -110,12 +114,32 @@ def slots(text: str, options: ReadOptions) -> Iterator[Slot]:
 def _value_slot(text: str, start: int, end: int, value: int) -> Slot:
     if not (empty := _EMPTY.match(text, value)):
         try:
-            _, stop = json.JSONDecoder(strict=False).raw_decode(text[value:end])
+            held, stop = json.JSONDecoder(strict=False).raw_decode(text[value:end])
         except (ValueError, RecursionError):
             return Slot(start, end)
-        return Slot(start, end, tags=((value, value + stop),))
-    fill = quoted("", lambda tags: _dumps(tags)[1:-1]) if empty[0] == '""' else _listed("")
-    return Slot(start, end, empty.span(), fill)
+        span = value, value + stop
+        fill = _extended(text[slice(*span)], held)
+        return Slot(start, end, span, fill, tags=(span,), extends=True)
+    return Slot(start, end, empty.span(), quoted("", _escape) if empty[0] == '""' else _listed(""))
+
+
+def _extended(written: str, held: object) -> Fill | None:
+    if isinstance(held, str):
+        fill = continued(written[1:-1], _escape)
+        return lambda tags, separator: f'"{fill(tags, separator)}"'
+    if not isinstance(held, list):
+        return None
+    kept = written[:-1].rstrip()
+    indent = kept[1:].removesuffix(kept[1:].lstrip())
+    before = "," + (indent if "\n" in indent else " ")
+    # Among tags that are objects, a new one is an object too.
+    key = name_key(held[-1])
+
+    def longer(tags: Sequence[str], _: str) -> str:
+        items = (before + _dumps({key: tag} if key else tag) for tag in tags)
+        return kept + "".join(items) + written[len(kept) :]
+
+    return longer
 
 
 def _listed(before: str) -> Fill:
@@ -130,4 +154,8 @@ def _dumps(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-EDITOR = Editor(slots, ANY_SEPARATOR, escape=lambda tag: _dumps(tag)[1:-1])
+def _escape(text: str) -> str:
+    return _dumps(text)[1:-1]
+
+
+EDITOR = Editor(slots, ANY_SEPARATOR, escape=_escape)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tagrec.formats._reading import ReadOptions
-from tagrec.formats._slots import Editor, Slot, quoted
+from tagrec.formats._slots import Editor, Fill, Slot, continued, quoted
 
 # What Delicious puts on a bookmark that has no tags.
 UNFILED = "system:unfiled"
@@ -38,7 +38,13 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
         elif (value := tags[2].strip("\"' ,")) in ("", "toread", *MARKERS):
             yield Slot(*item, tags.span(2), quoted("", _escape, value.split()))
         else:
-            yield Slot(*item, tags=(tags.span(2),))
+            yield Slot(*item, tags.span(2), _extended(tags[2]), tags=(tags.span(2),), extends=True)
+
+
+def _extended(value: str) -> Fill:
+    is_quoted = value[0] in "\"'"
+    fill = continued((value[1:-1] if is_quoted else value).replace('"', "&quot;"), _escape)
+    return lambda tags, separator: f'"{fill(tags, separator)}"'
 
 
 def _escape(text: str) -> str:

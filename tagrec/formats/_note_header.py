@@ -13,6 +13,7 @@ _LINES = {
     "pelican": re.compile(rf"([\w-]++):(?![:/])([^\r\n]*+(?:{_END} {{4}}[^\r\n]*+)*+){_END}"),
 }
 _BLANK_LINE = re.compile(rf"[ \t]*{_END}")
+_BRACKETED = re.compile(r"\[(?!\[).*\]")
 _PAGE_OR_HASHTAG = re.compile(r"#?\[\[([^\[\]]++)\]\]|(?<![^\s,])#([^\s,#]++)")
 
 
@@ -60,6 +61,15 @@ def slot(note: str, found: Header | None, key: str) -> Slot:
     return Slot(0, len(note), gap, lambda tags, _: f"{before}{', '.join(tags)}{after}")
 
 
+def extension(note: str, found: Header, start: int, key: str) -> Slot:
+    """For more tags in the header, which begins at `start`."""
+    line = found.fields[key]
+    written = line[2].rstrip(" \t,;")
+    at = start + line.start(2) + len(written) - bool(_BRACKETED.fullmatch(written.strip()))
+    before = "; " if found.app == "pelican" and ";" in line[2] else ", "
+    return Slot(0, len(note), (at, at), lambda tags, _: "".join(before + tag for tag in tags))
+
+
 def _lines(note: str, app: str) -> tuple[dict[str, re.Match[str]], int]:
     fields: dict[str, re.Match[str]] = {}
     end = int(note.startswith("\ufeff"))
@@ -74,7 +84,7 @@ def _tags(written: str, app: str, separator: str | None) -> list[str]:
     """`rye, [[rye flour]] #bread` is three tags."""
     usual = ";" if app == "pelican" and ";" in written else ","
     written = written.strip()
-    if re.fullmatch(r"\[(?!\[).*\]", written):
+    if _BRACKETED.fullmatch(written):
         return [tag.strip("\"'") for tag in split(written[1:-1], separator or usual)]
     tags: list[str] = []
     for index, piece in enumerate(_PAGE_OR_HASHTAG.split(written)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tagrec.formats import _notes
 from tagrec.formats._reading import ReadOptions, Row
@@ -49,6 +50,10 @@ def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
     if "tags" in lines and key != "tags" and not spans:
         yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
         return
+    if (line := lines.get(key.lower())) and (listed := line[2].rstrip()):
+        gap, mark = (line.start(2) + len(listed),) * 2, ":" if listed.endswith(":") else ""
+        yield Slot(0, len(note), gap, partial(_after_others, mark), tags=(*spans,), extends=True)
+        return
     # Org-roam's drawer must stay at the very top.
     drawer = _TOP_DRAWER.match(note)
     at, before, after = drawer.end() if drawer else 0, f"#+{key}: ", line_end(note)
@@ -59,6 +64,10 @@ def _slots(note: str, options: ReadOptions) -> Iterator[Slot]:
         return f"{before}:{':'.join(tags)}:{after}"
 
     yield Slot(0, len(note), (at, at), fill, tags=(*spans,))
+
+
+def _after_others(mark: str, tags: Sequence[str], _: str) -> str:
+    return "".join(tag + mark if mark else f" {tag}" for tag in tags)
 
 
 EDITOR = Editor(_slots, holds=lambda tag: bool(re.fullmatch(r"[\w@#%]+", tag)), is_one_item=True)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from tagrec.formats._field_names import (
 )
 from tagrec.formats._reading import ReadOptions, Row, Skipped, skip
 from tagrec.formats._records import Records
-from tagrec.formats._slots import ANY_SEPARATOR, Editor, Slot, quoted
+from tagrec.formats._slots import ANY_SEPARATOR, Editor, Fill, Slot, continued, quoted
 from tagrec.formats._source import Source
 
 _ROWS_ABOVE_HEADER = 30
@@ -168,12 +168,29 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
     column, delimiter = found.names.index(names[0]), re.escape(found.delimiter)
     cell = rf'(?: *"(?:[^"]|"")*+"|[^{delimiter}\r\n]*+)'
     up_to_tags = re.compile(rf"(?:{cell}{delimiter}){{{column}}}({cell})")
-    for row in re.finditer(rf"{cell}(?:{delimiter}{cell})*+", text):
+    below_header = re.match(rf"(?:[^\r\n]*+(?:\r\n?|\n|\Z)){{{found.line}}}", text)
+    rows = re.compile(rf"{cell}(?:{delimiter}{cell})*+")
+    for row in rows.finditer(text, below_header.end() if below_header else 0):
         tags = up_to_tags.match(text, *row.span())
-        if not tags or tags[1].strip('" []'):
-            yield Slot(*row.span(), tags=(tags.span(1),) if tags else ())
+        if not tags:
+            yield Slot(*row.span())
+        elif tags[1].strip('" []'):
+            fill = _extended(tags[1], found.delimiter)
+            yield Slot(*row.span(), tags.span(1), fill, tags=(tags.span(1),), extends=True)
         elif row[0].strip(f'" {found.delimiter}'):
             yield Slot(*row.span(), tags.span(1), quoted("", _escape))
+
+
+def _extended(cell: str, delimiter: str) -> Fill:
+    """A cell gains quotes only if it then needs them."""
+
+    def fill(tags: Sequence[str], separator: str) -> str:
+        if found := re.fullmatch(r'(?s)( *")(.*)"', cell):
+            return f'{found[1]}{continued(found[2], _escape)(tags, separator)}"'
+        text = continued(cell)(tags, separator)
+        return f'"{_escape(text)}"' if delimiter in text or '"' in text else text
+
+    return fill
 
 
 def _escape(text: str) -> str:

@@ -77,9 +77,15 @@ def _is_automatic(tag: dict[str, Any]) -> bool:
     return zoteros or tag.get("attachedBy") == "ai" or tag.get("aiGenerated") is True
 
 
+def name_key(tag: Any) -> str | None:
+    """Where a tag that is an object has its name."""
+    keys = ("name", "label", "tag", "title", "uri") if isinstance(tag, dict) else ()
+    return next((key for key in keys if key in tag), None)
+
+
 def _name(tag: Any) -> Any:
-    if isinstance(tag, dict):
-        return next((tag[k] for k in ("name", "label", "tag", "title", "uri") if k in tag), tag)
+    if key := name_key(tag):
+        return tag[key]
     return str(tag) if isinstance(tag, float) else tag
 
 

@@ -12,7 +12,7 @@ from tagrec.formats import _latex, _limits, _table
 from tagrec.formats._keywords import is_one_group, split_keywords, split_outside_braces
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
-from tagrec.formats._slots import Editor, Slot
+from tagrec.formats._slots import Editor, Fill, Slot
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import ZOTERO_MIXES_TAGS
 
@@ -26,6 +26,7 @@ _FIELDS = {
 }
 _ENTRY_START = re.compile(r"^[ \t]*@[a-z]+[ \t]*[{(]", re.I | re.M)
 _FIRST_FIELD = re.compile(r",(\s*)[\w-]+(\s*=[ \t]*)")
+_QUOTED_VALUE = re.compile(r'(?s)[{"](.*)[}"]\s*+')
 # Zotero's keys are like smith_rye_2020, and its attachments lie in its own folder.
 _FROM_ZOTERO = re.compile(r"@\w+\{[a-z-]+_[^\s_,]+_(?:\d{4}|nodate)\b|[Zz]otero\W+storage")
 
@@ -166,8 +167,9 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
         first = _FIRST_FIELD.search(text, start, end)
         if not first or any(entry.values.get(name, "").strip(" ,;\t\r\n") for name in names):
             fields = field_start.finditer(text, start, end)
-            spans = ((f.end(), _value_end(text, f.end(), end)) for f in fields)
-            yield Slot(start, end, tags=(*spans,))
+            spans = [(f.end(), _value_end(text, f.end(), end - 1)) for f in fields]
+            gap, fill = _extension(text, spans, entry, usual)
+            yield Slot(start, end, gap, fill, tags=(*spans,), extends=True)
         elif empty := empty_field.search(text, start, end):
             yield Slot(start, end, empty.span(1), partial(_filled, "", "", usual))
         else:
@@ -175,6 +177,28 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
             space, equals = first[1], re.sub(r"^\s+", " ", first[2])
             fill = partial(_filled, f"{space}{names[0]}{equals}{{", "},", usual)
             yield Slot(start, end, (first.start(1), first.start(1)), fill)
+
+
+def _extension(
+    text: str, spans: Sequence[tuple[int, int]], entry: _Entry, usual: str
+) -> tuple[tuple[int, int], Fill | None]:
+    """The end of the first field that has keywords, and more of them with its own separator."""
+    values = (_QUOTED_VALUE.fullmatch(text, *span) for span in spans)
+    if not (value := next((v for v in values if v and v[1].strip(" ,;\t\r\n")), None)):
+        return (0, 0), None
+    listed = _keywords_in({**entry.values, "": value[1]}, "").rstrip(" ,;\t\r\n")
+    at = text.index(listed, value.start(1)) + len(listed)
+    marks = [mark for mark in ";," if len(split_outside_braces(listed, mark)) > 1]
+    line = re.search(r"\r?\n[ \t]*+", listed)
+    if marks:
+        usual = marks[0] + " " * bool(re.search(rf"{marks[0]}\s", listed))
+    elif line and len(split_keywords(listed)) > 1:
+        usual = line[0]
+
+    def fill(tags: Sequence[str], separator: str) -> str:
+        return "".join((separator or usual) + _keyword(tag) for tag in tags)
+
+    return (at, at), fill
 
 
 def _value_end(text: str, start: int, end: int) -> int:

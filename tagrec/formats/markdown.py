@@ -9,8 +9,16 @@ from functools import partial
 from typing import Any
 
 from tagrec.errors import InputError
-from tagrec.formats import _front_matter_slot, _html, _limits, _note_header, _notes, _org
-from tagrec.formats._front_matter import TAXONOMY_KEYS, front_matter
+from tagrec.formats import (
+    _front_matter_list,
+    _front_matter_slot,
+    _html,
+    _limits,
+    _note_header,
+    _notes,
+    _org,
+)
+from tagrec.formats._front_matter import TAXONOMY_KEYS, FrontMatter, front_matter
 from tagrec.formats._inline_tags import prose, take_inline_tags
 from tagrec.formats._reading import ReadOptions, Row, paragraphs
 from tagrec.formats._slots import Editor, Slot
@@ -92,9 +100,14 @@ def _fields_and_body(note: str, options: ReadOptions) -> tuple[dict[str, Any], s
 
 
 def _listed_tags(fields: dict[str, Any], options: ReadOptions) -> list[str]:
+    lists = _lists(fields, options)
+    return [tag for key, value in lists for tag in _tags(key, value, options)]
+
+
+def _lists(fields: dict[str, Any], options: ReadOptions) -> list[tuple[str, Any]]:
     keys = [options.columns["tags"].lower()] if "tags" in options.columns else ["tags", "tag"]
     tables = [fields, *(fields[key] for key in TAXONOMY_KEYS if isinstance(fields.get(key), dict))]
-    return [tag for table in tables for key in keys for tag in _tags(key, table.get(key), options)]
+    return [(key, table.get(key)) for table in tables for key in keys]
 
 
 def _tags(key: str, value: Any, options: ReadOptions) -> list[str]:
@@ -103,10 +116,14 @@ def _tags(key: str, value: Any, options: ReadOptions) -> list[str]:
         raise InputError(f"The front matter's {key} must be a list of words. Flatten it.")
     texts = list(filter(None, map(_scalar, items)))
     if texts and not isinstance(value, list):
-        # Jekyll splits `tags` at spaces, and keeps `tag` whole. Obsidian splits at commas.
-        usual = "," if "," in texts[0] or "[[" in texts[0] or key == "tag" else " "
-        texts = split(texts[0], options.tag_separator or usual)
+        texts = _pieces(key, texts[0], options)
     return [tag for text in texts if (tag := _PAGE_LINK.sub(r"\1", text).removeprefix("#"))]
+
+
+def _pieces(key: str, text: str, options: ReadOptions) -> list[str]:
+    """Jekyll splits `tags` at spaces, and keeps `tag` whole. Obsidian splits at commas."""
+    usual = "," if "," in text or "[[" in text or key == "tag" else " "
+    return split(text, options.tag_separator or usual)
 
 
 def _scalar(value: Any) -> str | None:
@@ -125,18 +142,37 @@ def _has_other_tags(fields: dict[str, Any], body: str) -> bool:
 
 def _slots(app: App, note: str, options: ReadOptions) -> Iterator[Slot]:
     key, matter = options.columns.get("tags", "tags"), front_matter(note)
-    header = _note_header.header(note)
     fields, body = _fields_and_body(note, options)
-    if _listed_tags(fields, options) or take_inline_tags(body)[0]:
-        yield Slot(0, len(note), tags=_spans_of_tags(note, matter.body if matter else 0, key))
+    is_listed = bool(_listed_tags(fields, options))
+    if is_listed:
+        slot = _in_list(note, matter, key.lower(), options)
     elif _has_other_tags(fields, body):
-        yield Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
-    elif not matter and (header or app == "logseq"):
-        yield _note_header.slot(note, header, key)
+        slot = Slot(0, len(note), obstacle=_notes.NOT_UNDERSTOOD)
+    elif not matter and ((header := _note_header.header(note)) or app == "logseq"):
+        slot = _note_header.slot(note, header, key)
     elif app == "pelican" and not matter:
-        yield Slot(0, len(note), obstacle="Pelican needs a header with a title. Add one.")
+        slot = Slot(0, len(note), obstacle="Pelican needs a header with a title. Add one.")
     else:
-        yield _front_matter_slot.slot(note, matter, key, options, is_zolas=app == "zola")
+        slot = _front_matter_slot.slot(note, matter, key, options, is_zolas=app == "zola")
+    if is_listed or take_inline_tags(body)[0]:
+        spans = _spans_of_tags(note, matter.body if matter else 0, key)
+        slot = slot._replace(obstacle="", tags=spans, extends=is_listed)
+    yield slot
+
+
+def _in_list(note: str, matter: FrontMatter | None, key: str, options: ReadOptions) -> Slot:
+    """More tags join the first list that has some."""
+    if matter:
+        fields = {str(name).lower(): value for name, value in matter.fields.items()}
+        for name, value in _lists(fields, options):
+            if _tags(name, value, options):
+                pieces = None if isinstance(value, list) else _pieces(name, str(value), options)
+                return _front_matter_list.slot(note, matter, name, pieces, options)
+    start = matter.body if matter else 0
+    header = _note_header.header(note[start:])
+    if header and key in header.fields:
+        return _note_header.extension(note, header, start, key)
+    return Slot(0, len(note))
 
 
 def _spans_of_tags(note: str, body: int, key: str) -> tuple[tuple[int, int], ...]:

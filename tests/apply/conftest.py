@@ -5,13 +5,13 @@ from tagrec import Suggestion, apply, formats
 
 @pytest.fixture
 def tag_all(embedded):
-    """Writes these tags, as far as they fit, to every untagged item at a path."""
+    """Writes these tags, as far as they fit, to every untagged (or tagged) item at a path."""
 
-    def tag_all(path, tags, options=None):
+    def tag_all(path, tags, options=None, tagged=False):
         target = apply.Files(embedded, path, options)
         proposals = [
             apply.Proposal(post, fitting)
-            for post in target.backlog()
+            for post in target.backlog(tagged=tagged)
             if (
                 fitting := tuple(
                     Suggestion(t, 1) for t in tags if target.accepts(post, t, create=True)
