@@ -24,7 +24,7 @@ class Applied(NamedTuple):
     pending: bool
     # Tags were renamed, not added, and `tags` are all that the item then had.
     renamed: bool = False
-    # The entry that such a run was written over, which its undo brings back.
+    # The entry that this run was written over, which its undo brings back.
     earlier: dict[str, Any] | None = None
 
     def before(self) -> "Applied | None":

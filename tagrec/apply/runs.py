@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from tagrec.apply.history import UNDO, Applied, History
+from tagrec.apply.lacking import decline
 from tagrec.apply.plan import Plan
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
 from tagrec.collection import ledger
@@ -38,7 +39,8 @@ def write(
         if not _settle_pending(history, target):
             run += 1
         earlier = {id: applied._asdict() for id, applied in history.applied.items()}
-        taken = {id for id, entry in earlier.items() if not (plan.renames and entry["own"])}
+        builds_on_own = plan.renames or plan.missing
+        taken = {id for id, entry in earlier.items() if not (builds_on_own and entry["own"])}
         proposals = {p.post.id: p for p in plan.proposals if p.post.id not in taken}
         outcome.leave({p.post.id for p in plan.proposals} - proposals.keys(), EDITED)
         # The history is kept with the posts, so they must be in the store.
@@ -115,12 +117,14 @@ def unconfirmed(recommender: "Recommender", target: Target) -> list[Post]:
 def confirm(recommender: "Recommender", target: Target, only: Collection[str] = ()) -> Outcome:
     """Learn the tagged items as they stand now, with the user's corrections. This is final."""
     with _alone():
-        marked = recommender.annotated(UNDO).keys()
+        marked, guesses = recommender.annotated(UNDO).keys(), recommender.annotated(APPLIED)
         posts = target.current(marked & only if only else marked)
         if unknown := set(only) - posts.keys():
             raise NotFoundError(f"There is nothing to confirm for {min(unknown)!r}. See --review.")
         # An item that the user has stripped keeps its history, so that it is not tagged again.
         tagged = [post for post in posts.values() if post.tags]
+        removed = {p.id: {*map(fold, guesses.get(p.id, ()))} - {*map(fold, p.tags)} for p in tagged}
+        decline(recommender, {id: [*tags] for id, tags in removed.items() if tags})
         recommender.annotate({p.id: {APPLIED: None, UNDO: None} for p in tagged})
         _learn(recommender, target, {post.id for post in tagged}, fit=True)
     return Outcome(done={post.id: post.tags for post in tagged})

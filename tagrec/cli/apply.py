@@ -17,7 +17,6 @@ from tagrec.cli._shared import (
 )
 from tagrec.formats import ReadOptions
 from tagrec.post import Post
-from tagrec.suggestion import TRUSTED_SCORE
 
 if TYPE_CHECKING:
     from tagrec.apply import Outcome, Plan, Target
@@ -39,6 +38,7 @@ _DONE = {
 @click.option("--undo", is_flag=True, help="Take back the last run, but for items edited since.")
 @click.option("--review", is_flag=True, help="List the written tags that are not yet confirmed.")
 @click.option("--confirm", is_flag=True, help="Learn the written tags, as they stand now.")
+@click.option("--missing", is_flag=True, help="Add to items that have tags those that they lack.")
 @click.option("--merges", is_flag=True, help="Rename the tags that you have merged in tagrec.")
 @click.option(
     "--into-folders", is_flag=True, help="Move loose bookmarks into folders, in a browser's HTML."
@@ -46,9 +46,7 @@ _DONE = {
 @click.option(
     "--confidence",
     type=click.FloatRange(0, 1),
-    default=TRUSTED_SCORE,
-    show_default=True,
-    help="The least score that a tag needs. `tagrec evaluate` advises one for your collection.",
+    help="The least score that a tag needs. By default it is measured on your latest posts.",
 )
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Most tags an item.")
 @click.option("--new-tags", is_flag=True, help="Allow tags that the collection or server lacks.")
@@ -77,6 +75,7 @@ def command(
     Example:
       tagrec apply notes/
       tagrec apply notes/ --write --confidence 0.7
+      tagrec apply notes/ --missing
       tagrec apply library.bib --merges --write
       tagrec apply linkding https://links.example.org --undo
     """
@@ -85,8 +84,8 @@ def command(
         raise click.UsageError("Choose one of --write, --undo, --review and --confirm.")
     action = actions[0] if actions else "preview"
     ways = [name for name in ("merges", "into_folders") if choices.pop(name)]
-    if len(ways) > 1:
-        raise click.UsageError("Choose one of --merges and --into-folders.")
+    if len(ways) + choices["missing"] > 1:
+        raise click.UsageError("Choose one of --missing, --merges and --into-folders.")
     from tagrec import apply
 
     with (
@@ -160,6 +159,7 @@ def _show_plan(plan: "Plan", as_json: bool) -> None:
     from tagrec.apply import Refiling
 
     for post, suggestions, own in plan.proposals:
+        had = f"{', '.join(post.tags)} " if post.tags else ""
         if as_json:
             tags = [suggestion.to_json() for suggestion in suggestions]
             echo_json({"id": post.id, "title": post.title, "suggestions": tags})
@@ -169,10 +169,10 @@ def _show_plan(plan: "Plan", as_json: bool) -> None:
             path = " / ".join(suggestion.tag for suggestion in suggestions)
             _show_item(post, f"-> {path} ({suggestions[-1].score:.2f})")
         elif own:
-            _show_item(post, f"+ {', '.join(s.tag for s in suggestions)} (yours, from tagrec)")
+            _show_item(post, f"{had}+ {', '.join(s.tag for s in suggestions)} (yours, from tagrec)")
         else:
             scored = (f"{s.tag} ({'new, ' * s.new}{s.score:.2f})" for s in suggestions)
-            _show_item(post, f"+ {', '.join(scored)}")
+            _show_item(post, f"{had}+ {', '.join(scored)}")
 
 
 def _show_remarks(plan: "Plan", action: str) -> None:
@@ -182,25 +182,30 @@ def _show_remarks(plan: "Plan", action: str) -> None:
             f"Left out, as they cannot be written here or need --new-tags: "
             f"{', '.join(_first(sorted(plan.withheld)))}."
         )
-    if plan.rejected:
+    if plan.rejected and plan.missing:
+        remarks.append(
+            f"Left out {plural(plan.rejected, 'item')} until you --confirm or --undo the tags "
+            "that were written there."
+        )
+    elif plan.rejected:
         remarks.append(
             f"Left out {plural(plan.rejected, 'item')} whose written tags you removed. "
             "--undo lets them be tagged again."
         )
+    remarks += [threshold.sentence(kind) for kind, threshold in plan.thresholds.items()]
+    if not all(threshold.confidence for threshold in plan.thresholds.values()):
+        remarks.append("To see less certain tags and judge them yourself, give --confidence 0.5.")
     if action == "preview" and plan.renames:
         remarks.append(
             f"New names for the tags of {plural(len(plan.proposals), 'item')}. "
             f"Nothing was changed.{' Add --write to write them.' if plan.proposals else ''}"
         )
     elif action == "preview":
+        items = plural(plan.untagged, "tagged item" if plan.missing else "untagged item")
         remarks.append(
-            f"Tags for {len(plan.proposals):,} of {plural(plan.untagged, 'untagged item')}. "
+            f"Tags for {len(plan.proposals):,} of {items}. "
             f"Nothing was changed.{' Add --write to write them.' if plan.proposals else ''}"
         )
-        if len(plan.proposals) < plan.untagged - plan.rejected:
-            remarks.append(
-                "A lower --confidence tags more. `tagrec evaluate` shows how often each is right."
-            )
     for remark in remarks:
         click.echo(printable(remark), err=True)
 

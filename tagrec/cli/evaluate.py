@@ -114,8 +114,8 @@ class _Protocol:
 def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) -> None:
     """Measure how often the suggestions are right. The store is never changed.
 
-    With no options: a quick check against simple baselines, and the confidence to use for
-    `apply`. With any option for research: every measure, for any methods. It uses the store's
+    With no options: a quick check against simple baselines, and the confidence that `apply`
+    will use. With any option for research: every measure, for any methods. It uses the store's
     posts, or those of FILE.
 
     \b

@@ -57,8 +57,8 @@ class _Study:
         self.tables.append(density.by_element(found, self.language))
 
     def preprocessing(self) -> None:
-        from tagrec.evaluation.checkup import quick_split
         from tagrec.evaluation.preprocessing import TitleStudy, effect_on_method
+        from tagrec.evaluation.quick import quick_split
 
         split = quick_split(self.posts)
         with progress_bar("Trying each step on titles"):

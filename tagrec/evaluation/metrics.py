@@ -121,3 +121,10 @@ def harmonic_mean(precision: Any, recall: Any) -> Any:
 def best_number(curve: Sequence[dict[str, float]]) -> int:
     """The smallest number of tags that gives the highest F1."""
     return int(np.argmax([figures["f1"] for figures in curve])) + 1
+
+
+def wilson_interval(share: float, size: float, deviations: float = 1.96) -> tuple[float, float]:
+    """95% by default. Unlike the bootstrap's, it is not empty when all ten of ten are right."""
+    spread = deviations**2 / size
+    middle, half = share + spread / 2, (spread * share * (1 - share) + spread**2 / 4) ** 0.5
+    return max((middle - half) / (1 + spread), 0), min((middle + half) / (1 + spread), 1)

@@ -112,9 +112,11 @@ def answer(
 
 
 def _learn(recommender: Recommender, posts: Sequence[Post], fit: bool) -> None:
-    """Posts are numbered anew, so that none replaces another."""
+    """Posts are numbered anew, so that none replaces another or is taken for a test post."""
     numbered = enumerate(posts, recommender.state.posts)
-    recommender.learn([replace(post, id=str(number)) for number, post in numbered], fit=fit)
+    recommender.learn(
+        [replace(post, id=f"learnt for a trial #{number}") for number, post in numbered], fit=fit
+    )
 
 
 def _memory(recommender: Recommender, method: str, posts: Sequence[Post], k: int) -> int:

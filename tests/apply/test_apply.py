@@ -123,17 +123,6 @@ def test_tags_given_in_tagrec_are_written_as_the_users_own(embedded, notes, lear
     assert list(embedded.annotated("applied")) == [GENERATORS]
 
 
-def test_by_default_a_tag_that_is_only_likely_is_not_written(embedded, notes, learn, monkeypatch):
-    def answers(self, posts, **options):
-        return [[tagrec.Suggestion("bread", 0.8), tagrec.Suggestion("rye", 0.79)] for _ in posts]
-
-    learn(embedded, notes)
-    monkeypatch.setattr(type(embedded), "suggest_many", answers)
-    assert apply.propose(embedded, apply.Files(embedded, notes)).proposals[0].tags == ["bread"]
-    preview = CliRunner().invoke(cli, ["apply", str(notes), "--store", embedded.store.address])
-    assert "+ bread (0.80)\n" in preview.stdout
-
-
 def test_confidence_is_the_least_score_that_is_written(embedded, notes, learn):
     learn(embedded, notes)
     [proposal] = plan(embedded, notes, only=[RYE]).proposals

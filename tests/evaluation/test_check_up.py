@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tagrec import Post
-from tagrec.evaluation import check_up, checkup
+from tagrec.evaluation import check_up, checkup, quick
 
 TOPICS = {"sourdough": "bread", "telescope": "astronomy", "violin": "music", "tulip": "garden"}
 POSTS = [
@@ -30,7 +30,7 @@ def test_an_easy_collection_is_always_right_and_is_left_unchanged(embedded):
     ours, popular, *_ = result["methods"]
     assert (ours["label"], ours["first_right"], popular["first_right"]) == ("tagrec", 1, 0.25)
     assert ours["first_right_interval"] == pytest.approx([0.912, 1], abs=0.001)
-    assert f"--confidence {result['confidence']}`" in result["summary"][2]
+    assert f"from a score of {result['confidence']}." in result["summary"][2]
 
 
 def test_no_confidence_is_advised_when_tags_cannot_be_foreseen():
@@ -49,28 +49,15 @@ def test_a_tiny_collection_is_told_what_it_needs(embedded, size):
 
 
 def test_a_large_collection_is_cut_to_its_latest_posts_and_says_so(monkeypatch):
-    monkeypatch.setattr(checkup, "_WORDS_TO_LEARN", 3200)
-    monkeypatch.setattr(checkup, "MOST_TESTED", 20)
-    assert checkup.quick_split(POSTS)[:2] == (POSTS[80:180], POSTS[180:])
+    monkeypatch.setattr(quick, "_WORDS_TO_LEARN", 3200)
+    monkeypatch.setattr(quick, "MOST_TESTED", 20)
+    assert quick.quick_split(POSTS)[:2] == (POSTS[80:180], POSTS[180:])
     assert "did not learn all 200" in checkup.check_posts(POSTS)["summary"][-1]
 
 
 def test_undated_posts_are_sampled_from_every_folder(monkeypatch):
-    monkeypatch.setattr(checkup, "_WORDS_TO_LEARN", 1280)
+    monkeypatch.setattr(quick, "_WORDS_TO_LEARN", 1280)
     in_folders = sorted((replace(post, time=None) for post in POSTS), key=lambda post: post.tags)
-    train, test, _ = checkup.quick_split(in_folders)
+    train, test, _ = quick.quick_split(in_folders)
     assert len(train) == len(test) == 40
     assert len({post.tags for post in train}) == len({post.tags for post in test}) == 4
-
-
-@pytest.mark.parametrize(
-    ("rows", "advice"),
-    [
-        ([(0.5, 0.79, 900), (0.6, 0.8, 500), (0.7, 0.9, 300)], 0.6),
-        ([(0.5, 0.8, 20), (0.6, 1, 10)], 0.6),
-        ([(0.5, 1, 3), (0.6, None, 0)], None),
-    ],
-)
-def test_the_advice_needs_enough_evidence(rows, advice):
-    table = [dict(zip(("confidence", "right", "tags"), row, strict=True)) for row in rows]
-    assert checkup.advised_confidence(table) == advice

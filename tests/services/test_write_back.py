@@ -164,3 +164,17 @@ def test_the_command_line(server):
     for action, tags in [([], []), (["--write"], ["bread"]), (["--undo"], [])]:
         result = CliRunner().invoke(cli, ["apply", *where, "-k1", "--confidence=0", *action])
         assert (result.exit_code, server.tags_of(RYE)) == (0, tags)
+
+
+def test_missing_tags_join_an_items_own_and_undo_takes_only_them(server, prepare, embedded):
+    target = prepare(server)
+    server.set_tags(RYE, ["seed"])
+    sync(embedded, server.connect())
+    items, before = deepcopy(server.items), counts(embedded)
+    only = [post.id for post in embedded.posts() if post.tags == ("seed",)]
+    outcome = apply.write(embedded, plan(embedded, target, missing=True, only=only))
+    assert ([*outcome.done.values()], {*server.tags_of(RYE)}) == ([("bread",)], {"seed", "bread"})
+    sync(embedded, server.connect())
+    assert counts(embedded) == before
+    assert apply.undo(embedded, target()).done == outcome.done
+    assert server.items == items
