@@ -20,7 +20,7 @@ class NotFoundError(TagrecError):
 
 
 class EmptyStoreError(TagrecError):
-    """A question put to a collection that has no tagged post."""
+    """A question put to a collection that has no tagged post and no vocabulary."""
 
 
 class StoreError(TagrecError):
@@ -39,6 +39,13 @@ class DamagedStoreError(StoreError):
             f"The store {self.address} is damaged or cut short."
             " Run `tagrec check --repair` on it, or restore a backup."
         )
+
+
+class DamagedVocabularyError(StoreError):
+    """A vocabulary of which the store lacks a piece."""
+
+    def __str__(self) -> str:
+        return "A piece of the vocabulary is missing. Run `tagrec vocabulary load` on it again."
 
 
 class ReadOnlyStoreError(StoreError):

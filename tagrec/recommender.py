@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any, Self
 from tagrec import forks, limits, methods
 from tagrec.analysis.settings import TextSettings
 from tagrec.batching import batches
-from tagrec.collection import forgetting, refit, saving
+from tagrec.collection import forgetting, refit, saving, vocabulary_answers
 from tagrec.collection.ledger import Learnt, Progress
 from tagrec.collection.merges import Merges
 from tagrec.collection.rules import NEVER, Rules
 from tagrec.errors import EmptyStoreError, InputError, NotFoundError, StoreError, TagrecError
 from tagrec.graph.store import Selection, State, Store, Transaction, View, annotate, scan
+from tagrec.graph.subjects import stored_subjects, subjects_of, with_subjects
 from tagrec.methods.base import Method, Request
 from tagrec.post import Post, as_post, fold
 from tagrec.suggestion import Suggestion
@@ -27,6 +28,7 @@ from tagrec.threads import in_threads, one_at_a_time, shares
 if TYPE_CHECKING:
     from tagrec.collection.imports.library import Imports
     from tagrec.collection.imports.run import ImportRun
+    from tagrec.collection.vocabulary import Vocabulary
 
 PostLike = Post | Mapping[str, Any]
 
@@ -130,6 +132,12 @@ class Recommender:
     def merges(self) -> Merges:
         return Merges(self.store)
 
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from tagrec.collection.vocabulary import Vocabulary
+
+        return Vocabulary(self.store, self._settle)
+
     @contextmanager
     def importing(
         self, *, fit: bool = True, cluster: str | None = None, **choices: Any
@@ -159,12 +167,19 @@ class Recommender:
         method: str | None = None,
         explain: bool = False,
         new_tags: bool | None = None,
+        language: str | None = None,
     ) -> list[Suggestion]:
         """The best `k` tags, or as many as are worth showing. `tags` are those already chosen."""
         texts = {"title": title, "text": text, "url": url, "user": user, "resource": resource}
         post = {**texts, "time": time, "clues": clues, "tags": tags}
         return self.suggest_many(
-            [post], k=k, method=method, explain=explain, new_tags=new_tags, chosen=True
+            [post],
+            k=k,
+            method=method,
+            explain=explain,
+            new_tags=new_tags,
+            language=language,
+            chosen=True,
         )[0]
 
     def suggest_many(
@@ -175,19 +190,24 @@ class Recommender:
         method: str | None = None,
         explain: bool = False,
         new_tags: bool | None = None,
+        language: str | None = None,
         chosen: bool = False,
         cluster: str | None = None,
         progress: Progress = lambda done: None,
     ) -> list[list[Suggestion]]:
-        """An answer for each post, in order. Its tags are not read, unless they are `chosen`."""
+        """An answer for each post, in order. Its tags are not read, unless they are `chosen`.
+
+        `language` is that of the subjects' labels, if there is a vocabulary.
+        """
         if k is not None and not 1 <= k <= limits.SUGGESTIONS:
             raise InputError(f"k must be from 1 to {limits.SUGGESTIONS}.")
         scorer = self._method(method)
         questions = [as_post(post) if chosen else _without_tags(post) for post in posts]
 
         def answer(view: View, batch: Sequence[Post], may_fit: bool) -> list[list[Suggestion]]:
-            state = view.state
-            if not state.tagged:
+            state, subjects = view.state, subjects_of(view)
+            vocabulary_answers.check_language(state, language)
+            if not (state.tagged or subjects):
                 raise EmptyStoreError(
                     "There are no tagged posts to learn from yet."
                     " Run `tagrec learn FILE`, or try `tagrec suggest --demo sourdough`."
@@ -197,12 +217,18 @@ class Recommender:
                 raise _UnfittedError
             allows_new = state.settings.get("new_tags", True) if new_tags is None else new_tags
             request = Request(k, explain, allows_new, Rules(state).never())
-            found = _in_threads(scorer, view, batch, request)
+            ask = partial(_in_threads, scorer, view)
+            if subjects:
+                found = vocabulary_answers.answers_of(
+                    subjects, state, ask, batch, request, language
+                )
+            else:
+                found = ask(batch, request)
             return [*map(partial(_with_examples, view), batch, found)] if explain else found
 
         if cluster:
             options: dict[str, Any] = {"k": k, "method": method, "explain": explain}
-            options |= {"new_tags": new_tags, "chosen": True}
+            options |= {"new_tags": new_tags, "language": language, "chosen": True}
             self.suggest_many(questions[:1], **options)  # Fits the method once, for all workers.
             with _workers_of(cluster) as workers:
                 return [*workers.answers(self.store, Recommender, questions, options, progress)]
@@ -307,6 +333,8 @@ class Recommender:
     def warm_up(self) -> None:
         """Load the graph and the default method, so that no later question waits for them."""
         self.store.warm_up()
+        if subjects := stored_subjects(self.store, self.state.settings):
+            subjects.warm_up()
         if self.state.tagged:
             self.suggest("Any title", k=1)
 
@@ -361,8 +389,9 @@ def _in_threads(
 ) -> list[list[Suggestion]]:
     pieces = shares(posts, method.posts_per_thread) if method.posts_per_thread else [posts]
     if len(pieces) == 1:
-        return method.suggest(view, posts, request)
-    answer = partial(method.suggest, one_at_a_time(view), request=request)
+        return method.suggest(with_subjects(view, subjects_of(view)), posts, request)
+    shared = one_at_a_time(view)
+    answer = partial(method.suggest, with_subjects(shared, subjects_of(shared)), request=request)
     return [*chain.from_iterable(in_threads(answer, pieces))]
 
 

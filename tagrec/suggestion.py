@@ -35,11 +35,18 @@ class Suggestion(NamedTuple):
     new: bool = False  # not yet a tag of the collection
     reasons: tuple[Reason, ...] = ()  # strongest first
     examples: tuple[Post, ...] = ()
+    # Of its subject, if the collection has a vocabulary. The label is in the language asked for.
+    uri: str = ""
+    label: str = ""
+    notation: str = ""
 
     def to_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"tag": self.tag, "score": round(self.score, 4)}
         if self.new:
             fields["new"] = True
+        if self.label:
+            subject = {"uri": self.uri, "label": self.label, "notation": self.notation}
+            fields |= {name: value for name, value in subject.items() if value}
         if self.reasons:
             fields["reasons"] = [
                 {

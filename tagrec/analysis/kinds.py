@@ -51,6 +51,10 @@ class Kind(IntEnum):
     WORD_WORDS = 22  # a title word, as the source of its TITLE_TO_TITLE edges
     CLUE = 23  # a name and value in a post's `clues`, with edges like those of a SITE
 
+    # Never counted: a vocabulary lays their edges over the graph.
+    OTHER_NAME = 24  # with the key of a NAME, to the subjects that are also called so
+    RELATIVES = 25  # a tag, to its subject's broader, narrower and related subjects
+
     # Never stored: runs of words that are only looked up as names.
     TITLE_PHRASE = 28
     TEXT_PHRASE = 29

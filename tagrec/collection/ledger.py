@@ -7,8 +7,10 @@ from operator import attrgetter
 
 from tagrec import limits
 from tagrec.collection.history import Kept
+from tagrec.collection.ties import tied
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Finder, Record, State, Store, Transaction
+from tagrec.graph.subjects import subjects_of
 from tagrec.post import Post
 
 Progress = Callable[[int], object]
@@ -65,7 +67,9 @@ class Draft:
         self._changed[post_id] = None
 
     def save(self, known: KnownTerms | None = None) -> int:
-        """Returns how many records changed."""
+        """Returns how many records changed. From here on, `get` gives posts as they are stored."""
+        staying = tied([*filter(None, self._changed.values())], subjects_of(self._transaction))
+        self._changed |= {kept.post.id: kept for kept in staying}
         state = self._transaction.state
         settings = state.text_settings
         removed, uncounted, amended = [], [], []

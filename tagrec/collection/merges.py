@@ -10,8 +10,10 @@ from functools import partial
 from tagrec.collection import ledger
 from tagrec.collection.history import Kept
 from tagrec.collection.rules import MERGES, Note, Rule, Rules, lost, merged, notes_of, unmerged
+from tagrec.collection.ties import ties_of
 from tagrec.errors import ConflictError, InputError, NotFoundError
 from tagrec.graph.store import Selection, Store, Transaction, scan
+from tagrec.graph.subjects import subjects_of
 from tagrec.post import Post, fold
 
 
@@ -34,16 +36,17 @@ class Merges:
         """Write `into` in place of these tags on every post. With one tag, that is a rename."""
         if not (names := Post.from_json({"tags": [into]}).tags):
             raise InputError("Give the name that the tags should get.")
-        into, folded = names[0], {*map(fold, tags)}
-        spellings = {t for post in self._having(tags) for t in post.tags if fold(t) in folded}
-        if not spellings:
+        into, *tags = self._as_stored([names[0], *tags])
+        folded = {*map(fold, tags)}
+        ties = {t for kept in self._having(tags) for t in ties_of(kept) if fold(t.tag) in folded}
+        if not ties:
             raise NotFoundError(f"No post has the tag {' or '.join(map(repr, tags[:3]))}.")
-        if not (spellings := spellings - {into}):
+        if not (spellings := {name for tie in ties if tie.tag != into for name in tie if name}):
             raise ConflictError(f"Every post already has it as {into!r}. Give another name.")
         rule = Rule(secrets.token_hex(4), datetime.now(UTC).isoformat(), sorted(spellings), into)
         # The rule comes first, so that an import that runs meanwhile leaves no post out.
         self._store.write(lambda transaction: _set_rule(transaction, rule.id, rule))
-        ids = [*{post.id: None for post in self._having(tags)}]
+        ids = [*{kept.post.id: None for kept in self._having(tags)}]
         changed = ledger.revise_each(self._store, ids, partial(merged, rule=rule))
         self._store.settle()
         return Merge(*rule, changed)
@@ -72,10 +75,14 @@ class Merges:
     def _rules(self) -> list[Rule]:
         return Rules(self._store.read(lambda view: view.state)).all
 
-    def _having(self, tags: Iterable[str]) -> Iterator[Post]:
+    def _as_stored(self, tags: Sequence[str]) -> list[str]:
+        named = self._store.read(lambda view: (s := subjects_of(view)) and s.named(tags)) or {}
+        return [named[tag].tag if tag in named else tag for tag in tags]
+
+    def _having(self, tags: Iterable[str]) -> Iterator[Kept]:
         analyser = self._store.read(lambda view: view.state.analyser)
         for tag in dict.fromkeys(map(analyser.tag_id, tags)):
-            yield from (record.post for record in scan(self._store, Selection(tag=tag)))
+            yield from (Kept(r.post, r.notes) for r in scan(self._store, Selection(tag=tag)))
 
     def _merged(self) -> Iterator[Kept]:
         noted = scan(self._store, Selection(noted=True))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tagrec.collection import ledger
+from tagrec.collection import ledger, releases
 from tagrec.collection.ledger import Progress
 from tagrec.graph.store import (
     COUNTING_VERSION,
@@ -42,11 +42,14 @@ def bring_up_to_date(store: Store) -> None:
         state = _state(store)
     if state.counting_version < COUNTING_VERSION:
         afresh(store)
+    elif releases.is_behind(state):
+        releases.catch_up(store)
 
 
 def finish(store: Store, progress: Progress = lambda done: None) -> None:
     while (job := store.write(_clear_some)).get("clearing"):
         pass
+    releases.catch_up(store)
     settings = _state(store).text_settings
     ids = [record.post.id for record in scan(store) if record.counted_with != settings]
     ledger.revise_each(store, ids, lambda kept: kept, progress)

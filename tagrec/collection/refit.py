@@ -9,6 +9,8 @@ from tagrec.analysis.language import detect_language
 from tagrec.analysis.settings import TextSettings
 from tagrec.collection import recount
 from tagrec.graph.store import Record, Selection, State, Store, Transaction, scan
+from tagrec.graph.subjects import stored_subjects
+from tagrec.graph.subjects.layout import VOCABULARY
 from tagrec.methods.base import Method
 from tagrec.post import Post
 from tagrec.threads import with_chore
@@ -34,7 +36,8 @@ def fit(store: Store, method: Method) -> None:
     if all(record.post.time for record in records):
         records.sort(key=lambda record: record.counted_time or 0)
     # After a large `learn`, counting and saving the graph takes about as long as a fit.
-    model = with_chore(lambda: method.fit(records, state.settings), store.settle)
+    subjects = stored_subjects(store, state.settings)
+    model = with_chore(lambda: method.fit(records, state.settings, subjects), store.settle)
     fitted = {"posts": state.tagged, "model": model}
 
     def save(transaction: Transaction) -> None:
@@ -56,8 +59,10 @@ def follow_language(store: Store, state: State, arriving: Sequence[Post]) -> Non
     step = size // _LANGUAGE_SAMPLE + 1
     stored = [record.post for record in _latest_records(store, state.tagged // step)]
     settings = state.analyser.settings
-    # A change recounts every post, which a close vote is not worth in a large collection.
-    present = settings.language if state.tagged >= _LANGUAGE_SAMPLE else None
+    # A change recounts every post, which a close vote is not worth in a large collection,
+    # or in one whose vocabulary would be indexed again.
+    is_large = state.tagged >= _LANGUAGE_SAMPLE or VOCABULARY in state.settings
+    present = settings.language if is_large else None
     language = detect_language([*stored, *arriving[::step]], present)
     use_text_settings(store, replace(settings, language=language))
 

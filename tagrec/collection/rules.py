@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tagrec.collection.history import Kept
+from tagrec.collection.ties import untied
 from tagrec.graph.store import State
 from tagrec.post import distinct, fold
 
@@ -53,23 +54,26 @@ class Rules:
         return self.applied(unmerged(kept))
 
     def applied(self, kept: Kept) -> Kept:
-        if self._outcomes and not self._outcomes.keys().isdisjoint(map(fold, kept.post.tags)):
+        if self._outcomes and self._outcomes.keys() & map(fold, untied(kept).post.tags):
             for rule in self.all:
                 kept = merged(kept, rule)
         return kept
 
 
 def merged(kept: Kept, rule: Rule) -> Kept:
-    before, folded = kept.post.tags, {*map(fold, rule.tags)}
+    """Rules work on tags as they were said, and the ledger then ties these to subjects."""
+    plain = untied(kept)
+    before, folded = plain.post.tags, {*map(fold, rule.tags)}
     after = distinct([rule.into if fold(tag) in folded else tag for tag in before])
     if after == before:
         return kept
     note = {"id": rule.id, "into": rule.into, "before": [*before], "after": [*after]}
-    return _with(kept, after, [*notes_of(kept), note])
+    return _with(plain, after, [*notes_of(kept), note])
 
 
 def unmerged(kept: Kept, rule_id: str | None = None) -> Kept:
     """With its old tags back from one merge, or from all, and with the edits made since."""
+    kept = untied(kept)
     undone = [note for note in notes_of(kept) if rule_id in (None, note["id"])]
     tags: Sequence[str] = kept.post.tags
     for note in reversed(undone):

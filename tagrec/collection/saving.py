@@ -9,8 +9,10 @@ from tagrec.collection import identity, ledger
 from tagrec.collection.history import BY_HAND, Kept, Origin
 from tagrec.collection.ledger import Draft, FindTerms, KnownTerms, Learnt, Progress
 from tagrec.collection.lookalikes import Lookalikes
+from tagrec.collection.ties import tied, ties_of
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Finder, State, Store, Transaction
+from tagrec.graph.subjects import subjects_of
 from tagrec.post import FIELDS, Post, distinct, fold
 
 
@@ -44,7 +46,7 @@ def change(
         new = _saved(old, decide(old.post if old else None), post_id)
         draft.put(new)
         draft.save()
-        return old.post if old else None, new.post, transaction.state
+        return old.post if old else None, (draft.get(post_id) or new).post, transaction.state
 
     return store.write(work)
 
@@ -68,10 +70,17 @@ def _save_batch(
 ) -> tuple[Counter[str], dict[str, Post], State]:
     draft, outcomes = Draft(transaction, [post.id for post in posts]), Counter[str]()
     ids = _ids(transaction, draft, posts, claimed)
+    updates: list[tuple[Post, Kept]] = []
     for post, post_id in zip(posts, ids, strict=True):
         old = draft.get(post_id)
         draft.put(new := _saved(old, post, post_id))
-        outcomes["added" if not old else "unchanged" if old.post == new.post else "replaced"] += 1
+        if old:
+            updates.append((old.post, new))
+        else:
+            outcomes["added"] += 1
+    as_stored = tied([new for _, new in updates], subjects_of(transaction))
+    for (before, _), after in zip(updates, as_stored, strict=True):
+        outcomes["unchanged" if before == after.post else "replaced"] += 1
     draft.save(known)
     saved = {post_id: post for post, post_id in zip(posts, ids, strict=True) if not post.id}
     return outcomes, saved, transaction.state
@@ -114,6 +123,7 @@ def _saved(old: Kept | None, post: Post, post_id: str) -> Kept:
     if not post.tags:
         return old._replace(post=said)
     dropped = {*map(fold, tags)}  # Tags from elsewhere stay, since the caller may not know of them.
+    dropped |= {fold(tie.tag) for tie in ties_of(old) if fold(tie.said) in dropped}
     staying = [tag for tag in old.post.tags if fold(tag) not in dropped]
     new = said.with_tags(distinct([*post.tags, *staying]))
     new = new.with_tags(old.post.tags) if {*new.tags} == {*old.post.tags} else new

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tagrec.graph.store import Record, Store, View
+from tagrec.graph.subjects import Subjects
 from tagrec.methods import FITTED
 from tagrec.methods.variants import forms_of
 from tagrec.post import Post, fold
@@ -51,7 +52,12 @@ class Method:
     def prepare(self, store: Store) -> None:
         """Called before each batch of questions, for slow work that should hold no lock."""
 
-    def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+    def fit(
+        self,
+        records: Sequence[Record],
+        settings: Mapping[str, Any],
+        subjects: Subjects | None = None,
+    ) -> Any:
         """Fit to tagged records, oldest first. The result is JSON, and holds no word or tag."""
         raise NotImplementedError
 

@@ -9,6 +9,7 @@ import numpy as np
 from tagrec.errors import InputError
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record, Store, View
+from tagrec.graph.subjects import Subjects
 from tagrec.methods import FITTED
 from tagrec.methods.base import Method
 from tagrec.methods.parts import mergers
@@ -51,17 +52,27 @@ class Fusion(Scorer):
         fitted = self.fitted(questions.view.state.settings) or {}
         return self.combine(self._ask(questions, fitted.get("members", {})), fitted.get("learnt"))
 
-    def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+    def fit(
+        self,
+        records: Sequence[Record],
+        settings: Mapping[str, Any],
+        subjects: Subjects | None = None,
+    ) -> Any:
         if not (self.learns and HeldOut.is_possible(records)):
-            return {"members": self._fit_members(records, settings)}
-        held_out = HeldOut(records, settings)
-        members = self._fit_members(held_out.past, settings)
+            return {"members": self._fit_members(records, settings, subjects)}
+        held_out = HeldOut(records, settings, subjects)
+        members = self._fit_members(held_out.past, settings, subjects)
         learnt = self.learn(self._ask(held_out.questions, members), held_out)
         return {"members": members, "learnt": learnt.round(6).tolist()}
 
-    def _fit_members(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+    def _fit_members(
+        self, records: Sequence[Record], settings: Mapping[str, Any], subjects: Subjects | None
+    ) -> Any:
         return {
-            FITTED + member.name: {"posts": len(records), "model": member.fit(records, settings)}
+            FITTED + member.name: {
+                "posts": len(records),
+                "model": member.fit(records, settings, subjects),
+            }
             for member in self.members
             if member.fits
         }

@@ -27,7 +27,7 @@ class Spy(Method):
     def __init__(self, name, sightings):
         self.name, self.sightings = name, sightings
 
-    def fit(self, records, settings):
+    def fit(self, records, settings, subjects):
         return [tag for record in records for tag in record.post.tags]
 
     def suggest(self, view, posts, request):

@@ -11,6 +11,7 @@ from tagrec.collection.imports.delivery import Item
 from tagrec.collection.imports.report import Change, Tally
 from tagrec.collection.ledger import Draft, KnownTerms
 from tagrec.collection.rules import Rules, unmerged
+from tagrec.collection.ties import untied
 from tagrec.errors import ConflictError
 from tagrec.formats import IdScope
 from tagrec.graph.store import Transaction
@@ -133,7 +134,7 @@ def _first_base(kept: Kept, item: Item, said: Post, rules: Rules) -> Post:
     if legacy.is_last_copy(kept, said):
         return said.without_clues()
     if item.scope is IdScope.COLLECTION:
-        return kept.post
+        return untied(kept).post
     alike = [origin.said for origin in kept.imported if origin.format == item.place.format]
     if not kept.imported and (copy := legacy.last_copy(kept)):
         if item.post.id == kept.post.id:  # An address alone would not show that it is the source.

@@ -10,6 +10,7 @@ from tagrec.analysis.kinds import KIND_MASK, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Record, View
+from tagrec.graph.subjects import Subjects, with_subjects
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.scores import Floats, Scores
 
@@ -20,13 +21,17 @@ _K = 5
 
 class HeldOut:
     def __init__(
-        self, records: Sequence[Record], settings: Mapping[str, Any], most: int = MOST_POSTS
+        self,
+        records: Sequence[Record],
+        settings: Mapping[str, Any],
+        subjects: Subjects | None = None,
+        most: int = MOST_POSTS,
     ) -> None:
         cut = len(records) - min(len(records) // 5, most)
         self.past, held = records[:cut], records[cut:]
         graph = MemoryGraph(settings)
         graph.add(self.past)
-        view = cast(View, graph)
+        view = cast(View, with_subjects(graph, subjects))
         self.questions = Questions(view, [replace(record.post, tags=()) for record in held])
         ids, offsets = Terms.unpack([record.terms for record in held])
         terms = Scores(np.arange(len(held)).repeat(np.diff(offsets)), ids, np.ones(len(ids)))

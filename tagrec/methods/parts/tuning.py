@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tagrec.graph.store import Record
+from tagrec.graph.subjects import Subjects
 from tagrec.methods.parts.held_out import MOST_POSTS, HeldOut, best_of
 from tagrec.methods.parts.mergers import comb_max, sum_prob
 from tagrec.methods.parts.questions import Questions
@@ -90,10 +91,15 @@ class Tuned(Scorer):
         learnt = self.fitted(questions.view.state.settings) or {}
         return self.flow(questions, Tuning({**self.UNFITTED, **learnt}))
 
-    def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+    def fit(
+        self,
+        records: Sequence[Record],
+        settings: Mapping[str, Any],
+        subjects: Subjects | None = None,
+    ) -> Any:
         if not HeldOut.is_possible(records):
             return None
-        held_out = HeldOut(records, settings, self.most_held_out)
+        held_out = HeldOut(records, settings, subjects, self.most_held_out)
         learner = Learner(self.UNFITTED, held_out)
         self.flow(held_out.questions, learner)
         return learner.learnt

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_hexdigest
 from tagrec.analysis.terms import Question
 from tagrec.graph.left_out import stored_terms
 from tagrec.graph.store import Record, View
+from tagrec.graph.subjects import Subjects
 from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.ranker.choice import choose
 from tagrec.methods.ranker.evidence import Evidence, Gather, gather
@@ -65,7 +66,12 @@ class Ranker(Method):
             for question, answer in zip(questions, answers, strict=True)
         ]
 
-    def fit(self, records: Sequence[Record], settings: Mapping[str, Any]) -> Any:
+    def fit(
+        self,
+        records: Sequence[Record],
+        settings: Mapping[str, Any],
+        subjects: Subjects | None = None,
+    ) -> Any:
         """Go on training the built-in ranker, on the latest posts."""
         if len(records) < _FEWEST_POSTS_TO_FIT:
             return None
@@ -73,7 +79,7 @@ class Ranker(Method):
 
         held_out = _number_to_hold_out(records)
         records, blocks = hold_out(records, held_out)
-        examples = replay(records, settings, blocks, self.gatherer())
+        examples = replay(records, settings, blocks, self.gatherer(), subjects)
         prior, fingerprint = self._prior()
         steps = min(70 + held_out // 10, _MOST_PASSES * len(examples.rows) // _BATCH)
         # On matrices this small, BLAS's threads mostly wait for each other.

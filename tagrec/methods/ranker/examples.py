@@ -10,6 +10,7 @@ from tagrec.analysis.terms import Question
 from tagrec.batching import batches
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Graph, Record
+from tagrec.graph.subjects import Subjects, with_subjects
 from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import Gather
 from tagrec.post import Post
@@ -61,8 +62,10 @@ def replay(
     settings: Mapping[str, Any],
     blocks: Iterable[Block],
     gather: Gather,
+    subjects: Subjects | None = None,
 ) -> Examples:
-    graph, parts = MemoryGraph(settings, links_words=False), list[Examples]()
+    graph = with_subjects(MemoryGraph(settings, links_words=False), subjects)
+    parts: list[Examples] = []
 
     def examples_of(batch: Sequence[int]) -> Examples:
         known = graph.state.posts

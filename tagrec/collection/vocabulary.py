@@ -1,0 +1,155 @@
+"""Loading, showing and removing a collection's vocabulary."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any, cast
+
+from tagrec import formats
+from tagrec.analysis.language import LANGUAGES, code_of
+from tagrec.analysis.settings import TextSettings
+from tagrec.collection import releases
+from tagrec.collection.ledger import Progress
+from tagrec.errors import DamagedVocabularyError, InputError
+from tagrec.formats import vocabularies
+from tagrec.graph.store import State, Store, Transaction, View
+from tagrec.graph.subjects import stored_subjects, subjects_of
+from tagrec.graph.subjects.building import languages_of
+from tagrec.graph.subjects.layout import VOCABULARY, Header
+from tagrec.subject import ANY_LANGUAGE, Subject, base_language
+
+_STEMMED = {code_of(language): language for language in LANGUAGES}
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str  # of the file that was loaded
+    subjects: int  # in use
+    deprecated: int
+    languages: list[str]
+    language: str  # of the tags
+    closed: bool
+
+
+class Vocabulary:
+    """The subjects that a collection's tags are taken from. It has one vocabulary, or none."""
+
+    def __init__(self, store: Store, refit: Callable[[], object]) -> None:
+        self._store, self._refit = store, refit
+
+    def load(
+        self,
+        source: str | os.PathLike[str] | IO[bytes] | Iterable[str | Subject],
+        *,
+        language: str | None = None,
+        closed: bool | None = None,
+        name: str = "",
+        encoding: str | None = None,
+        progress: Progress = lambda done: None,
+    ) -> Summary:
+        """Put a file, or a list of tags or subjects, in place of the present vocabulary.
+
+        Tags are the labels in `language`, or else in that of the posts. A `closed` vocabulary is
+        all that is suggested, which is the default if it has URIs.
+        """
+        options = formats.ReadOptions(encoding=encoding)
+        subjects: Sequence[Subject]
+        if isinstance(source, str | os.PathLike):
+            subjects, name = vocabularies.read(Path(source), options), name or Path(source).name
+        elif isinstance(source, io.IOBase):
+            subjects = vocabularies.read_stream(
+                cast(IO[bytes], source), name or "vocabulary", options
+            )
+        else:
+            subjects = vocabularies.checked(cast(Iterable[str | Subject], source))
+        state = self._store.read(lambda view: view.state)
+        if closed is None:
+            closed = any(subject.uri for subject in subjects)
+        choices: dict[str, Any] = {"name": name, "closed": closed}
+        if language:
+            subjects, language = _in_language(subjects, language)
+            choices |= {"language": language, "language_is_set": True}
+        text = _text_settings(state, [language] if language else languages_of(subjects))
+        releases.install(self._store, self._with_former_labels(subjects, state), text, choices)
+        releases.catch_up(self._store, progress)
+        self._refit()
+        summary = self.show()
+        assert summary
+        return summary
+
+    def show(self) -> Summary | None:
+        if not (header := Header.of(self._store.read(lambda view: view.state.settings))):
+            return None
+        return Summary(
+            header.name,
+            header.size,
+            header.deprecated,
+            header.languages,
+            header.language,
+            header.closed,
+        )
+
+    def find(self, name: str) -> list[Subject]:
+        """The subjects that have this URI, tag or label."""
+
+        def work(view: View) -> list[Subject]:
+            subjects = subjects_of(view)
+            return subjects.meanings([name])[0] if subjects else []
+
+        return self._store.read(work)
+
+    def remove(self, progress: Progress = lambda done: None) -> bool:
+        """Posts get back the tags that they were learnt with. False if there was no vocabulary."""
+
+        def work(transaction: Transaction) -> bool:
+            if was_there := VOCABULARY in transaction.state.settings:
+                releases.switch(transaction, None)
+            return was_there
+
+        was_there = self._store.write(work)
+        releases.catch_up(self._store, progress)
+        self._refit()
+        return was_there
+
+    def _with_former_labels(self, subjects: Sequence[Subject], state: State) -> list[Subject]:
+        """Files that were tagged from an earlier release still have its labels."""
+        earlier: dict[str, list[str]] = {}
+        with suppress(DamagedVocabularyError):  # Loading it again is the cure.
+            for old in stored_subjects(self._store, state.settings) or ():
+                earlier[old.uri] = [*old.former, *old.labels.values(), old.tag] if old.uri else []
+
+        def with_former(subject: Subject) -> Subject:
+            labels = dict.fromkeys(earlier.get(subject.uri, ()))
+            former = [label for label in labels if label not in subject.labels.values()]
+            return subject._replace(former=former) if former else subject
+
+        return [*map(with_former, subjects)]
+
+
+def _in_language(subjects: Sequence[Subject], language: str) -> tuple[Sequence[Subject], str]:
+    """Labels that name no language, as in Annif's TSV, are taken to be in this one."""
+    code = code_of(language.lower()) if language.lower() in LANGUAGES else language.lower()
+    if not (languages := languages_of(subjects)):
+        return [
+            each._replace(labels={code: each.labels[ANY_LANGUAGE]}) if each.labels else each
+            for each in subjects
+        ], code
+    alike = [each for each in languages if base_language(each) == code]
+    if code not in languages and not alike:
+        raise InputError(
+            f"The vocabulary has no labels in {language[:20]!r}. It has {', '.join(languages)}."
+        )
+    return subjects, code if code in languages else alike[0]
+
+
+def _text_settings(state: State, languages: Sequence[str]) -> TextSettings:
+    """Until there are posts to tell, they are taken to be in the vocabulary's language."""
+    settings = state.analyser.settings
+    spoken = [_STEMMED[code] for code in map(base_language, languages) if code in _STEMMED]
+    is_known = state.tagged or state.settings.get("language_is_set")
+    if is_known or not spoken or settings.language in spoken:
+        return settings
+    return replace(settings, language=spoken[0])

@@ -1,0 +1,105 @@
+"""Makes any method's answers those of the vocabulary: its subjects, with their URIs and labels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from tagrec import limits
+from tagrec.analysis.language import code_of
+from tagrec.collection.rules import Rules
+from tagrec.errors import InputError
+from tagrec.graph.store import State
+from tagrec.graph.subjects import Subjects
+from tagrec.graph.subjects.layout import Header
+from tagrec.methods.base import Request
+from tagrec.post import Post, fold
+from tagrec.subject import Subject, base_language
+from tagrec.suggestion import Suggestion
+
+Answers = list[list[Suggestion]]
+Ask = Callable[[Sequence[Post], Request], Answers]
+
+_FIRST_WIDENING = 32
+
+
+def label_languages(state: State) -> list[str]:
+    """Those of the vocabulary's labels. Tags that name none are in the collection's language."""
+    header = Header.of(state.settings)
+    return (header and header.languages) or [code_of(state.analyser.settings.language)]
+
+
+def check_language(state: State, language: str | None) -> None:
+    if not language:
+        return
+    known = label_languages(state)
+    if base_language(language.lower()) not in map(base_language, known):
+        raise InputError(f"There are no labels in {language[:20]!r}, only in {', '.join(known)}.")
+
+
+def answers_of(
+    subjects: Subjects,
+    state: State,
+    ask: Ask,
+    posts: Sequence[Post],
+    request: Request,
+    language: str | None,
+) -> Answers:
+    """A post whose answer loses tags that the vocabulary rules out is asked again for more."""
+    banned = subjects.named(Rules(state).banned).values()
+    request = replace(
+        request,
+        never=request.never | {fold(subject.tag) for subject in banned},
+        new_tags=request.new_tags and not subjects.header.closed,
+    )
+    posts, k = subjects.retagged(posts), request.k
+    language = (language or subjects.header.language).lower()
+    answers: Answers = [[] for _ in posts]
+    waiting: Sequence[int] = range(len(posts))
+    while waiting:
+        found = ask([posts[number] for number in waiting], request)
+        meanings = _meanings(subjects, state, found)
+        short = []
+        for number, answer in zip(waiting, found, strict=True):
+            never = request.banned(posts[number])
+            answers[number] = _described(answer, meanings, never, language, subjects.header)[:k]
+            if k and len(answers[number]) < k and len(answer) == request.k != limits.SUGGESTIONS:
+                short.append(number)
+        wider = min(max(4 * (request.k or 0), _FIRST_WIDENING), limits.SUGGESTIONS)
+        waiting, request = short, replace(request, k=wider)
+    return answers
+
+
+def _meanings(subjects: Subjects, state: State, answers: Answers) -> dict[str, list[Subject]]:
+    tags = [*dict.fromkeys(each.tag for answer in answers for each in answer)]
+    found = subjects.at([*map(state.analyser.tag_id, tags)])
+    meanings = {tag: [subject] for tag, subject in zip(tags, found, strict=True) if subject}
+    if others := [tag for tag in tags if tag not in meanings]:
+        meanings.update(zip(others, subjects.meanings(others), strict=True))
+    return meanings
+
+
+def _described(
+    answer: Sequence[Suggestion],
+    meanings: dict[str, list[Subject]],
+    never: frozenset[str],
+    language: str,
+    header: Header,
+) -> list[Suggestion]:
+    described: dict[str, Suggestion] = {}
+    for suggestion in answer:
+        named = meanings[suggestion.tag]
+        if all(subject.deprecated for subject in named) and (named or header.closed):
+            continue
+        if len(named) == 1:
+            (subject,) = named
+            suggestion = suggestion._replace(
+                tag=subject.tag,
+                new=False,
+                uri=subject.uri,
+                label=subject.label(language),
+                notation=subject.notation,
+            )
+        # A label that several subjects share stands only where posts have it.
+        is_vague = suggestion.new and named
+        if not is_vague and not (never and fold(suggestion.tag) in never):
+            described.setdefault(suggestion.tag, suggestion)
+    return [*described.values()]

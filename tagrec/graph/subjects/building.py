@@ -1,0 +1,160 @@
+"""Makes the header and the entries of a vocabulary."""
+
+import secrets
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
+from tagrec.analysis.language import code_of
+from tagrec.analysis.term_arrays import owners
+from tagrec.analysis.terms import Analyser
+from tagrec.batching import batches
+from tagrec.graph.subjects import layout, naming
+from tagrec.graph.subjects.layout import Header
+from tagrec.graph.subjects.rows import Rows, as_text
+from tagrec.post import fold
+from tagrec.subject import ANY_LANGUAGE, Subject, base_language
+
+BROADER, NARROWER, RELATED = 3, 2, 1
+"""The weights of the edges that leave a RELATIVES source."""
+
+_SUBJECTS_AT_ONCE = 8_192
+
+_Edges = tuple[Ids, Ids, Ids]  # sources, subjects' numbers and weights
+
+
+def build(
+    subjects: Sequence[Subject], analyser: Analyser, language: str = "", usual: Collection[str] = ()
+) -> tuple[Header, dict[str, Any]]:
+    """No two subjects may have the same key. `usual` is as in `naming.tags_for`."""
+    languages = languages_of(subjects)
+    language = language or language_for(languages, analyser)
+    tags = naming.tags_for(subjects, language, usual)
+    ids = node_ids(Kind.TAG, [*map(fold, tags)])
+    order = ids.argsort().tolist()
+    ids, tags = ids[order], [tags[place] for place in order]
+    subjects = _completed([subjects[place] for place in order], tags)
+    deprecated = [number for number, subject in enumerate(subjects) if subject.deprecated]
+    edges = _rows([*_names(subjects, analyser, language), _relatives(subjects, ids)])
+    parts: dict[str, list[Any]] = {
+        layout.IDS: [[as_text(ids.astype("<i8")), deprecated]],
+        layout.TAGS: [*batches(tags, layout.TAGS_IN_PIECE)],
+        layout.SUBJECTS: [*batches([*map(Subject.to_json, subjects)], layout.SUBJECTS_IN_PIECE)],
+        layout.EDGES: [*edges.pieces()],
+        layout.SPELLINGS: [*_rows(_spellings(subjects, ids, language)).pieces()],
+    }
+    header = Header(
+        release=secrets.token_hex(6),
+        size=len(subjects) - len(deprecated),
+        deprecated=len(deprecated),
+        languages=languages,
+        language=language,
+        analysis=layout.analysis_of(analyser),
+        pieces={part: len(pieces) for part, pieces in parts.items()},
+    )
+    values = (piece for pieces in parts.values() for piece in pieces)
+    return header, dict(zip(header.entries(), values, strict=True))
+
+
+def languages_of(subjects: Iterable[Subject]) -> list[str]:
+    uses = Counter(code for subject in subjects for code in subject.labels)
+    return sorted(uses.keys() - {ANY_LANGUAGE}, key=lambda code: (-uses[code], code))
+
+
+def language_for(languages: Sequence[str], analyser: Analyser) -> str:
+    """That of the posts if the vocabulary has it, since their words are to match the labels."""
+    spoken = code_of(analyser.settings.language)
+    # Norwegian labels are tagged as Bokmål or Nynorsk.
+    alike = ("no", "nb", "nn") if spoken == "no" else (spoken,)
+    matching = [code for code in languages if base_language(code) in alike]
+    return next(iter([*matching, *languages]), ANY_LANGUAGE)
+
+
+def _completed(subjects: Sequence[Subject], tags: Sequence[str]) -> list[Subject]:
+    """With its tag, and with each link to another subject known at both its ends."""
+    known = {subject.uri for subject in subjects}
+    broader, narrower, related = (defaultdict[str, dict[str, None]](dict) for _ in range(3))
+    for subject in subjects:
+        for others, there, back in (
+            (subject.broader, broader, narrower),
+            (subject.narrower, narrower, broader),
+            (subject.related, related, related),
+        ):
+            for other in others:
+                if other in known and other != subject.uri:
+                    there[subject.uri][other] = back[other][subject.uri] = None
+    return [
+        subject._replace(
+            tag=tag,
+            broader=[*broader.get(subject.uri, ())],
+            narrower=[*narrower.get(subject.uri, ())],
+            related=[*related.get(subject.uri, ())],
+        )
+        for subject, tag in zip(subjects, tags, strict=True)
+    ]
+
+
+def _names(subjects: Sequence[Subject], analyser: Analyser, language: str) -> Iterator[_Edges]:
+    in_use = [number for number, subject in enumerate(subjects) if not subject.deprecated]
+    for some in batches(in_use, _SUBJECTS_AT_ONCE):
+        # The collection's own analyser would remember every name.
+        names_of = Analyser(analyser.settings).tag_names.many
+        numbers = np.array(some)
+        names = names_of([subjects[number].tag for number in some])
+        others = [naming.other_names(subjects[number], language) for number in some]
+        wholes = (name.whole for name in names_of([name for each in others for name in each]))
+        for kind, keys in (
+            (Kind.NAME, [[name.whole] for name in names]),
+            (Kind.NAME_PART, [name.parts for name in names]),
+            (Kind.NAME_GRAM, [name.grams for name in names]),
+            (
+                Kind.OTHER_NAME,
+                [
+                    {next(wholes) for _ in each} - {name.whole}
+                    for each, name in zip(others, names, strict=True)
+                ],
+            ),
+        ):
+            sources = node_ids(kind, [key for each in keys for key in each])
+            yield sources, numbers[owners(keys)], np.ones(len(sources), np.int64)
+
+
+def _relatives(subjects: Sequence[Subject], ids: Ids) -> _Edges:
+    numbers = {each.uri: number for number, each in enumerate(subjects) if not each.deprecated}
+    edges = array("q")
+    for number, subject in enumerate(subjects):
+        for uris, weight in (
+            (subject.broader, BROADER),
+            (subject.narrower, NARROWER),
+            (subject.related, RELATED),
+        ):
+            for uri in uris:
+                if uri in numbers:
+                    edges.extend((number, numbers[uri], weight))
+    sources, targets, weights = np.array(edges, np.int64).reshape(-1, 3).T
+    return as_kind(ids[sources], Kind.RELATIVES), targets, weights
+
+
+def _spellings(subjects: Sequence[Subject], ids: Ids, language: str) -> Iterator[_Edges]:
+    yield ids, np.arange(len(ids)), np.full(len(ids), naming.TAG)
+    keys, edges = [], array("q")
+    for number, subject in enumerate(subjects):
+        if subject.uri:
+            keys.append(subject.uri)
+            edges.extend((number, naming.URI))
+            if (folded := fold(subject.uri)) != subject.uri:  # as tags are compared
+                keys.append(folded)
+                edges.extend((number, naming.TAG))
+        for label, weight in naming.spellings(subject, language):
+            keys.append(fold(label))
+            edges.extend((number, weight))
+    numbers, weights = np.array(edges, np.int64).reshape(-1, 2).T
+    yield node_ids(Kind.TAG, keys), numbers, weights
+
+
+def _rows(parts: Iterable[_Edges]) -> Rows:
+    return Rows.of(*map(np.concatenate, zip(*parts, strict=True)))
