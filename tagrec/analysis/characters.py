@@ -1,9 +1,12 @@
 """Sorts the characters of UTF-8 text by the part that they play in a token."""
 
+import re
 import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tagrec.analysis.scripts import WITHOUT_DICTIONARY
 
 Bytes = NDArray[np.uint8]
 
@@ -13,7 +16,6 @@ SPACE, OTHER, DOT, JOINER, PLUS, SHARP, UNSPACED, LOWER, UPPER, DIGIT, MARK, RES
 
 _SIGNS = {".": DOT, "/": JOINER, "_": JOINER, "+": PLUS, "#": SHARP}
 _SIGNS |= dict.fromkeys("\u200c\u200d", MARK)  # Persian and Indian words hold these.
-_UNSPACED_NAMES = ("CJK UNIFIED", "HIRAGANA", "IDEOGRAPHIC ITERATION", "IDEOGRAPHIC NUMBER")
 
 
 def _sort_of(character: str) -> int:
@@ -28,7 +30,7 @@ def _sort_of(character: str) -> int:
         return MARK
     if not character.isalnum() or " " in usual:
         return OTHER
-    if unicodedata.name(character, "").startswith(_UNSPACED_NAMES):
+    if not character.isascii() and re.match(f"[{WITHOUT_DICTIONARY}]", character):
         return UNSPACED
     return DIGIT if character.isdigit() else UPPER if character.isupper() else LOWER
 

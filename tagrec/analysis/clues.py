@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.scripts import han_characters
 from tagrec.analysis.term_arrays import packed_ids
 from tagrec.analysis.words import Word
 from tagrec.post import Post
@@ -120,12 +121,15 @@ def resource_of(post: Post) -> str:
 
 
 def affixes_of(word: str) -> tuple[str, ...]:
+    if characters := han_characters(word):
+        return tuple(f"-{character}-" for character in characters)
     word = word if word.isalpha() else _DIGITS.sub("0", word)
     return (f"{word[:4]}-", f"-{word[-3:]}") if len(word) > 5 else ()
 
 
 def grams_of(word: str) -> list[str]:
-    return [word[end - GRAM_LENGTH : end] for end in range(GRAM_LENGTH, len(word) + 1)]
+    ends = range(GRAM_LENGTH, len(word) + 1)
+    return han_characters(word) or [word[end - GRAM_LENGTH : end] for end in ends]
 
 
 def opening_patterns(run: str) -> tuple[str, str, str]:

@@ -1,8 +1,10 @@
-"""The languages that Snowball has a stemmer for, and finding which one a collection is in."""
+"""The languages that tagrec knows, and finding which one a collection is in."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from tagrec.analysis import scripts
 from tagrec.post import Post
 
 # Each language's ISO 639-1 code, then its commonest words, less those that are also common in
@@ -42,6 +44,25 @@ _TABLE = {
     "tamil": "ta மற்றும் ஒரு இந்த எப்படி என்ன என்று",
     "turkish": "tr ve bir için ile nasıl bu nedir veya",
     "yiddish": "yi און פון פֿון דער די איז מיט ניט",
+    "burmese": "my နှင့် ကို သည် များ တွင် မှာ နဲ့ တဲ့",
+    "chinese": "zh 的 了 是 在 和 与 與 之",
+    "japanese": "ja の を に は が と で について",
+    "khmer": "km និង នៃ ជា ដែល នៅ ក្នុង របស់ បាន",
+    "korean": "ko 및 그리고 위한 대한 있는",
+    "lao": "lo ແລະ ຂອງ ໃນ ທີ່ ເປັນ ການ ໄດ້",
+    "thai": "th และ ของ ใน ที่ เป็น การ ได้",
+    "tibetan": "bo གི ཀྱི གྱི དང ནི ལ ནས",
+}
+# These are told by their letters, and Snowball has no stemmer for them.
+SCRIPTS = {
+    "burmese": scripts.MYANMAR,
+    "chinese": scripts.HAN,
+    "japanese": scripts.KANA,
+    "khmer": scripts.KHMER,
+    "korean": "\uac00-\ud7a3",
+    "lao": scripts.LAO,
+    "thai": scripts.THAI,
+    "tibetan": scripts.TIBETAN,
 }
 LANGUAGES = tuple(_TABLE)
 _LEAST_SHARE = 0.05
@@ -61,8 +82,10 @@ def detect_language(posts: Iterable[Post], present: str | None = None) -> str:
     votes, seen = dict.fromkeys(LANGUAGES, 0), 0
     for post in posts:
         seen += 1
-        words = _LANGUAGES_OF_WORD.keys() & f"{post.title} {post.text[:200]}".lower().split()
+        opening = f"{post.title} {post.text[:200]}"
+        words = _LANGUAGES_OF_WORD.keys() & opening.lower().split()
         found = Counter(language for word in words for language in _LANGUAGES_OF_WORD[word])
+        found |= _words_by_script(opening)
         most = max(found.values(), default=0)
         for language, number in found.items():
             votes[language] += number == most
@@ -70,6 +93,17 @@ def detect_language(posts: Iterable[Post], present: str | None = None) -> str:
     if present and votes[present] * _CLEAR_LEAD >= max(votes[winner], _LEAST_SHARE * seen):
         return present
     return winner if votes[winner] >= _LEAST_SHARE * seen else "english"
+
+
+def _words_by_script(text: str) -> Counter[str]:
+    """Roughly, at two letters a word."""
+    if text.isascii():
+        return Counter()
+    found = Counter({name: len(re.findall(f"[{each}]", text)) for name, each in SCRIPTS.items()})
+    # Japanese is written with Chinese characters too, but seldom with those alone.
+    if found["japanese"] * 5 > found["chinese"]:
+        found["japanese"] += found.pop("chinese")
+    return Counter({name: letters // 2 for name, letters in found.items()})
 
 
 def code_of(language: str) -> str:

@@ -10,7 +10,7 @@ import orjson
 from Stemmer import Stemmer
 
 from tagrec import limits
-from tagrec.analysis.language import LANGUAGES, code_of, commonest_words
+from tagrec.analysis.language import LANGUAGES, SCRIPTS, code_of, commonest_words
 from tagrec.errors import InputError
 
 _LONGEST = limits.WORD_LENGTH
@@ -69,8 +69,10 @@ class TextSettings:
         if not self.stem:
             return words
         if self.stemmer == "snowball" or self.language != "english":
+            # Amid another script, words in Latin letters are mostly English.
+            language = "english" if self.language in SCRIPTS else self.language
             # A new one each time, as threads may not share one. Its own cache would only cost time.
-            stems = Stemmer(self.language, 0).stemWords(words)
+            stems = Stemmer(language, 0).stemWords(words)
         else:
             stems = map(_nltk_stemmer(self.stemmer), words)
         return [stem or word for stem, word in zip(stems, words, strict=True)]
@@ -113,7 +115,8 @@ def stop_words(language: str) -> frozenset[str]:
     import stopwordsiso
 
     listed = stopwordsiso.stopwords(code_of(language)) or commonest_words(language)
-    return frozenset(map(str.casefold, listed))
+    borrowed = stop_words("english") if language in SCRIPTS else ()
+    return frozenset([*map(str.casefold, listed), *borrowed])
 
 
 @cache

@@ -1,7 +1,7 @@
 """Finds the tokens of many texts at once, in a kernel over their UTF-8 bytes.
 
 A token is a run of letters and digits, which may be a name like `.net`, `c++`, `c#` or `google+`.
-Chinese and Japanese have no spaces, so there each character is one; pairs of them do the rest.
+Scripts without spaces are given them first. Where no dictionary can, each letter is a token.
 """
 
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ from tagrec.analysis.characters import (
 )
 from tagrec.analysis.kinds import Ids
 from tagrec.analysis.node_table import intern, table_for
+from tagrec.analysis.scripts import spaced
 from tagrec.analysis.term_arrays import ends_of
 from tagrec.analysis.words import CAPITAL, ENDS_CLAUSE, HAS_DIGIT, INNER_CAPITAL, LONG, SHORT
 from tagrec.kernels import Kernel
@@ -55,7 +56,7 @@ class _Spans(NamedTuple):
 def tokens_of(texts: Sequence[str], limit: int) -> Tokens:
     """The first `limit` tokens of each text. One that is too long for a word is left out."""
     longest = limit * _CHARACTERS_A_TOKEN + limits.WORD_LENGTH
-    encoded = [text[:longest].encode("utf-8", "replace") for text in texts]
+    encoded = [spaced(text[:longest]).encode("utf-8", "replace") for text in texts]
     # A space ends each text, so looking at the next character never leaves it.
     joined = bytearray(b" ").join([*encoded, b""])
     text_ends = ends_of(encoded) + np.arange(len(texts) + 1)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tagrec import limits
 from tagrec.analysis.clues import resource_of, split_url
 from tagrec.analysis.fields import Splitter
-from tagrec.analysis.language import LANGUAGES, detect_language
+from tagrec.analysis.language import LANGUAGES, SCRIPTS, detect_language
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.tokens import tokens_of
 from tagrec.analysis.words import (
@@ -41,10 +41,19 @@ def spellings(text):
         ("Crème brûlée", ["crème", "brûlée"]),
         (unicodedata.normalize("NFD", "Crème brûlée"), ["crème", "brûlée"]),
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
-        ("Python机器学习", ["python", "机", "器", "学", "习"]),
+        ("Python机器学习", ["python", "机器", "学习"]),
+        ("分布式数据库的缓存", ["分布式", "数据库", "缓存"]),
+        ("猫和狗", ["猫", "狗"]),
+        ("グラフ系ライブラリを使った", ["グラフ", "系", "ライブラリ", "使った"]),
+        ("ขนมปังและกาแฟ", ["ขนมปัง", "และ", "กาแฟ"]),
+        ("ວິທີເຮັດ", ["ວິທີ", "ເຮັດ"]),
+        ("របៀបធ្វើម្ហូបខ្មែរ", ["របៀប", "ធ្វើម្ហូប", "ខ្មែរ"]),
+        ("မြန်မာအစားအစာ", ["မြန်မာ", "အစားအစာ"]),
+        ("བོད་ཀྱི་ལོ་རྒྱུས།", ["བོད", "ཀྱི", "ལོ", "རྒྱུས"]),
+        ("ꆈꌠꁱꂷ", ["ꆈ", "ꌠ", "ꁱ", "ꂷ"]),
         ("ＪＡＶＡ snake_case", ["java", "snake", "case"]),
-        ("C#の.NETとＣ＋＋", ["c#", "の", ".net", "と", "c++"]),
-        (unicodedata.normalize("NFD", "がガイド"), ["が", "ガイド"]),
+        ("C#の.NETとＣ＋＋", ["c#", ".net", "c++"]),
+        (unicodedata.normalize("NFD", "がガイド"), ["ガイド"]),
         ("I ❤️ Java™ \ud83d", ["i", "java"]),
         ("می\u200cخواهم", ["می\u200cخواهم"]),
         (f"a {'b' * 49} c", ["a", "c"]),
@@ -85,6 +94,15 @@ def test_any_text_gives_a_bounded_number_of_short_words(text, limit):
         ("hindi", ["रोटी कैसे बनाएं"]),
         ("polish", ["Jak się piecze chleb", "Przepis na chleb"]),
         ("turkish", ["Ekmek nasıl yapılır"]),
+        ("chinese", ["Java 虚拟机", "How to use Redis 分布式缓存的设计与实现"]),
+        ("japanese", ["Guide to npm npmとBowerの使い方、解説", "日本語入門", "パンの作り方"]),
+        ("english", ["The meaning of 寿司 and how to eat it"]),
+        ("korean", ["빵 만드는 방법"]),
+        ("thai", ["ขนมปังและกาแฟ"]),
+        ("lao", ["ວິທີເຮັດ"]),
+        ("khmer", ["របៀបធ្វើម្ហូបខ្មែរ"]),
+        ("burmese", ["မြန်မာအစားအစာ"]),
+        ("tibetan", ["བོད་ཀྱི་ལོ་རྒྱུས།"]),
     ],
 )
 def test_the_language_is_found(language, titles):
@@ -100,7 +118,7 @@ def test_a_site_has_no_password_scheme_or_www():
 
 
 def test_every_snowball_language_is_offered():
-    assert {*LANGUAGES} == {*Stemmer.algorithms()} - {"porter", "dutch_porter"}
+    assert {*LANGUAGES} - {*SCRIPTS} == {*Stemmer.algorithms()} - {"porter", "dutch_porter"}
 
 
 @pytest.mark.parametrize(
@@ -136,11 +154,11 @@ def test_a_words_shape_says_how_it_was_written():
     ]
 
 
-@given(st.lists(st.text("aZ9é寿𝐀 \n.+#_/-\0", max_size=60), max_size=4), st.integers(1, 30))
+@given(st.lists(st.text("aZ9éꆈ𝐀 \n.+#_/-\0", max_size=60), max_size=4), st.integers(1, 30))
 def test_the_kernel_finds_what_its_grammar_says(texts, limit):
     letter = "[aZé𝐀]"
     run = "[aZé𝐀9]"
-    token = rf"寿|(?:(?<![aZé𝐀9./_+#])\.(?={letter}{{2}}))?{run}+(?:\+\+|[+#](?!{run}))?"
+    token = rf"ꆈ|(?:(?<![aZé𝐀9./_+#])\.(?={letter}{{2}}))?{run}+(?:\+\+|[+#](?!{run}))?"
     expected = [
         [found for found in re.findall(token, text) if len(found) <= limits.WORD_LENGTH][:limit]
         for text in texts
