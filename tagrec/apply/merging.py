@@ -5,14 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagrec.apply.files import Edited, Files
-from tagrec.apply.plan import Plan, Proposal
-from tagrec.collection.history import APPLIED
+from tagrec.apply.plan import Plan
+from tagrec.apply.renames import Renames
 from tagrec.collection.identity import sign_of_row
-from tagrec.collection.rules import Rules
-from tagrec.errors import NotFoundError
 from tagrec.formats import EditableFile, ReadOptions, with_renamed_tags
-from tagrec.post import Post, distinct, fold
-from tagrec.suggestion import Suggestion
+from tagrec.post import Post, fold
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -25,31 +22,13 @@ class Merging(Files):
         self, recommender: "Recommender", path: str | Path, options: ReadOptions | None = None
     ) -> None:
         super().__init__(recommender, path, options)
-        self._rules = Rules(recommender.state).all
-        self._outcomes: dict[str, str] = {}
+        self._renames = Renames(recommender)
 
     def propose(self, recommender: "Recommender", only: Collection[str] = ()) -> Plan:
-        backlog = {post.id: post for post in self.backlog()}
-        if unknown := set(only) - backlog.keys():
-            raise NotFoundError(f"{min(unknown)!r} has no merged tag here. See the preview.")
-        posts = [backlog[id] for id in dict.fromkeys(only or backlog)]
-        # Under a new name, a guess of tagrec's would pass for the user's own tag.
-        if guessed := recommender.annotated(APPLIED).keys() & {post.id for post in posts}:
-            self.problems.append(
-                f"Items left out until you --confirm or --undo their tags: {len(guessed):,}."
-            )
-        plan = Plan(self, untagged=len(posts), renames=True)
-        for post in (post for post in posts if post.id not in guessed):
-            wanted = {tag: self._outcome(tag) for tag in post.tags if self._outcome(tag) != tag}
-            names = {old: new for old in wanted for new in self._spelt(post, wanted[old])}
-            plan.withheld |= {wanted[old] for old in wanted.keys() - names.keys()}
-            if names := {old: new for old, new in names.items() if new != old}:
-                tags = distinct([names.get(tag, tag) for tag in post.tags])
-                plan.proposals.append(Proposal(post, (*(Suggestion(t, 1.0) for t in tags),), True))
-        return plan
+        return self._renames.plan(self, only, self._spelt)
 
     def _is_wanted(self, post: Post, tagged: bool) -> bool:
-        return any(self._outcome(tag) != tag for tag in post.tags)
+        return self._renames.touch(post.tags)
 
     def _edited(self, file: EditableFile, tags: Mapping[int, Sequence[str]]) -> Edited:
         """One post may stand in several rows, and each of them is changed."""
@@ -66,19 +45,12 @@ class Merging(Files):
     def _new_names(self, post: Post, planned: Sequence[str]) -> dict[str, str]:
         names = {}
         for old in (tag for tag in post.tags if tag not in planned):
-            spellings = [self._outcome(old), *self._spellings.of(self._outcome(old))]
+            outcome = self._renames.outcome(old)
+            spellings = [outcome, *self._spellings.of(outcome)]
             if new := next((s for s in spellings if fold(s) in map(fold, planned)), None):
                 names[old] = new
-        return {old: new for old, new in names.items() if self._outcome(old) != old}
+        return {old: new for old, new in names.items() if self._renames.touch([old])}
 
     def _spelt(self, post: Post, new: str) -> tuple[str, ...]:
         """The name that the user gave if it can be written, else the notes' spelling of it."""
         return (new,) if self._holds(post, new) else self.accepts(post, new, create=True)
-
-    def _outcome(self, tag: str) -> str:
-        if tag not in self._outcomes:
-            name = tag
-            for rule in self._rules:
-                name = rule.into if fold(name) in map(fold, rule.tags) else name
-            self._outcomes[tag] = name
-        return self._outcomes[tag]

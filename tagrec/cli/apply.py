@@ -69,7 +69,7 @@ def command(
     """Tag the untagged items of a file, a folder of notes or a service.
 
     This shows a preview until --write is given. Tags that are added are not learnt as your
-    own until you --confirm them. SERVICE is linkding or paperless, as in `tagrec sync`.
+    own until you --confirm them. SERVICE is one of those of `tagrec sync`.
 
     \b
     Example:
@@ -129,10 +129,10 @@ def _target(
     from tagrec import apply, services
 
     if source in services.SERVICES:
-        if way:
-            raise click.UsageError("--merges and --into-folders are for files, not services.")
+        if way == "into_folders":
+            raise click.UsageError("--into-folders is for a browser's export, not a service.")
         with services.connect(source, address, user) as service:
-            yield apply.Remote(recommender, service)
+            yield (apply.RemoteMerging if way else apply.Remote)(recommender, service)
     elif address:
         raise click.UsageError("Give one file or folder, or a service and its address.")
     else:
@@ -143,7 +143,7 @@ def _target(
 def _plan(recommender: "Recommender", target: "Target", **choices: Any) -> "Plan":
     from tagrec import apply
 
-    if isinstance(target, apply.Merging):
+    if isinstance(target, apply.Merging | apply.RemoteMerging):
         return target.propose(recommender, choices["only"])
     if isinstance(target, apply.Refiling):
         return target.propose(recommender, **choices)

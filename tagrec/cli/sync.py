@@ -1,30 +1,17 @@
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tagrec import services
-from tagrec.cli._import_report import bring_back_option, show_details
+from tagrec.cli._import_report import bring_back_option
 from tagrec.cli._read_options import read_options
-from tagrec.cli._shared import (
-    echo_json,
-    json_option,
-    open_recommender,
-    plural,
-    printable,
-    progress_bar,
-    store_option,
-)
-from tagrec.errors import InputError, NotFoundError, ServiceError
+from tagrec.cli._shared import json_option, open_recommender, store_option
+from tagrec.cli._sync_jobs import succeeds, sync_mirror, sync_service
 from tagrec.formats import ReadOptions
 
-if TYPE_CHECKING:
-    from tagrec.collection.imports.mirrors import Mirror
-    from tagrec.collection.imports.report import Imported
-    from tagrec.recommender import Recommender
+_EVERY = 60
 
 
 @click.command("sync")
@@ -36,7 +23,21 @@ if TYPE_CHECKING:
     metavar="GLOB",
     help="Leave out the files or folders that fit. Repeatable; '' clears the list.",
 )
-@click.option("--watch", is_flag=True, help="Go on following the files, until Ctrl-C.")
+@click.option("--watch", is_flag=True, help="Go on following, until Ctrl-C.")
+@click.option(
+    "--every",
+    type=click.IntRange(1, 86_400),
+    metavar="SECONDS",
+    help=f"With --watch, how often a service is asked.  [default: {_EVERY}]",
+)
+@click.option(
+    "--tag-new", is_flag=True, help="With --watch, write tags to a service's items as they arrive."
+)
+@click.option(
+    "--confidence",
+    type=click.FloatRange(0, 1),
+    help="With --tag-new, the least score that a tag needs. The default is that of `apply`.",
+)
 @click.option(
     "--force", is_flag=True, help="Forget posts even if the source seems empty or broken."
 )
@@ -50,115 +51,60 @@ def command(
     address: str,
     exclude: tuple[str, ...],
     watch: bool,
+    every: int | None,
+    tag_new: bool,
+    confidence: float | None,
     user: str,
     options: ReadOptions,
     store: str | None,
     **choices: Any,
 ) -> None:
-    """Mirror a file, a folder, or a linkding or paperless server.
+    """Mirror a file, a folder or a service: linkding, paperless, karakeep or zotero.
 
     Renames and removed tags are followed, and what was deleted there is forgotten. A path's options
-    are remembered. With no argument, every mirror is synced, and each server whose address is in
-    LINKDING_URL or PAPERLESS_URL. A server's token is read from LINKDING_TOKEN or PAPERLESS_TOKEN.
+    are remembered. A service's address and token are read from variables such as LINKDING_URL and
+    LINKDING_TOKEN. With no argument, every mirror is synced, and each service whose address is set.
 
     \b
     Examples:
       tagrec sync notes/ --exclude 'drafts/*' --watch
       tagrec sync linkding https://links.example.org
+      tagrec sync paperless --watch --tag-new
       tagrec sync
     """
-    is_path, chosen = (
-        name and name not in services.SERVICES,
-        None if options == ReadOptions() else options,
-    )
+    is_path = name and name not in services.SERVICES
+    chosen = None if options == ReadOptions() else options
+    servers = [] if is_path else [name] if name else services.configured()
     if is_path and (address or user):
         raise click.UsageError(
             f"Give one path, or one of {', '.join(services.SERVICES)} and its address."
         )
-    if not is_path and (exclude or chosen or (watch and name)):
-        raise click.UsageError(
-            "--exclude, --watch and the reading options are for a file or folder."
-        )
-    servers = [] if is_path else [name] if name else services.configured()
-    connections = [services.connect(server, address, user) for server in servers]
-    with open_recommender(store) as recommender:
+    if not is_path and (exclude or chosen):
+        raise click.UsageError("--exclude and the reading options are for a file or folder.")
+    if (every or tag_new) and not (watch and servers):
+        raise click.UsageError("--every and --tag-new need --watch and a service.")
+    if confidence is not None and not tag_new:
+        raise click.UsageError("--confidence needs --tag-new.")
+    with ExitStack() as stack:
+        connections = [stack.enter_context(services.connect(s, address, user)) for s in servers]
+        recommender = stack.enter_context(open_recommender(store))
         if name and is_path:
             mirrors = [recommender.imports.mirror(name, chosen, exclude or None)]
         else:
             mirrors = [] if name else recommender.imports.mirrors()
-        if not (mirrors or (connections and not watch)):
+        if not (mirrors or connections):
             raise click.UsageError("Name a file, a folder or a service, as in: tagrec sync notes/")
-        jobs = [partial(_sync_service, recommender, each, **choices) for each in connections]
-        if not watch:
-            jobs += [partial(_sync_mirror, recommender, each, **choices) for each in mirrors]
-        has_failed = not all([*map(_succeeds, jobs)])
         if watch:
+            from tagrec.cli import _sync_watch
+
+            tagging = {"confidence": confidence} if tag_new else None
             with suppress(KeyboardInterrupt):
-                _watch(recommender, mirrors, **choices)
+                _sync_watch.watch(
+                    recommender, mirrors, connections, every or _EVERY, tagging, **choices
+                )
+            return
+        jobs = [partial(sync_service, recommender, each, **choices) for each in connections]
+        jobs += [partial(sync_mirror, recommender, each, **choices) for each in mirrors]
+        has_failed = not all([*map(succeeds, jobs)])
     if has_failed:
         raise SystemExit(1)
-
-
-def _watch(
-    recommender: "Recommender", mirrors: list["Mirror"], as_json: bool, **once: bool
-) -> None:
-    """--force holds for the first reading alone, or a disk that is unmounted would empty it all."""
-    changed: Iterator[Mirror] = recommender.imports.watch(mirrors)
-    for number, mirror in enumerate(changed):
-        choices = once if number < len(mirrors) else {}
-        _succeeds(
-            partial(_sync_mirror, recommender, mirror, as_json, quietly=not choices, **choices)
-        )
-
-
-def _succeeds(job: Callable[[], None]) -> bool:
-    """One source that cannot be read does not hold up the others."""
-    try:
-        job()
-    except (InputError, NotFoundError, ServiceError) as error:
-        click.ClickException(str(error)).show()
-        return False
-    return True
-
-
-def _sync_mirror(
-    recommender: "Recommender",
-    mirror: "Mirror",
-    as_json: bool,
-    quietly: bool = False,
-    **choices: bool,
-) -> None:
-    with progress_bar(f"Syncing {mirror.source.path.name!r}") as advance:
-        synced = recommender.imports.sync(mirror, progress=advance, **choices)
-    if synced.id or not quietly:
-        _show(synced, "path", mirror.source.name, as_json)
-
-
-def _sync_service(
-    recommender: "Recommender", service: services.Service, as_json: bool, **choices: bool
-) -> None:
-    from tagrec.services.sync import sync
-
-    with service, progress_bar(f"Syncing {service.name}") as advance:
-        synced = sync(recommender, service, progress=advance, **choices)
-    _show(synced, "service", service.name, as_json)
-    for id, reason in () if as_json else synced.skipped.items():
-        click.echo(f"Skipped {id}: {reason}", err=True)
-
-
-def _show(synced: "Imported", kind: str, name: str, as_json: bool) -> None:
-    if as_json:
-        echo_json({kind: name, **synced.to_json()})
-        sys.stdout.buffer.flush()
-        return
-    show_details(synced)
-    if synced.missing:
-        click.echo(
-            f"Kept {plural(synced.missing, 'post')} that may be in the rows that cannot be read."
-            " Mend those, or add --force.",
-            err=True,
-        )
-    click.echo(
-        f"{printable(name)}: {synced.added:,} added, {synced.replaced:,} replaced, "
-        f"{synced.unchanged:,} unchanged, {synced.forgotten:,} forgotten."
-    )

@@ -15,6 +15,7 @@ from tagrec.formats._reading import (
     ReadOptions,
     Skipped,
     columns_from,
+    doi_url,
     text_fields,
 )
 from tagrec.formats._registry import names
@@ -45,6 +46,7 @@ __all__ = [
     "Splice",
     "columns_from",
     "decoded",
+    "doi_url",
     "front_matter",
     "is_note",
     "list_folder",

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tagrec.post import fold
-from tagrec.services.client import Shape
-from tagrec.services.service import Entry, Fields, Service, digest
+from tagrec.services import paging
+from tagrec.services.client import Fields, Shape
+from tagrec.services.service import Entry, Item, Service, Spellings, Tag, changed, digest
 
 PAGE_SIZE = 1_000
 
@@ -16,60 +16,59 @@ _TAG: Shape = {"id": int, "name": str}
 
 class Linkding(Service):
     name = "linkding"
-    _listed: dict[str, Fields]
+    caution = "linkding runs your auto-tagging rules on each write. Undo leaves their tags."
+    _listed: dict[str, Item]
 
     def entries(self) -> list[Entry]:
+        self._drop_cached("_spellings")
         # `modified_since` would be quicker, but it shows neither deletions nor tags that were
         # renamed, merged or deleted: those leave the bookmarks' dates as they were.
-        items = [
+        items = (
             self._item(bookmark)
             for path in ("bookmarks", "bookmarks/archived")
-            for bookmark in self.client.listing(path, _BOOKMARK, _page, sort="added_asc")
-        ]
-        self._listed = {item["id"]: item for item in items}
-        return [Entry(id, digest(item), bool(item["tags"])) for id, item in self._listed.items()]
+            for bookmark in paging.by_offset(
+                self.client, path, _BOOKMARK, PAGE_SIZE, "date_added", sort="added_asc"
+            )
+        )
+        self._listed = {item.id: item for item in items}
+        return [item.entry() for item in self._listed.values()]
 
-    def items(self, ids: Sequence[str]) -> Iterator[Fields]:
-        return (self._listed[id] for id in ids)
+    def items(self, ids: Sequence[str]) -> Iterator[Item]:
+        return (self._listed[id] for id in ids if id in self._listed)
 
-    def accepts(self, tag: str, *, create: bool) -> tuple[str, ...]:
+    def stamp(self) -> str:
+        return digest(self.client.call("GET", "bookmarks", limit=1, sort="modified_desc"))
+
+    def accepts(self, item: Item, tag: str, *, create: bool) -> tuple[Tag, ...]:
         # A comma would make two tags, and the server turns spaces into hyphens.
-        tag = tag.replace(" ", "-")
         if "," in tag or len(tag) > _TAG_LENGTH:
             return ()
-        spelling = self._spellings.get(fold(tag), tag if create else "")
-        return (spelling,) if spelling else ()
+        return self._spellings.of(tag.replace(" ", "-"), create=create)
 
-    def retag(self, item: Fields, add: Sequence[str] = (), remove: Sequence[str] = ()) -> list[str]:
-        removed = set(map(fold, remove))
-        tags = [*(tag for tag in item["tags"] if fold(tag) not in removed), *add]
-        reply = self.client.call(
-            "PATCH", f"bookmarks/{self._number(item['id'])}", {"tag_names": tags}
-        )
+    def retag(self, item: Item, add: Sequence[Tag], remove: Sequence[Tag]) -> list[Tag]:
+        names = [tag.name for tag in changed(item, add, remove)]
+        reply = self.client.call("PATCH", f"bookmarks/{self._key(item.id)}", {"tag_names": names})
         # The user's auto-tagging rules run on every change, so there may be more than were sent.
-        return list(self.client.checked(reply, _BOOKMARK)["tag_names"])
+        return [*self._item(self.client.checked(reply, _BOOKMARK)).tags]
 
-    def _read(self, number: int) -> Fields:
-        reply = self.client.call("GET", f"bookmarks/{number}")
+    def _read(self, key: str) -> Item:
+        reply = self.client.call("GET", f"bookmarks/{key}")
         return self._item(self.client.checked(reply, _BOOKMARK))
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {fold(tag["name"]): tag["name"] for tag in self.client.listing("tags", _TAG, _page)}
+    def _spellings(self) -> Spellings:
+        tags = paging.by_offset(self.client, "tags", _TAG, PAGE_SIZE)
+        return Spellings(tag["name"] for tag in tags)
 
-    def _item(self, bookmark: Fields) -> Fields:
+    def _item(self, bookmark: Fields) -> Item:
         # Old versions keep what they found on the page apart from what the user typed.
         description = bookmark["description"] or bookmark.get("website_description")
-        return {
-            "id": f"{self.prefix}{bookmark['id']}",
+        fields = {
             "title": bookmark["title"] or bookmark.get("website_title"),
-            "tags": sorted(bookmark["tag_names"]),
             "text": "\n\n".join(filter(None, [description, bookmark.get("notes")])),
             "url": bookmark["url"],
             "user": self.user,
             "time": bookmark.get("date_added"),
         }
-
-
-def _page(received: int) -> dict[str, int]:
-    return {"limit": PAGE_SIZE, "offset": received}
+        tags = map(Tag, sorted(bookmark["tag_names"]))
+        return Item(f"{self.id_prefix}{bookmark['id']}", fields, (*tags,))

@@ -1,116 +1,160 @@
 """paperless-ngx's REST API. The fields used are the same in all its versions, so none is named."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from tagrec import limits
 from tagrec.batching import batches
-from tagrec.post import fold
-from tagrec.services.client import Shape
-from tagrec.services.service import Entry, Fields, Service, digest
+from tagrec.errors import NotFoundError
+from tagrec.services import paging
+from tagrec.services.client import Fields, RefusedError, Shape
+from tagrec.services.paperless_tags import TagTree
+from tagrec.services.service import Entry, Item, Service, Tag, changed, digest
 
-PAGE_SIZE = 1_000
+PAGE_SIZE = 100
 
-_DOCUMENTS_PER_CALL = 100
+# Names can tie, and no other order is offered, so lists of names are read in the largest pages.
+_ALL_AT_ONCE = 100_000
 _TAG_LENGTH = 128
 _NEVER_MATCH = 0
-_LISTED: Shape = {"id": int, "title": str, "tags": list, "modified": str}
+_CLUES = ("correspondent", "document_type")
 _DOCUMENT: Shape = {"id": int, "title": str, "tags": list, "content": str, "added": str}
-_TAG: Shape = {"id": int, "name": str, "is_inbox_tag": bool, "matching_algorithm": int}
+_FIELDS = ",".join([*_DOCUMENT, *_CLUES, "owner"])
+_NAMED: Shape = {"id": int, "name": str}
+_TAG: Shape = {**_NAMED, "is_inbox_tag": bool, "matching_algorithm": int}
 
 
 class Paperless(Service):
     name = "paperless"
+    caution = (
+        'Each write runs your paperless-ngx workflows for "document updated", and moves the file '
+        "if its name or storage path holds tags. Undo takes back only the tags."
+    )
+
+    def __init__(self, address: str, token: str, user: str = "") -> None:
+        super().__init__(address, token, user)
+        # How many documents of each owner have each tag.
+        self._uses = Counter[tuple[int | None, int]]()
 
     def entries(self) -> list[Entry]:
-        documents = list(self._documents(_LISTED))
-        # Read after the documents, so that every tag on them is among these.
-        self._forget_tags()
-        inbox = {number for number, tag in self._tags.items() if tag["is_inbox_tag"]}
-        entries = []
-        for document in documents:
-            tags, reviewed = self._names(document), inbox.isdisjoint(document["tags"])
-            # Bulk edits and renamed tags leave `modified` as it was.
-            version = digest([document["modified"], document["title"], tags, reviewed])
-            entries.append(Entry(f"{self.prefix}{document['id']}", version, bool(tags), reviewed))
-        return entries
+        # Reprocessing, bulk edits and renamed tags all leave `modified` as it was, so everything
+        # is compared. Of the text, only a digest is kept.
+        documents = [{**row, "content": digest(row["content"])} for row in self._documents()]
+        # Read after the documents, so that every name on them is among these.
+        self._drop_cached("_tags", "_clue_names")
+        self._uses = Counter((row.get("owner"), tag) for row in documents for tag in row["tags"])
+        return [self._item(document).entry() for document in documents]
 
-    def items(self, ids: Sequence[str]) -> Iterator[Fields]:
-        for batch in batches(ids, _DOCUMENTS_PER_CALL):
-            numbers = (str(self._number(id)) for id in batch)
-            yield from map(self._item, self._documents(_DOCUMENT, id__in=",".join(numbers)))
+    def items(self, ids: Sequence[str]) -> Iterator[Item]:
+        for batch in batches(ids, PAGE_SIZE):
+            yield from map(self._item, self._documents(id__in=",".join(map(self._key, batch))))
 
-    def accepts(self, tag: str, *, create: bool) -> tuple[str, ...]:
-        if not (known := self._by_name.get(fold(tag))):
-            return (tag,) if create and len(tag) <= _TAG_LENGTH else ()
-        if known["is_inbox_tag"] or known["matching_algorithm"] == _NEVER_MATCH:
-            return ()
-        # The server adds a tag's ancestors with it.
-        names: list[str] = []
-        while known and known["name"] not in names:
-            names.append(known["name"])
-            known = self._tags.get(known.get("parent", 0))
-        return tuple(names)
+    def stamp(self) -> str:
+        latest = {"ordering": "-modified", "fields": "id,modified", "page_size": 1}
+        return digest(self.client.call("GET", "documents", **latest))
 
-    def retag(self, item: Fields, add: Sequence[str] = (), remove: Sequence[str] = ()) -> list[str]:
-        for name in add:
-            if fold(name) not in self._by_name:
-                tag = self.client.checked(self.client.call("POST", "tags", {"name": name}), _TAG)
-                self._tags[tag["id"]] = self._by_name[fold(name)] = tag
-        removed = set(map(fold, remove))
-        changes = {
-            "add_tags": [self._by_name[fold(name)]["id"] for name in add],
-            "remove_tags": [n for n, tag in self._tags.items() if fold(tag["name"]) in removed],
-        }
+    def accepts(self, item: Item, tag: str, *, create: bool) -> tuple[Tag, ...]:
+        if not (known := self._meant(item, tag)):
+            # The new tag would be this user's, and so hidden from any other owner.
+            is_mine = self._me is None or item.context in (None, self._me)
+            return (Tag(tag),) if create and is_mine and len(tag) <= _TAG_LENGTH else ()
+        itself, *above = map(self._tags.tag, self._tags.lineage(known["id"]))
+        tags = (itself, *(each for each in above if each not in item.tags))
+        return tags if all(each.own and each.name for each in tags) else ()
+
+    def may_guess(self, tag: Tag) -> bool:
+        row = self._tags.visible.get(tag.number or 0, {})
+        return row.get("matching_algorithm") != _NEVER_MATCH
+
+    def obstacle(self, item: Item, add: Sequence[Tag], remove: Sequence[Tag]) -> str:
+        before, added, removed = map(_numbers, (item.tags, add, remove))
+        after = self._tags.edited(before, added, removed)
+        is_exact = after == (before - removed) | added
+        if is_exact and self._tags.edited(after, removed, added) == before:
+            return ""
+        return "Its tags are nested so that others would come or go too. Change them by hand."
+
+    def retag(self, item: Item, add: Sequence[Tag], remove: Sequence[Tag]) -> list[Tag]:
+        add = [self._existing(item, tag) for tag in add]
+        changes = {"add_tags": sorted(_numbers(add)), "remove_tags": sorted(_numbers(remove))}
         # Unlike PATCH, this leaves every other tag alone, those hidden from this user included.
-        self.client.call(
-            "POST",
-            "documents/bulk_edit",
-            {
-                "documents": [self._number(item["id"])],
-                "method": "modify_tags",
-                "parameters": changes,
-            },
-        )
-        return [*(tag for tag in item["tags"] if fold(tag) not in removed), *add]
+        edit = {"documents": [int(self._key(item.id))], "method": "modify_tags"}
+        self.client.call("POST", "documents/bulk_edit", {**edit, "parameters": changes})
+        return changed(item, add, remove)
 
-    def _read(self, number: int) -> Fields:
-        reply = self.client.call("GET", f"documents/{number}", fields=",".join(_DOCUMENT))
+    def _meant(self, item: Item, name: str) -> Fields | None:
+        """Of the tags of this name, the one that the document's owner would pick, if any."""
+        owner = self._me if item.context is None else item.context
+
+        def merit(row: Fields) -> tuple[bool, bool, int, bool, bool]:
+            return (
+                any(tag.number == row["id"] for tag in item.tags),
+                row.get("owner") == owner,
+                self._uses[item.context, row["id"]],
+                row.get("owner") is None,
+                row["name"] == name,
+            )
+
+        # An administrator sees the private tags of every user. Anyone else sees only shared ones.
+        fit = [row for row in self._tags.named(name) if any(merit(row)[:-1]) or self._me is None]
+        return max(fit, key=merit, default=None)
+
+    def _existing(self, item: Item, tag: Tag) -> Tag:
+        """It may be new, or have been deleted after a merge that is now undone."""
+        if tag.number in self._tags.visible:
+            return tag
+        row = self._meant(item, tag.name)
+        if not row or any(each.number == row["id"] for each in item.tags):
+            row = self.client.checked(self.client.call("POST", "tags", {"name": tag.name}), _TAG)
+            self._tags.add(row)
+        return self._tags.tag(row["id"])
+
+    def _read(self, key: str) -> Item:
+        reply = self.client.call("GET", f"documents/{key}", fields=_FIELDS)
         return self._item(self.client.checked(reply, _DOCUMENT))
 
-    def _documents(self, shape: Shape, **query: str) -> Iterator[Fields]:
-        return self.client.listing(
-            "documents", shape, _page, fields=",".join(shape), ordering="id", **query
-        )
+    def _documents(self, **query: str) -> Iterator[Fields]:
+        choices = {"page_size": PAGE_SIZE, "fields": _FIELDS, "ordering": "id", **query}
+        return paging.by_number(self.client, "documents", _DOCUMENT, **choices)
 
     @cached_property
-    def _tags(self) -> dict[int, Fields]:
-        return {tag["id"]: tag for tag in self.client.listing("tags", _TAG, _page)}
+    def _tags(self) -> TagTree:
+        return TagTree(paging.by_number(self.client, "tags", _TAG, page_size=_ALL_AT_ONCE))
 
     @cached_property
-    def _by_name(self) -> dict[str, Fields]:
-        return {fold(tag["name"]): tag for tag in self._tags.values()}
+    def _clue_names(self) -> dict[tuple[str, int], str]:
+        """Those that this user may see."""
+        names: dict[tuple[str, int], str] = {}
+        for clue in _CLUES:
+            with suppress(RefusedError, NotFoundError):
+                rows = paging.by_number(self.client, f"{clue}s", _NAMED, page_size=_ALL_AT_ONCE)
+                names |= {(clue, row["id"]): row["name"] for row in rows}
+        return names
 
-    def _forget_tags(self) -> None:
-        vars(self).pop("_tags", None)
-        vars(self).pop("_by_name", None)
+    @cached_property
+    def _me(self) -> int | None:
+        """The token's user. One who may not ask is no administrator."""
+        try:
+            reply = self.client.call("GET", "ui_settings")
+        except (RefusedError, NotFoundError):
+            return None
+        return int(self.client.checked(reply.get("user"), {"id": int})["id"])
 
-    def _names(self, document: Fields) -> list[str]:
-        """An inbox tag is a marker and is left out. One that this user may not see has no name."""
-        hidden = {"name": "", "is_inbox_tag": False}
-        tags = (self._tags.get(number, hidden) for number in document["tags"])
-        return sorted(str(tag["name"]) for tag in tags if not tag["is_inbox_tag"])
-
-    def _item(self, document: Fields) -> Fields:
-        return {
-            "id": f"{self.prefix}{document['id']}",
+    def _item(self, document: Fields) -> Item:
+        tags = tuple(map(self._tags.tag, sorted(document["tags"])))
+        named = (clue for clue in _CLUES if document.get(clue))
+        fields = {
             "title": document["title"],
-            "tags": self._names(document),
             "text": document["content"][: limits.TEXT_LENGTH],
             "user": self.user,
             "time": document["added"],
         }
+        clues = {c.replace("_", " "): [self._clue_names.get((c, document[c]))] for c in named}
+        id, reviewed = f"{self.id_prefix}{document['id']}", all(tag.own for tag in tags)
+        return Item(id, fields, tags, clues, reviewed, context=document.get("owner"))
 
 
-def _page(received: int) -> dict[str, int]:
-    return {"page_size": PAGE_SIZE, "page": -(-received // PAGE_SIZE) + 1}
+def _numbers(tags: Iterable[Tag]) -> set[int]:
+    return {tag.number for tag in tags if tag.number is not None}

@@ -151,7 +151,6 @@ def test_the_command_line(embedded, note):
     assert "Renamed the tags of 1 item." in run(str(note.parent), "--merges", "--write").stdout
     assert run(str(note.parent), "--undo").exit_code == 0
     assert note.read_text().endswith("#js")
-    assert "not services" in run("linkding", "--merges").stderr
 
 
 def test_every_row_of_one_post_is_renamed(embedded, tmp_path):

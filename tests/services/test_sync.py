@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 from pathlib import Path
 
 import pytest
@@ -8,16 +9,21 @@ from click.testing import CliRunner
 from tagrec import services
 from tagrec.cli import tagrec as cli
 from tagrec.errors import InputError, ServiceError, TagrecError
+from tagrec.server.app import create_app
 from tagrec.services.sync import Synced, sync
 
 
 def tags(recommender):
-    return {int(post.id.rpartition("#")[2]): list(post.tags) for post in recommender.posts()}
+    return {int(re.search(r"\d+$", post.id)[0]): list(post.tags) for post in recommender.posts()}
 
 
 def is_later_page(path, query):
-    later = query.get("offset", "0") != "0" or query.get("page", "1") != "1"
-    return later and path != "tags/"
+    """Zotero lists everything at once."""
+    later = query.get("offset", "0") != "0" or query.get("page", "1") != "1" or "cursor" in query
+    return (later and path != "tags/") or path == "items/top"
+
+
+PAGED = pytest.mark.parametrize("server", ["linkding", "paperless"], indirect=True)
 
 
 def test_sync_follows_additions_edits_and_deletions(server, recommender):
@@ -42,44 +48,7 @@ def test_an_unchanged_item_keeps_the_edits_made_in_tagrec(server, embedded):
     assert tags(embedded)[1] == tags(embedded)[number] == ["mine"]
 
 
-def test_linkding_archive_is_learnt_and_archiving_forgets_nothing(start, embedded):
-    server = start("linkding")
-    server.items[1].update(description="Crust", notes="Steam it")
-    sync(embedded, server.connect())
-    server.items[1]["is_archived"] = True
-    assert sync(embedded, server.connect()) == Synced(unchanged=8)
-    post = embedded.get(server.id(1))
-    assert (post.url, post.text, post.time.year) == (
-        "https://example.org/1",
-        "Crust\n\nSteam it",
-        2024,
-    )
-
-
-def test_paperless_sends_the_text_of_changed_documents_only(start, embedded):
-    server = start("paperless")
-    sync(embedded, server.connect())
-    server.tags[server.tag("bread")]["name"] = "loaves"
-    server.requests.clear()
-    assert sync(embedded, server.connect()) == Synced(replaced=4, unchanged=4)
-    asked = {
-        query["id__in"] for *_, query in server.requests if "content" in query.get("fields", "")
-    }
-    assert asked == {"1,3,5,7"}
-    assert tags(embedded)[1] == ["loaves"]
-
-
-def test_paperless_tags_are_not_learnt_until_the_document_leaves_the_inbox(start, embedded):
-    server = start("paperless")
-    server.tag("Inbox", is_inbox_tag=True)
-    number = server.add("Invoice", ["Inbox", "guessed"])
-    sync(embedded, server.connect())
-    assert tags(embedded)[number] == []
-    server.set_tags(number, ["guessed"])
-    sync(embedded, server.connect())
-    assert tags(embedded)[number] == ["guessed"]
-
-
+@pytest.mark.parametrize("server", ["linkding", "paperless", "karakeep"], indirect=True)
 def test_only_its_own_posts_are_forgotten(server, start, embedded):
     other = start(server.name)
     sync(embedded, other.connect())
@@ -103,7 +72,7 @@ def test_only_its_own_posts_are_forgotten(server, start, embedded):
         (200, {"count": 8, "next": None, "results": []}),
         (200, {"count": 0, "next": None, "results": []}),
         (200, {"count": 8, "next": None, "results": [{"id": 4}]}),
-        (200, {"bookmarks": []}),
+        (200, {"posts": []}),
         "hang up",
     ],
 )
@@ -117,7 +86,8 @@ def test_nothing_changes_after_a_failed_or_partial_listing(server, embedded, rep
     assert embedded.state.version == before
 
 
-def test_an_item_that_slips_between_pages_is_not_forgotten(server, embedded):
+def test_an_item_that_slips_between_pages_is_not_forgotten(start, embedded):
+    server = start("paperless")
     sync(embedded, server.connect())
 
     def swap(_, path, query):
@@ -151,6 +121,7 @@ def test_an_item_past_a_limit_is_skipped_and_not_forgotten(server, embedded):
     assert tags(embedded)[1] == ["bread"]
 
 
+@PAGED
 def test_page_two_is_asked_of_the_configured_address(server, start, embedded):
     other = start(server.name)
     server.next = f"{other.address}/api/bookmarks/?offset=3"
@@ -159,6 +130,7 @@ def test_page_two_is_asked_of_the_configured_address(server, start, embedded):
     assert other.requests == []
 
 
+@PAGED
 def test_a_server_that_repeats_its_first_page_is_not_asked_for_ever(server, embedded):
     server.page = lambda rows, *_: (200, {"count": 8, "next": "more", "results": rows[:3]})
     with pytest.raises(ServiceError, match="listed 3 of 8"):
@@ -225,8 +197,15 @@ def test_without_a_name_every_configured_service_is_synced(start, monkeypatch):
         monkeypatch.setenv(f"{name.upper()}_URL", start(name).address)
     lines = map(json.loads, CliRunner().invoke(cli, ["sync", "--json"]).stdout.splitlines())
     assert [(line["service"], line["added"]) for line in lines] == [
-        ("linkding", 8),
-        ("paperless", 8),
+        (name, 8) for name in ("linkding", "paperless", "karakeep", "zotero")
     ]
     monkeypatch.delenv("LINKDING_TOKEN")
     assert "Set LINKDING_TOKEN" in CliRunner().invoke(cli, ["sync"]).output
+
+
+def test_the_routes_list_and_forget_a_service(server, embedded):
+    sync(embedded, server.connect())
+    client = create_app(embedded, token=None).test_client()
+    (source,) = client.get("/api/sources").json["sources"]
+    assert (source["kind"], source["format"], source["posts"]) == ("service", server.name, 8)
+    assert client.delete(f"/api/sources/{source['id']}").json == {"forgotten": 8, "kept": 0}

@@ -14,6 +14,21 @@ _TURN_MILLISECONDS = 250
 
 def changes(mirrors: Sequence[Mirror], stop: Event | None = None) -> Iterator[Mirror]:
     """All the mirrors once they are being watched, and from then on those that have changed."""
+    for changed in turns(mirrors, stop):
+        yield from changed
+
+
+def turns(mirrors: Sequence[Mirror], stop: Event | None = None) -> Iterator[list[Mirror]]:
+    """As `changes`, a few times a second, for a caller that has other things to do between."""
+    if mirrors:
+        yield from _watched(mirrors, stop)
+        return
+    stop = stop or Event()
+    while not stop.wait(_TURN_MILLISECONDS / 1000):
+        yield []
+
+
+def _watched(mirrors: Sequence[Mirror], stop: Event | None) -> Iterator[list[Mirror]]:
     from watchfiles import watch
 
     paths = [mirror.source.path for mirror in mirrors]
@@ -36,10 +51,10 @@ def changes(mirrors: Sequence[Mirror], stop: Event | None = None) -> Iterator[Mi
             for watched in (folders, parents)
             if watched
         ]
-        turns = zip(*(stack.enter_context(closing(each)) for each in watchers), strict=False)
-        for number, turn in enumerate(turns):
+        together = zip(*(stack.enter_context(closing(each)) for each in watchers), strict=False)
+        for number, turn in enumerate(together):
             changed = [storable(Path(path).as_posix()) for events in turn for _, path in events]
-            yield from [m for m in mirrors if not number or any(_concerns(m, c) for c in changed)]
+            yield [m for m in mirrors if not number or any(_concerns(m, c) for c in changed)]
 
 
 def _concerns(mirror: Mirror, address: str) -> bool:
