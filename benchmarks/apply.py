@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--prior-folder", type=Path, help="from `benchmarks.prior --leave-out`")
     parser.add_argument("--corpus", action="append")
     arguments = parser.parse_args()
-    print("Each cell has the share right (and expected), the tags written, and the CPU time.\n")
+    print("A cell has the share right (and the least expected), the tags written and CPU time.\n")
     print(f"| Corpus | Items | {' | '.join(KEPT)} |\n|---|--:|{'--:|' * len(KEPT)}")
     for name in arguments.corpus or corpora.names(arguments.corpora):
         if name in corpora.SPEED_ONLY:

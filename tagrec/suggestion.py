@@ -5,9 +5,6 @@ from typing import Any, NamedTuple
 
 from tagrec.post import Post
 
-TRUSTED_SCORE = 0.8
-"""The least score at which a tag is written into a user's files, unless they choose another."""
-
 
 @dataclass(frozen=True)
 class Step:

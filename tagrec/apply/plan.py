@@ -6,20 +6,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tagrec.apply.history import Applied, History
-from tagrec.apply.lacking import given_in_tagrec, lacking_tags
 from tagrec.apply.target import Target
 from tagrec.collection.ledger import Progress
 from tagrec.collection.rules import Rules
 from tagrec.errors import NotFoundError
-from tagrec.evaluation.threshold import Rehearsal, Threshold, rehearse
+from tagrec.evaluation.rehearsal import KINDS, Rehearsal, kind_of, rehearse
+from tagrec.evaluation.threshold import Threshold
+from tagrec.evaluation.trial import settings_of
+from tagrec.explore.lacking import given_in_tagrec, lacking_tags
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
-
-_UNTAGGED = "untagged items"
-_KINDS = (_UNTAGGED, "items with one tag", "items with several tags")
 
 
 class Proposal(NamedTuple):
@@ -86,16 +85,16 @@ def propose(
     own = _own_tags(recommender, posts, applied)
     least: dict[str, float | None] = {}
     if isinstance(confidence, int | float):
-        least = dict.fromkeys(_KINDS, confidence)
+        least = dict.fromkeys(KINDS, confidence)
     elif any(post.id not in own for post in posts):
-        tagged, settings = recommender.posts(tagged=True), recommender.state.settings
+        tagged, settings = recommender.posts(tagged=True), settings_of(recommender)
         plan.rehearsal = confidence or rehearse(tagged, settings, missing=missing, **choices)
-        plan.thresholds = _thresholds(plan.rehearsal, answers)
+        plan.thresholds = plan.rehearsal.thresholds(answers)
         least = {kind: threshold.confidence for kind, threshold in plan.thresholds.items()}
 
     for post in posts:
         suggestions = [Suggestion(tag, 1.0) for tag in own.get(post.id, ())]
-        if not suggestions and (score := least[_kind_of(post)]) is not None:
+        if not suggestions and (score := least[kind_of(post)]) is not None:
             suggestions = [each for each in answers[post] if each.score >= score]
         if chosen := _writable(plan, post, suggestions, new_tags):
             is_own = {fold(each.tag) for each in chosen} == {*map(fold, own.get(post.id, ()))}
@@ -114,22 +113,6 @@ def _own_tags(
         beside = [*post.tags, *(written.tags if written and not written.pending else ())]
         own[post.id] = given_in_tagrec(record, rules, beside) if post.tags else record.post.tags
     return {id: tags for id, tags in own.items() if tags}
-
-
-def _kind_of(post: Post) -> str:
-    """An item with one tag is far more likely to lack some than an item with several."""
-    return _KINDS[min(len(post.tags), len(_KINDS) - 1)]
-
-
-def _thresholds(
-    rehearsal: Rehearsal, answers: Mapping[Post, Sequence[Suggestion]]
-) -> dict[str, Threshold]:
-    offered = {kind: [answers[p] for p in answers if _kind_of(p) == kind] for kind in _KINDS}
-    return {
-        kind: rehearsal.threshold(() if kind == _UNTAGGED else some)
-        for kind, some in offered.items()
-        if some
-    }
 
 
 def _writable(

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from tagrec.apply.history import UNDO, Applied, History
-from tagrec.apply.lacking import decline
 from tagrec.apply.plan import Plan
 from tagrec.apply.target import EDITED, Edit, LeftAloneError, Outcome, Target
 from tagrec.collection import ledger
 from tagrec.collection.history import APPLIED, Kept
 from tagrec.collection.ledger import Progress
 from tagrec.errors import NotFoundError
+from tagrec.explore.lacking import decline
 from tagrec.post import Post, fold
 from tagrec.services.service import digest
 

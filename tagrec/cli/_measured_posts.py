@@ -26,8 +26,10 @@ def tagged(
         return [post for post in demo_posts() if post.tags], {}
     if files:
         return [post for post in read(files, options) if post.tags], {}
+    from tagrec.evaluation.trial import settings_of
+
     with open_existing(store) as recommender:
-        return [*recommender.posts(tagged=True)], recommender.state.settings
+        return [*recommender.posts(tagged=True)], settings_of(recommender)
 
 
 def read(files: Sequence[str], options: formats.ReadOptions) -> list[Post]:

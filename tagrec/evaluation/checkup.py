@@ -7,8 +7,9 @@ from tagrec import methods
 from tagrec.evaluation import splits
 from tagrec.evaluation.metrics import Scores, wilson_interval
 from tagrec.evaluation.quick import FEWEST_POSTS, quick_split
-from tagrec.evaluation.threshold import Rehearsal, Threshold
-from tagrec.evaluation.trial import Settings, Trial, answer, prepare, throwaway
+from tagrec.evaluation.rehearsal import UNTAGGED
+from tagrec.evaluation.threshold import Marks, Threshold
+from tagrec.evaluation.trial import Settings, Trial, answer, prepare, settings_of, throwaway
 from tagrec.post import Post, fold
 from tagrec.recommender import Recommender
 from tagrec.suggestion import Suggestion
@@ -20,7 +21,7 @@ _FEW_TESTED = 50
 
 def check_up(recommender: Recommender) -> dict[str, Any]:
     """Hold back some posts, learn the others on a throwaway store, and compare. Gives JSON."""
-    return check_posts([*recommender.posts(tagged=True)], recommender.state.settings)
+    return check_posts([*recommender.posts(tagged=True)], settings_of(recommender))
 
 
 def check_posts(posts: Sequence[Post], settings: Settings | None = None) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def check_posts(posts: Sequence[Post], settings: Settings | None = None) -> dict
             prepare(trial, recommender, test[0])
             answer(trial, recommender, test, K)
         proposals = recommender.suggest_many(test, k=K, new_tags=False)  # as `apply` asks
-    threshold = Rehearsal.of(test, proposals).threshold()
+    threshold = Marks.of(test, proposals).threshold()
     confidences = [_at_confidence(level, test, proposals) for level in CONFIDENCES]
     result |= {
         "enough": True,
@@ -95,7 +96,7 @@ def _summary(result: dict[str, Any], threshold: Threshold) -> list[str]:
         f"The best simple baseline, {rival['label'].lower()}, gets the first one right"
         f" {rival['first_right']:.0%} of the time.",
     ]
-    sentences.append(threshold.sentence())
+    sentences.append(threshold.sentence(UNTAGGED))
     which = f"your latest {tested:,}" if result["split"] == "time" else f"{tested:,} random"
     sentences.append(
         f"Measured on {which} tagged posts, after learning {learnt:,} others. A tag counts as"

@@ -1,19 +1,18 @@
 """The least score at which a tag is written unseen, as the collection's latest posts show it."""
 
-import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tagrec.evaluation.metrics import wilson_interval
-from tagrec.evaluation.quick import FEWEST_POSTS, quick_split
-from tagrec.evaluation.splits import Split
-from tagrec.evaluation.trial import Settings, throwaway
 from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 
-# Three in four written tags must be right. The rest of this share is room for habits to drift.
-_SHARE_RIGHT = 0.8
+# Three in four written tags must be right. The rest of these shares is room for habits to drift.
+_SURELY_RIGHT = 0.8
+_LATELY_RIGHT = 0.85
+_LATELY = 0.25  # of the posts
+_LEAST_LATELY = 0.1  # of the tags, or they came from a habit that has ended
 _ONE_SIDED_95 = 1.645
 # A score is a probability, so under the first of these a tag misses the aim by its own account.
 _CONFIDENCES = [percent / 100 for percent in range(75, 100)]
@@ -22,94 +21,74 @@ Answers = Sequence[Sequence[Suggestion]]
 
 
 class Threshold(NamedTuple):
-    """With no `confidence` nothing is safe to write, and the figures are for the lowest tried."""
+    """With no `confidence` nothing is safe to write, and `right` is for the lowest one tried."""
 
     confidence: float | None
     right: float | None  # the share of the tags that is expected to be right
-    tags: int  # how many tags that rests on
-    posts: int  # and how many posts were asked
+    posts: int  # how many were asked
 
-    def sentence(self, items: str = "untagged items") -> str:
+    def sentence(self, items: str) -> str:
         if not self.posts:
             return f"No tags are safe to write to {items}: there are too few posts to test on."
         latest, least = f"your latest {self.posts:,} posts", f"{_CONFIDENCES[0]} or more"
         if self.confidence:
             return (
                 f"Tags are written to {items} from a score of {self.confidence}."
-                f" Going by {latest}, about {self.right:.0%} of them will be right."
+                f" Going by {latest}, expect {self.right:.0%} of them or more to be right."
             )
         if self.right is None:
             found = f"no tag scores {least}"
-        elif self.right >= _SHARE_RIGHT:
-            found = f"too few tags score {least} to be sure of them"
+        elif self.right >= _SURELY_RIGHT:
+            found = f"those that score {least} are too few, or too seldom right of late"
         else:
             found = f"about {self.right:.0%} of those that score {least} would be right"
         return f"No tags are safe to write to {items}. Going by {latest}, {found}."
 
 
 @dataclass(frozen=True)
-class Rehearsal:
-    """How held-out posts were answered."""
+class Marks:
+    """For each held-out post, oldest first, each suggestion's score and whether it was right."""
 
-    posts: int = 0
-    right: Sequence[float] = ()  # the scores of the tags that their posts have
-    wrong: Sequence[float] = ()
+    posts: Sequence[Sequence[tuple[float, bool]]] = ()
+    # What the same posts were offered when they lacked no tag, if they were asked so too.
+    needless: Answers = ()
 
     @classmethod
-    def of(cls, posts: Sequence[Post], answers: Answers) -> "Rehearsal":
-        right, wrong = list[float](), list[float]()
-        for post, answer in zip(posts, answers, strict=True):
-            given = {*map(fold, post.tags)}
-            for each in answer:
-                (right if fold(each.tag) in given else wrong).append(each.score)
-        return cls(len(posts), right, wrong)
+    def of(cls, posts: Sequence[Post], answers: Answers, needless: Answers = ()) -> "Marks":
+        marks = [
+            [(each.score, fold(each.tag) in map(fold, post.tags)) for each in answer]
+            for post, answer in zip(posts, answers, strict=True)
+        ]
+        return cls(marks, needless)
 
     def threshold(self, offered: Answers = ()) -> Threshold:
-        """The lowest confidence whose tags are right often enough, and not by luck.
+        """The lowest confidence whose tags are right often enough, still, and not by luck.
 
         Items that have tags may lack none, and are then offered wrong tags alone. Given what they
         are `offered`, no more of that counts as right than exceeds the usual number of mistakes.
         """
-        scores = [each.score for answer in offered for each in answer]
-        unsafe = []
+        asked, shares = len(self.posts), []
         for confidence in _CONFIDENCES:
-            wrong = _reaching(self.wrong, confidence)
-            tags = float(tried := _reaching(self.right, confidence) + wrong)
+            hits = self._hits(confidence)
+            tags, wrong = float(len(hits)), hits.count(False)
             if offered:
-                tags = min(tags, _reaching(scores, confidence) / len(offered) * self.posts)
-            right = max(1 - wrong / tags, 0) if tags else None
-            if right and wilson_interval(right, tags, _ONE_SIDED_95)[0] >= _SHARE_RIGHT:
-                return Threshold(confidence, right, tried, self.posts)
-            unsafe.append(Threshold(None, right, tried, self.posts))
-        return unsafe[0]
+                tags = min(tags, _reaching(offered, confidence) / len(offered) * asked)
+                wrong = max(wrong, _reaching(self.needless, confidence))
+            shares.append(right := max(1 - wrong / tags, 0) if tags else None)
+            if right and self._still_holds(confidence):
+                surely, _ = wilson_interval(right, tags, _ONE_SIDED_95)
+                if surely >= _SURELY_RIGHT:
+                    return Threshold(confidence, surely, asked)
+        return Threshold(None, shares[0], asked)
+
+    def _still_holds(self, confidence: float) -> bool:
+        late = self._hits(confidence, int(len(self.posts) * (1 - _LATELY)))
+        is_alive = len(late) >= _LEAST_LATELY * len(self._hits(confidence))
+        return is_alive and sum(late) >= _LATELY_RIGHT * len(late)
+
+    def _hits(self, confidence: float, first: int = 0) -> list[bool]:
+        return [hit for post in self.posts[first:] for score, hit in post if score >= confidence]
 
 
-def rehearse(
-    posts: Iterable[Post],
-    settings: Settings,
-    *,
-    k: int,
-    method: str | None = None,
-    new_tags: bool = False,
-    missing: bool = False,
-) -> Rehearsal:
-    """Put the latest posts to a graph and a fit that have not seen them.
-
-    For `missing` tags, only posts with several take part, and each is asked with one of them.
-    """
-    usable = [post for post in posts if len(post.tags) >= (2 if missing else 1)]
-    train, test, _ = quick_split(usable) if len(usable) >= FEWEST_POSTS else Split([], [])
-    if not train:
-        return Rehearsal()
-    choose = random.Random(0).choice
-    questions = [p.with_tags((choose(p.tags),) if missing else ()) for p in test]
-    with throwaway(train, settings) as recommender:
-        recommender.fit(method)
-        answers = recommender.suggest_many(
-            questions, k=k, method=method, new_tags=new_tags, chosen=True
-        )
-    return Rehearsal.of(test, answers)
-
-
-def _reaching(scores: Iterable[float], confidence: float) -> int:
-    return sum(score >= confidence for score in scores)
+def _reaching(answers: Answers, confidence: float) -> int:
+    return sum(each.score >= confidence for answer in answers for each in answer)

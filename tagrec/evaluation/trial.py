@@ -16,12 +16,15 @@ from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError
 from tagrec.evaluation.metrics import MOST_TAGS, RULES, Rules, Scores
 from tagrec.evaluation.splits import Split
+from tagrec.graph.store import scan_entries
+from tagrec.graph.subjects.layout import PREFIX
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 
 Settings = Mapping[str, Any]
 
 _MEMORY_SAMPLE = 100
+_ENTRIES = "entries to copy"
 
 
 @dataclass
@@ -40,6 +43,12 @@ class Trial:
         return Scores((post.tags for post in self.posts), self.answers, rules)
 
 
+def settings_of(recommender: Recommender) -> Settings:
+    """All that a throwaway collection needs to be like this one, its vocabulary included."""
+    settings = recommender.state.settings
+    return {**settings, _ENTRIES: dict(scan_entries(recommender.store, PREFIX))}
+
+
 @contextmanager
 def throwaway(train: Sequence[Post], settings: Settings | None = None) -> Iterator[Recommender]:
     """A private collection of these posts, with the given settings but nothing that was fitted."""
@@ -49,7 +58,10 @@ def throwaway(train: Sequence[Post], settings: Settings | None = None) -> Iterat
         TemporaryDirectory(prefix="tagrec-evaluate-") as folder,
         tagrec.open(Path(folder, "trial.db")) as recommender,
     ):
-        for name, value in (settings or {}).items():
+        settings = dict(settings or {})
+        entries = settings.pop(_ENTRIES, {})
+        recommender.store.write(lambda transaction: transaction.set_entries(entries))
+        for name, value in settings.items():
             if not name.startswith(known_methods.FITTED):
                 recommender.configure(name, value)
         _learn(recommender, train, fit=False)

@@ -23,7 +23,7 @@ def run(recommender, *words):
 def test_steady_habits_are_followed_and_the_expected_share_is_said(embedded, note):
     embedded.learn(POSTS)
     result = run(embedded, note, "--write")
-    assert "Going by your latest 40 posts, about 100% of them will be right." in result.stderr
+    assert "Going by your latest 40 posts, expect 94% of them or more to be right." in result.stderr
     assert note.read_text() == "---\ntags: [bread]\n---\n# Sourdough\n"
 
 
@@ -63,3 +63,11 @@ def test_a_note_with_one_tag_gains_its_topic_and_whole_notes_gain_nothing(embedd
     assert "No tags are safe to write to items with several tags" in result.stderr
     texts = [note.read_text() for note in sorted(folder.iterdir())]
     assert texts == ["---\ntags: [seed, bread]\n---\n# Sourdough", "Violin", whole]
+
+
+def test_the_rehearsal_has_the_collections_vocabulary(embedded, note):
+    embedded.vocabulary.load(["bread", "astronomy"], closed=True)
+    embedded.learn(POSTS)
+    plan = apply.propose(embedded, apply.Files(embedded, note))
+    (marks,) = plan.rehearsal.marks.values()
+    assert sum(hit for post in marks.posts for _, hit in post) == 20

@@ -4,50 +4,61 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagrec import Suggestion
-from tagrec.evaluation.threshold import Rehearsal, rehearse
+from tagrec import Post, Suggestion
+from tagrec.evaluation.rehearsal import UNTAGGED, rehearse
+from tagrec.evaluation.threshold import Marks
 from tests.evaluation.test_check_up import POSTS
+
+RIGHT, WRONG = [(0.9, True)], [(0.9, False)]
+NINE_IN_TEN = ([WRONG] + [RIGHT] * 9) * 12
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "confidence", "said"),
+    ("posts", "confidence", "said"),
     [
-        ([0.9] * 90, [0.9] * 10, 0.75, "about 90% of them will be right"),
-        ([0.9] * 90, [0.9] * 10 + [0.8] * 50, 0.81, "from a score of 0.81"),
-        ([0.9] * 82, [0.9] * 18, None, "too few tags"),
-        ([0.9] * 10, [], None, "too few tags"),
-        ([0.9] * 11, [], 0.75, "about 100%"),
-        ([0.9] * 300, [0.9] * 200, None, "about 60% of those that score 0.75 or more"),
-        ([0.7] * 500, [], None, "no tag scores 0.75"),
+        (NINE_IN_TEN, 0.75, "expect 85% of them or more"),
+        ([[*post, (0.8, False)] for post in NINE_IN_TEN], 0.81, "from a score of 0.81"),
+        ([RIGHT] * 10, None, "too few"),
+        ([RIGHT] * 11, 0.75, "expect 80%"),
+        ([WRONG, RIGHT] * 200, None, "about 50% of those that score 0.75 or more"),
+        ([[(0.7, True)]] * 500, None, "no tag scores 0.75"),
+        ([RIGHT] * 300 + [WRONG, RIGHT, RIGHT, RIGHT] * 25, None, "of late"),
+        ([RIGHT] * 300 + [[]] * 100, None, "of late"),
     ],
 )
-def test_a_threshold_needs_enough_right_tags_to_rule_out_luck(right, wrong, confidence, said):
-    threshold = Rehearsal(100, right, wrong).threshold()
+def test_a_threshold_needs_enough_right_tags_and_some_of_late(posts, confidence, said):
+    threshold = Marks(posts).threshold()
     assert threshold.confidence == confidence
-    assert said in threshold.sentence()
+    assert said in threshold.sentence("items")
 
 
-@given(st.lists(st.floats(0.7, 1), max_size=80), st.lists(st.floats(0.7, 0.9), max_size=20))
-def test_what_a_threshold_lets_through_was_right_four_times_in_five(right, wrong):
-    if confidence := Rehearsal(50, right, wrong).threshold().confidence:
-        hits, misses = (sum(score >= confidence for score in each) for each in (right, wrong))
-        assert hits > 4 * misses
+@given(st.lists(st.tuples(st.floats(0.7, 1), st.integers(0, 9).map(bool)), min_size=30))
+def test_what_a_threshold_lets_through_was_right_as_often_as_it_says(marks):
+    confidence, right, _ = Marks([[mark] for mark in marks]).threshold()
+    if confidence:
+        hits = [hit for score, hit in marks if score >= confidence]
+        assert sum(hits) / len(hits) > right >= 0.8
 
 
-@pytest.mark.parametrize(("offered", "right"), [(100, 0.95), (50, 0.9), (10, 0.5), (4, 0)])
-def test_items_that_are_offered_no_more_than_the_usual_mistakes_lack_nothing(offered, right):
-    answers = [[Suggestion("rye", 0.9)]] * offered + [[]] * (100 - offered)
-    threshold = Rehearsal(100, [0.9] * 95, [0.9] * 5).threshold(answers)
-    assert (threshold.right, bool(threshold.confidence)) == (pytest.approx(right), right > 0.8)
+@pytest.mark.parametrize(
+    ("offered", "needless", "is_safe"),
+    [(100, 0, True), (60, 0, True), (10, 0, False), (100, 30, False)],
+)
+def test_items_must_be_offered_far_more_than_the_usual_mistakes(offered, needless, is_safe):
+    def answers(number):
+        return [[Suggestion("rye", 0.9)]] * number + [[]] * (100 - number)
+
+    marks = Marks([WRONG] * 5 + [RIGHT] * 95, answers(needless))
+    assert bool(marks.threshold(answers(offered)).confidence) == is_safe
 
 
 def test_the_latest_posts_are_asked_of_a_graph_that_lacks_them():
     changed = [replace(post, tags=(f"new {post.tags[0]}",)) for post in POSTS[160:]]
-    rehearsal = rehearse([*changed, *POSTS[:160]], {}, k=1)
-    assert (rehearsal.posts, len(rehearsal.right), len(rehearsal.wrong)) == (40, 0, 40)
+    marks = rehearse([*changed, *POSTS[:160]], {}, k=1, new_tags=False).marks[UNTAGGED]
+    assert [hit for ((_, hit),) in marks.posts] == [False] * 40
 
 
 def test_too_few_posts_allow_nothing():
-    threshold = rehearse(POSTS[:19], {}, k=5).threshold()
+    threshold = rehearse(POSTS[:19], {}, k=5).thresholds({Post(): []})[UNTAGGED]
     assert threshold.confidence is None
-    assert "too few posts" in threshold.sentence()
+    assert "too few posts" in threshold.sentence("items")
