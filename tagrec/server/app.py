@@ -15,6 +15,7 @@ from tagrec.server import (
     graph,
     guard,
     imports,
+    lacking,
     limits,
     metrics,
     page,
@@ -31,7 +32,20 @@ from tagrec.server.exchange import API_VERSION
 from tagrec.server.token import owners_token
 from tagrec.shipped import shipped
 
-_ROUTES = (suggest, documents, posts, imports, sources, graph, tags, settings, status, annif, page)
+_ROUTES = (
+    suggest,
+    documents,
+    posts,
+    lacking,
+    imports,
+    sources,
+    graph,
+    tags,
+    settings,
+    status,
+    annif,
+    page,
+)
 
 
 class _Anything(PathConverter):

@@ -8,8 +8,8 @@ import { signIn } from "./sign-in.js";
 import { refreshStatus } from "./status.js";
 import { storedToken, takeTokenFromAddress, useToken } from "./token.js";
 
-// A view's module is loaded when it is first shown. Its `view` takes { params, status, signal } and
-// gives an element. The signal fires when the view is left.
+// A view's module is loaded when it is first shown. Its `view` takes { name, params, status, signal }
+// and gives an element. The signal fires when the view is left.
 const VIEWS = {
   suggest: ["Suggest", "./suggest/view.js"],
   browse: ["Browse", "./browse/view.js"],
@@ -19,6 +19,7 @@ const VIEWS = {
   "collection/sources": ["Sources", "./collection/sources.js"],
   "collection/settings": ["Settings", "./collection/settings.js"],
   review: ["Review", "./review/view.js"],
+  "review/missing": ["Missing tags", "./review/view.js"],
 };
 const WELCOME = "./collection/welcome.js";
 // A sync can leave the collection empty, and must still be there to undo.
@@ -58,7 +59,7 @@ async function build(signal) {
   }
   const { view } = await import(status.posts || WITHOUT_POSTS.includes(name) ? module : WELCOME);
   signal.throwIfAborted();
-  return view({ params, status, signal });
+  return view({ name, params, status, signal });
 }
 
 async function askForToken() {

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tagrec.post import Post
+from tests.explore.test_lacking import THIN, WHOLE
 
 FIRST, SECOND = Post("first", "Sourdough with rye"), Post("second", "Rebasing in git")
 
@@ -100,3 +101,53 @@ def test_clicks_act_once_and_a_skip_is_taken_back_whole(tab, embedded):
     page.mouse.up(click_count=2)
     page.keyboard.press("u")
     shows(tab, SECOND)
+
+
+@pytest.fixture
+def lacking(visit, embedded):
+    embedded.learn([THIN, *WHOLE])
+    tab = visit(embedded, learn=False)
+    tab.go("review")
+    return tab
+
+
+def test_a_missing_tag_is_accepted_or_declined_and_either_is_taken_back(lacking, embedded):
+    tab, page = lacking, lacking.page
+    page.get_by_role("link", name="Look for missing tags").click()
+    shows(tab, THIN)
+    expect(page.locator(".had .chip")).to_have_text("baking")
+    tab.check()
+    for keys, tags, notes in [
+        ("\n", ("baking",), {"declined": ["bread"]}),
+        ("a\n", ("baking", "bread"), {}),
+    ]:
+        page.keyboard.type(keys)
+        expect(page.get_by_text("That was the last one.")).to_be_visible()
+        assert (embedded.get("thin").tags, embedded.notes("thin")) == (tags, notes)
+        page.keyboard.press("u")
+        expect(page.locator(".sheet")).to_be_visible()
+        assert (embedded.get("thin"), embedded.notes("thin")) == (THIN, {})
+
+
+def test_the_search_for_missing_tags_can_fail_or_be_left(lacking, embedded):
+    tab, page = lacking, lacking.page
+    with tab.failing("lacking"):
+        page.get_by_role("link", name="Missing tags", exact=True).click()
+        expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    slow = tab.delay("lacking")
+    tab.button("Try again").click()
+    slow.wait()
+    page.get_by_role("link", name="Untagged").click()
+    slow.release()
+    expect(page.get_by_text("Every post has tags.")).to_be_visible()
+
+    page.get_by_role("link", name="Missing tags", exact=True).click()
+    shows(tab, THIN)
+    with tab.failing("declined/thin"):
+        page.keyboard.press("Enter")
+        tab.told("does not answer")
+    embedded.forget("thin")
+    page.keyboard.press("Enter")
+    tab.told("stays forgotten")
+    expect(page.get_by_text("No post seems to lack a tag.")).to_be_visible()
+    tab.forgive(404)

@@ -1,7 +1,7 @@
 // What the pages of Collection share.
 
 import { h } from "../dom.js";
-import { link } from "../route.js";
+import { tabs } from "../parts/tabs.js";
 
 const TABS = {
   collection: "Overview",
@@ -12,14 +12,7 @@ const TABS = {
 };
 
 export function frame(current, ...content) {
-  const tabs = Object.entries(TABS).map(([view, name]) =>
-    h("a", { href: link(view), "aria-current": view === current ? "page" : null }, name),
-  );
-  const head = h(
-    "header.page-head",
-    h("h1", "Collection"),
-    h("nav.tabs", { "aria-label": "Collection" }, tabs),
-  );
+  const head = h("header.page-head", h("h1", "Collection"), tabs("Collection", TABS, current));
   return h("div.stack.collection", head, content);
 }
 

@@ -1,19 +1,21 @@
-// Review: tag the backlog by keyboard.
+// Review: by keyboard, tag the posts that have no tags or probably lack one.
 
 import { send } from "../api.js";
 import { fill, h, refill, set } from "../dom.js";
 import { latest } from "../parts/latest.js";
 import { isByPointer } from "../parts/pointer.js";
 import { postFacts, postTitle } from "../parts/post-list.js";
-import { announce, empty, failure, toast } from "../parts/states.js";
+import { announce, empty, failure, loading, toast } from "../parts/states.js";
+import { tabs } from "../parts/tabs.js";
 import { tagBox } from "../parts/tag-box.js";
-import { link, redraw } from "../route.js";
 import { refreshBadge } from "../status.js";
-import { number, plural, shorten, titleOf } from "../words.js";
-import { backlog } from "./backlog.js";
+import { number, shorten, titleOf, without } from "../words.js";
+import { ending } from "./ending.js";
 import { typeAhead } from "./keyboard.js";
 import { MOST_ROWS, offerList, revised } from "./offers.js";
+import { lacking, queue as queueOf, untagged } from "./queue.js";
 
+const TABS = { review: "Untagged", "review/missing": "Missing tags" };
 const MOST_ASKED = 100;
 const GONE = "That post was forgotten elsewhere, and stays forgotten.";
 const KEY_HELP = {
@@ -24,10 +26,11 @@ const KEY_HELP = {
   T: "type a tag",
 };
 
-export async function view({ status, signal }) {
-  const queue = backlog();
-  const total = status.backlog;
-  let [post, offers, rejected, cursor] = [null, [], [], 0];
+export function view({ name, status, signal }) {
+  const isLacking = name === "review/missing";
+  const queue = queueOf(isLacking ? lacking : untagged, { onSearch, signal });
+  const total = isLacking ? 0 : status.backlog;
+  let [post, offers, rejected, declined, cursor] = [null, [], [], [], 0];
 
   const tags = tagBox(() => update());
   const turns = typeAhead(tags.input, signal);
@@ -35,15 +38,21 @@ export async function view({ status, signal }) {
     h("div.about"),
     h("div.offer-frame"),
     h("p.muted"),
-    h("div.card"),
+    h("div.card", loading()),
   ];
   const bar = h("progress", { max: total || 1, "aria-label": "Posts reviewed" });
 
   async function ask() {
     if (!post || !(status.tagged || queue.saved())) return [];
-    const k = Math.min(MOST_ROWS + rejected.length, MOST_ASKED);
-    return (await send("POST", "suggest", { ...post, tags: tags.tags(), k, explain: true }))
-      .suggestions;
+    const k = Math.min(MOST_ROWS + rejected.length + declined.length, MOST_ASKED);
+    const question = { ...post, tags: [...post.tags, ...tags.tags()], k, explain: true };
+    const { suggestions } = await send("POST", "suggest", question);
+    return suggestions.filter(({ tag }) => without([tag], declined).length);
+  }
+
+  function onSearch(examined) {
+    [sheet.hidden, finish.hidden] = [true, false];
+    fill(finish, loading(`Looked at ${number(examined)} of ${number(status.tagged)} posts`));
   }
 
   function show(found) {
@@ -91,7 +100,9 @@ export async function view({ status, signal }) {
 
   async function present() {
     const item = await queue.current().catch((error) => ({ error }));
-    [post, offers, rejected, cursor] = [item?.stored?.post, [], [], 0];
+    if (signal.aborted) return;
+    [post, declined] = [item?.stored?.post, item?.declined ?? []];
+    [offers, rejected, cursor] = [[], [], 0];
     tags.reset(item?.chosen);
     set(bar, { value: queue.passed() });
     fill(
@@ -99,23 +110,21 @@ export async function view({ status, signal }) {
       total > 0 &&
         `${number(Math.min(queue.passed() + 1, total))} of ${number(Math.max(total, queue.passed()))}`,
     );
-    [sheet.hidden, finish.hidden] = [!post, Boolean(post)];
+    if (post) await update();
+    [sheet.hidden, finish.hidden, help.hidden] = [!post, Boolean(post), !post];
+    fill(finish);
     if (item?.error)
       return fill(
         finish,
         failure(item.error, () => turns.step(present)),
       );
-    if (!post)
-      return fill(
-        finish,
-        ending(queue, () => step(back)),
-      );
-    await update();
+    if (!post) return fill(finish, ending(queue, { isLacking, back: () => step(back) }));
     fill(
       about,
       h("h2", postTitle(post)),
       h("p.muted", postFacts(post)),
       post.text && h("p.excerpt", shorten(post.text, 400)),
+      post.tags.length > 0 && h("div.chips.had", h("span.muted.small", "Has"), post.tags.map(chip)),
     );
     announce(
       `${titleOf(post)}. Suggested: ${offers.map(({ tag }) => tag).join(", ") || "nothing"}`,
@@ -124,7 +133,7 @@ export async function view({ status, signal }) {
   }
 
   const skip = () => queue.skip(tags.everyTag());
-  const next = () => (tags.everyTag().length ? report(queue.save(tags.everyTag())) : skip());
+  const next = () => report(queue.save(tags.everyTag(), rejected));
   const back = () => report(queue.stepBack(tags.everyTag()));
 
   async function report(change) {
@@ -178,7 +187,7 @@ export async function view({ status, signal }) {
     );
   const sheet = h(
     "section.card.stack.sheet",
-    { tabindex: -1, "aria-label": "The post to tag", "data-first": true },
+    { tabindex: -1, "aria-label": "The post to tag", hidden: true },
     about,
     list,
     tags.element,
@@ -192,36 +201,24 @@ export async function view({ status, signal }) {
   );
   const help = h(
     "ul.legend.keys",
+    { hidden: true },
     Object.entries(KEY_HELP).map(([key, what]) => h("li", h("kbd", key), what)),
   );
 
-  await present();
+  turns.step(present);
   return h(
     "div.stack.review",
-    h("header.page-head", h("h1", "Review"), place),
+    h("header.page-head", h("h1", "Review"), h("div.row", place, tabs("Review", TABS, name))),
+    isLacking &&
+      h(
+        "p.muted",
+        "These posts probably lack a tag. Once you save one, the likely tags that you left out are not offered for it again.",
+      ),
     total > 0 && bar,
     sheet,
     finish,
-    total > 0 && help,
+    help,
   );
 }
 
-function ending(queue, back) {
-  const skipped = queue.passed() - queue.saved();
-  if (!queue.passed()) {
-    return empty(
-      "Every post has tags.",
-      h("p", "Posts that are saved or imported without tags wait here."),
-      h("a.button", { href: link("suggest") }, "Tag a new post"),
-    );
-  }
-  return empty(
-    "That was the last one.",
-    h("p", `You tagged ${plural(queue.saved(), "post")} and skipped ${number(skipped)}.`),
-    h(
-      "div.row.centre",
-      h("button", { onclick: back }, "Back"),
-      skipped > 0 && h("button.primary", { onclick: redraw }, "Go through the skipped"),
-    ),
-  );
-}
+const chip = (tag) => h("span.chip.tag", h("span.clip", tag));
