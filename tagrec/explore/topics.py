@@ -48,10 +48,11 @@ def uses(tags: Sequence[Node]) -> int:
 def _links(view: View, tags: dict[int, Node]) -> list[list[Link]]:
     sources = np.array([as_kind(tag, Kind.TAG_TAGS) for tag in tags], np.int64)
     edges, edge = view.traverse(sources, _EDGES_WEIGHED), EDGE_TYPES[Kind.TAG_TAGS]
+    tagged = view.state.tagged
 
     def links_of(index: int, tag: Node) -> list[Link]:
         return [
-            link_to(tags[end], edge, weight, tag, view.state.tagged)
+            link_to(tags[end], edge, weight, tag, tagged)
             for end, weight in edges.of(index).items()
             if end in tags and end != tag.id
         ]

@@ -7,7 +7,6 @@ import { icon } from "../parts/icons.js";
 import { attempt, empty } from "../parts/states.js";
 import { browseLink, link } from "../route.js";
 import { map } from "./map.js";
-import { neighbours } from "./neighbours.js";
 
 export async function view({ params, status, signal }) {
   const heading = h("h1.unseen", "Browse");
@@ -20,7 +19,8 @@ export async function view({ params, status, signal }) {
     return h("div.card", heading, empty("There is no graph yet.", more));
   }
   const opened = params.getAll("open").filter((id) => /^(word|tag):/.test(id));
-  const content = await (opened.length ? neighbours : map)({ opened, params, signal });
+  const draw = opened.length ? (await import("./neighbours.js")).neighbours : map;
+  const content = await draw({ opened, params, signal });
   return h("div.stack", heading, searchBox(signal), content);
 }
 
