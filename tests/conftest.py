@@ -33,6 +33,7 @@ def _never_the_users_own_store_or_token(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGREC_STORE", str(tmp_path / "default.db"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.delenv("TAGREC_TOKEN", raising=False)
+    monkeypatch.delenv("TAGREC_COLLECTION", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,22 @@
 import click
 
-from tagrec.cli._shared import collector_paused, open_existing, plural, progress_bar, store_option
+from tagrec.cli._shared import (
+    collector_paused,
+    only_collection_option,
+    open_whole,
+    posts_in,
+    progress_bar,
+    whole_store_option,
+)
 
 
 @click.command()
 @click.argument("file")
-@store_option
+@only_collection_option
+@whole_store_option
 @collector_paused()
-def command(file: str, store: str | None) -> None:
-    """Save the collection in a new file, even while it is in use.
+def command(file: str, only: str | None, store: str | None) -> None:
+    """Save the store, with all its collections, in a new file, even while it is in use.
 
     The file is itself a store. To restore it, give it as --store, or run `tagrec copy FILE STORE`.
 
@@ -18,9 +26,8 @@ def command(file: str, store: str | None) -> None:
     """
     from tagrec.maintenance.backup import back_up
 
-    with (
-        open_existing(store) as recommender,
-        progress_bar("Saving", recommender.state.posts) as advance,
-    ):
-        posts = back_up(recommender.store, file, advance)
-    click.echo(f"Saved {plural(posts, 'post')} in {file}.")
+    with open_whole(store) as recommender:
+        sizes = recommender.collections.sizes(only)
+        with progress_bar("Saving", sum(sizes.values())) as advance:
+            posts = back_up(recommender.store, file, advance, [only] if only else None)
+    click.echo(f"Saved {posts_in(posts, sizes)} in {file}.")

@@ -1,21 +1,29 @@
+from typing import TYPE_CHECKING
+
 import click
 
 from tagrec.cli._shared import (
     collector_paused,
-    open_existing,
+    only_collection_option,
+    open_whole,
     plural,
+    posts_in,
     printable,
     progress_bar,
-    store_option,
+    whole_store_option,
 )
 from tagrec.errors import DamagedStoreError, StoreError
+
+if TYPE_CHECKING:
+    from tagrec.recommender import Recommender
 
 
 @click.command()
 @click.option("--repair", is_flag=True, help="If anything is wrong, rebuild from the posts.")
-@store_option
-def command(repair: bool, store: str | None) -> None:
-    """Compare the graph with a recount of the posts.
+@only_collection_option
+@whole_store_option
+def command(repair: bool, only: str | None, store: str | None) -> None:
+    """Compare each collection's graph with a recount of its posts.
 
     The exit status is 1 if they differ, or if the file is damaged. It may run while the store is
     in use.
@@ -25,45 +33,52 @@ def command(repair: bool, store: str | None) -> None:
       tagrec check --repair
     """
     try:
-        _check(store, repair)
+        _check(store, only, repair)
     except DamagedStoreError as error:
         if not repair:
             raise
         _salvage(error.address)
-        _check(store, repair=False)
+        _check(store, only, repair=False)
 
 
 @collector_paused()
-def _check(store: str | None, repair: bool) -> None:
+def _check(store: str | None, only: str | None, repair: bool) -> None:
     from tagrec.maintenance import check
 
-    with open_existing(store) as recommender:
-
-        def wrong() -> str:
-            with progress_bar("Checking", recommender.state.posts) as advance:
-                faults = check.faults(recommender.store, advance)
-            return ", ".join(plural(number, sort) for sort, number in faults.items())
-
-        found = wrong()
-        if found and repair:
-            click.echo(f"Rebuilding the graph, which differs from the posts in {found}.")
-            with progress_bar("Counting", recommender.state.posts) as advance:
-                check.rebuild(recommender.store, advance)
-            found = wrong()
-        if found:
-            advice = "Restore a backup" if repair else "Run `tagrec check --repair`"
-            raise StoreError(f"The graph differs from the posts in {found}. {advice}.")
+    with open_whole(store) as recommender:
+        check.verify(recommender.store)
+        sizes, faults = recommender.collections.sizes(only), []
+        for name in sizes:
+            graph = f"The graph of {name}" if len(sizes) > 1 else "The graph"
+            with recommender.collections.open(name) as collection:
+                if (found := _wrong(collection)) and repair:
+                    click.echo(f"{graph} differs from the posts in {found}. Rebuilding it.")
+                    with progress_bar("Counting", sizes[name]) as advance:
+                        check.rebuild(collection.store, advance)
+                    found = _wrong(collection)
+            faults += [f"{graph} differs from the posts in {found}."] if found else []
+        if faults:
+            advice = "Restore a backup." if repair else "Run `tagrec check --repair`."
+            raise StoreError(" ".join([*faults, advice]))
         if repair:
             check.wipe(recommender.store)
-        posts = plural(recommender.state.posts, "post")
+        posts = posts_in(sum(recommender.collections.sizes(only).values()), sizes)
         click.echo(f"{recommender.store.address} is sound: its graph equals a recount of {posts}.")
+
+
+def _wrong(recommender: "Recommender") -> str:
+    from tagrec.maintenance.check import miscounts
+
+    with progress_bar("Checking", recommender.state.posts) as advance:
+        faults = miscounts(recommender.store, advance)
+    return ", ".join(plural(number, sort) for sort, number in faults.items())
 
 
 def _salvage(address: str) -> None:
     from tagrec.maintenance.salvage import salvage
 
     with progress_bar("Reading what is left"):
-        posts, expected, original, settings = salvage(address)
+        posts, expected, original, settings, renamed = salvage(address)
     if expected is None:
         loss = "Some may be lost"
     else:
@@ -71,6 +86,8 @@ def _salvage(address: str) -> None:
     click.echo(f"Saved {plural(posts, 'post')} from the damaged file. {loss}.")
     if settings:
         click.echo(printable(f"These settings were damaged, and are reset: {', '.join(settings)}."))
+    if renamed:
+        click.echo(f"These collections lost their names, and are now: {', '.join(renamed)}.")
     if posts != expected:
         click.echo("To get them back, learn their files again or restore a backup.")
     click.echo(f"The damaged file is kept as {original}. Delete it when you no longer need it.")

@@ -35,9 +35,12 @@ _BY_ENDING = {
     default="-",
     help="The file to write. [default: standard output]",
 )
+@click.option("--user", metavar="NAME", help="Write only this user's posts.")
 @demo_option
 @store_option
-def command(name: str | None, output: Path, demo: bool, store: str | None) -> None:
+def command(
+    name: str | None, output: Path, user: str | None, demo: bool, store: str | None
+) -> None:
     """Write every post, or the graph, to a file.
 
     JSON Lines and CSV hold everything about a post, and `tagrec learn` reads them back. Bookmark
@@ -49,6 +52,8 @@ def command(name: str | None, output: Path, demo: bool, store: str | None) -> No
       tagrec export -o bookmarks.html
     """
     name = name or _BY_ENDING.get(output.suffix.lower())
+    if name == "graphml" and user is not None:
+        raise click.UsageError("The graph is everyone's. Give --user with another format.")
     losses = []
     with open_existing(store, demo) as recommender:
         if output.resolve() == Path(recommender.store.address).resolve():
@@ -66,7 +71,8 @@ def command(name: str | None, output: Path, demo: bool, store: str | None) -> No
                     graphml.write(recommender.store, file)
             else:
                 with progress_bar("Exporting", recommender.state.posts) as advance:
-                    losses = formats.write(_counted(recommender.posts(), advance), file, name)
+                    posts = _counted(recommender.posts(user=user), advance)
+                    losses = formats.write(posts, file, name)
     for loss in losses:
         click.echo(loss, err=True)
 

@@ -10,6 +10,7 @@ from tagrec.cli._shared import (
     echo_json,
     json_option,
     open_recommender,
+    open_to_show,
     printable,
     progress_bar,
     store_option,
@@ -26,6 +27,11 @@ def _parts(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 
 
 @click.command()
+@click.option(
+    "--method",
+    metavar="NAME",
+    help="The method that answers when none is named. See `tagrec methods`.",
+)
 @click.option("--new-tags/--no-new-tags", default=None, help="Propose tags that you never used.")
 @click.option("--never", multiple=True, metavar="TAG", help="Never suggest this tag. Repeatable.")
 @click.option("--allow", multiple=True, metavar="TAG", help="Take a tag off the --never list.")
@@ -61,6 +67,7 @@ def _parts(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 @json_option
 @store_option
 def command(
+    method: str | None,
     new_tags: bool | None,
     never: tuple[str, ...],
     allow: tuple[str, ...],
@@ -77,6 +84,7 @@ def command(
     \b
     Examples:
       tagrec settings
+      tagrec settings --method semantic
       tagrec settings --no-new-tags --never toread
       tagrec settings --drop-stop-words --min-length 3
     """
@@ -86,7 +94,11 @@ def command(
     changes |= {name: value for name, value in text.items() if value is not None}
     if not all(map(str.strip, never)):
         raise InputError("--never needs the name of a tag.")
-    with open_recommender(store) as recommender:
+    is_a_change = changes or never or new_tags is not None or method is not None
+    with (open_recommender if is_a_change else open_to_show)(store) as recommender:
+        if method is not None:
+            with progress_bar("Fitting"):
+                recommender.use_method(method)
         if changes:
             with progress_bar("Counting the posts anew"):
                 change_text(recommender, **changes)

@@ -1,6 +1,6 @@
 import click
 
-from tagrec.cli._shared import demo_option, echo_json, json_option, open_recommender, store_option
+from tagrec.cli._shared import demo_option, echo_json, json_option, open_to_show, store_option
 
 
 @click.command()
@@ -14,7 +14,7 @@ def command(as_json: bool, demo: bool, store: str | None) -> None:
     Example:
       tagrec status --json
     """
-    with open_recommender(store, demo) as recommender:
+    with open_to_show(store, demo) as recommender:
         status = recommender.status()
     if as_json:
         echo_json(status)
@@ -22,6 +22,6 @@ def command(as_json: bool, demo: bool, store: str | None) -> None:
     fitted = [f"{name} on {fit['posts']:,} posts" for name, fit in status["fitted"].items()]
     status["fitted"] = ", ".join(fitted) or "nothing yet; the built-in ranker answers"
     for name, value in status.items():
-        click.echo(f"{name:<10}{value:,}" if isinstance(value, int) else f"{name:<10}{value}")
+        click.echo(f"{name:<12}{value:,}" if isinstance(value, int) else f"{name:<12}{value}")
     if not status["tagged"]:
         click.echo("\nThere is nothing to suggest from yet. Run `tagrec learn FILE`.")

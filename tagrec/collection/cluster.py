@@ -95,7 +95,9 @@ class Cluster:
         progress: Progress,
     ) -> list[list[Suggestion]]:
         """Each worker opens the store, makes an `answerer` of it, and asks that."""
-        collection = self._submit(_Collection, store.address, store.portable_copy(), answerer)
+        collection = self._submit(
+            _Collection, store.address, store.collection, store.portable_copy(), answerer
+        )
         answers = []
         for some in self._map(_answers_to, [*map(Post.dumps, posts)], collection, options):
             answers += some
@@ -139,13 +141,14 @@ class _Collection:
     """A worker's way to the store: Neo4j's address, or a copy of the file for this job."""
 
     def __init__(
-        self, address: str, copy: bytes | None, answerer: Callable[[Store], Answerer]
+        self, address: str, name: str, copy: bytes | None, answerer: Callable[[Store], Answerer]
     ) -> None:
         self._address, self._copy, self._answerer = address, copy, answerer
+        self._name = name
         self._opened: Answerer | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Collection, (self._address, self._copy, self._answerer)
+        return _Collection, (self._address, self._name, self._copy, self._answerer)
 
     def open(self) -> Answerer:
         with _OPENING:
@@ -156,7 +159,8 @@ class _Collection:
                     scratch = distributed.get_worker().local_directory
                     address = f"{stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))}/db"
                     Path(address).write_bytes(self._copy)
-                self._opened = stack.enter_context(closing(self._answerer(open_store(address))))
+                opened = self._answerer(open_store(address, self._name))
+                self._opened = stack.enter_context(closing(opened))
             return self._opened
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from tagrec.collection.identity import lookup, lookups_of
+from tagrec.collection.identity import lookup, lookups_of, user_lookup
 from tagrec.formats import IdScope
 from tagrec.graph.store import Record, with_topics
 from tagrec.post import Post
@@ -95,6 +95,8 @@ class Kept(NamedTuple):
     def lookups(self) -> tuple[int, ...]:
         """A source finds its post by what it said, whatever has been edited since."""
         found = lookups_of(self.post)
+        if self.post.user:
+            found.append(user_lookup(self.post.user))
         for origin in self.imported:
             found.append(source_lookup(origin.source))
             if origin.said is not self.post:

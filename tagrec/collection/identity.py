@@ -58,6 +58,10 @@ def lookup(kind: str, key: str) -> int:
     return xxh3_64_intdigest(f"{kind}\0{key}".encode()) >> 1
 
 
+def user_lookup(user: str) -> int:
+    return lookup("user", user)
+
+
 def lookups_of(post: Post) -> list[int]:
     """Two posts that are the same share one of these. The addresses come first."""
     found = [lookup("address", address) for address in addresses_of(post)]

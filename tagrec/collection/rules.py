@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tagrec.collection.history import Kept
 from tagrec.collection.ties import untied
-from tagrec.graph.store import State
+from tagrec.graph.store import State, Store, Transaction
 from tagrec.post import distinct, fold
 
 MERGES = "merges"
@@ -58,6 +58,22 @@ class Rules:
             for rule in self.all:
                 kept = merged(kept, rule)
         return kept
+
+
+def change_never(store: Store, added: Sequence[str], removed: Sequence[str]) -> list[str]:
+    """Gives the tags that are now never suggested."""
+
+    def change(transaction: Transaction) -> list[str]:
+        rules = Rules(transaction.state)
+        lifted = rules.outcomes(removed)
+        never = {t for t in (*rules.banned, *map(fold, added)) if rules.outcome(t) not in lifted}
+        transaction.configure(NEVER, sorted(never) or None)
+        return sorted(rules.outcomes(never))
+
+    if added or removed:
+        return store.write(change)
+    rules = store.read(lambda view: Rules(view.state))
+    return sorted(rules.outcomes(rules.banned))
 
 
 def merged(kept: Kept, rule: Rule) -> Kept:

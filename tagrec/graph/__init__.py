@@ -30,7 +30,7 @@ def open_store(
         return Neo4jStore(address)
     from tagrec.graph.embedded.store import EmbeddedStore
 
-    return EmbeddedStore(address)
+    return EmbeddedStore.open(address)
 
 
 def require_store(address: str | None) -> None:

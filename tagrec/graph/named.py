@@ -29,6 +29,15 @@ def open_beside(store: Store, collection: str, *, closes_store: bool = False) ->
     return cast(Store, _Named(store, checked_name(collection), closes_store))
 
 
+def sizes(store: Store, names: Sequence[str] | None = None) -> dict[str, int]:
+    """The number of posts in each of these, which must exist, or else in each collection."""
+    found = store.collections()
+    for name in names or ():
+        if name not in found:
+            raise unknown(store, checked_name(name))
+    return found if names is None else {name: found[name] for name in names}
+
+
 def remove(store: Store, collection: str) -> None:
     if checked_name(collection) == DEFAULT_COLLECTION:
         raise InputError("The default collection cannot be removed. Forget its posts instead.")

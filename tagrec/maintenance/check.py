@@ -17,11 +17,18 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def faults(store: Store, progress: Progress = lambda done: None) -> dict[str, int]:
-    """How many of each sort of thing are wrong. Raises DamagedStoreError for a damaged file.
+    """Those of one collection. Raises DamagedStoreError for a damaged file."""
+    verify(store)
+    return miscounts(store, progress)
 
-    It reads one moment of the store, so others may go on writing.
-    """
+
+def verify(store: Store) -> None:
+    """Look for damage beneath all the collections of a store."""
     store.verify()
+
+
+def miscounts(store: Store, progress: Progress = lambda done: None) -> dict[str, int]:
+    """How many of each sort of thing are wrong. Others may go on writing meanwhile."""
     return store.read(partial(_faults, progress=progress))
 
 

@@ -10,10 +10,10 @@ from tagrec.collection import recount
 from tagrec.errors import ReadOnlyStoreError
 from tagrec.graph import open_store
 from tagrec.graph.embedded import file
-from tagrec.graph.store import Store, Transaction
+from tagrec.graph.store import Store
 
 
-def upgraded_copy(refusal: ReadOnlyStoreError) -> Store:
+def upgraded_copy(refusal: ReadOnlyStoreError, collection: str) -> Store:
     """It answers from a private copy, and refuses writes just as the store itself would."""
     if not (refusal.path.is_file() and refusal.path.stat().st_size):
         raise refusal
@@ -25,7 +25,7 @@ def upgraded_copy(refusal: ReadOnlyStoreError) -> Store:
             closing(file.connect(copy, option="mode=rwc")) as duplicate,
         ):
             original.backup(duplicate)
-        store = cleanup.enter_context(closing(open_store(copy)))
+        store = cleanup.enter_context(closing(open_store(copy, collection)))
         recount.bring_up_to_date(store)
         return cast(Store, _ReadOnly(store, refusal, cleanup.pop_all().close))
 
@@ -38,5 +38,13 @@ class _ReadOnly:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._copy, name)
 
-    def write(self, work: Callable[[Transaction], object]) -> NoReturn:
+    def beside(self, collection: str) -> "_ReadOnly | None":
+        if not (found := self._copy.beside(collection)):
+            return None
+        recount.bring_up_to_date(found)
+        return _ReadOnly(found, self._refusal, found.close)
+
+    def write(self, _: object) -> NoReturn:
         raise ReadOnlyStoreError(self._refusal.path)
+
+    make_collection = remove_collection = write

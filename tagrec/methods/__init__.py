@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from tagrec.methods.base import Method
 
 DEFAULT = "ranker"
+OWN = "method"
+"""The setting that names a collection's own default method."""
 FITTED = "fitted:"
 """With a method's name, the setting that holds its fit."""
 
@@ -130,8 +132,8 @@ def _is_fusion(name: str) -> bool:
 def surplus_fits(settings: Mapping[str, Any], arriving: str) -> list[str]:
     """The settings to remove as a fit is stored, as options and members give endless names.
 
-    Those fitted on the fewest posts go first. A method's bare name always keeps its fit.
+    Those fitted on the fewest posts go first. Bare names and the collection's own keep their fits.
     """
-    kept = {FITTED + name for name in (*_METHODS, arriving)}
+    kept = {FITTED + name for name in (*_METHODS, arriving, settings.get(OWN, DEFAULT))}
     others = [key for key in settings if key.startswith(FITTED) and key not in kept]
     return sorted(others, key=lambda key: (-settings[key]["posts"], key))[_MOST_FITS - 1 :]

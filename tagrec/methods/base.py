@@ -20,13 +20,16 @@ class Request:
     explain: bool = False
     new_tags: bool = True
     never: frozenset[str] = frozenset()  # folded
+    only: frozenset[str] | None = None  # folded; no other tag may be suggested
 
     def banned(self, post: Post) -> frozenset[str]:
         """The folded tags that must not be suggested: a post's own tags are already chosen."""
         return self.never.union(map(fold, post.tags)) if post.tags else self.never
 
     def allows(self, post: Post, tag: str) -> bool:
-        """Whether the tag is neither banned nor a variant of one that the post has."""
+        """Whether the tag is asked for, not banned, and no variant of one that the post has."""
+        if self.only is not None and fold(tag) not in self.only:
+            return False
         is_apart = forms_of(tag).isdisjoint
         return fold(tag) not in self.never and all(map(is_apart, map(forms_of, post.tags)))
 

@@ -6,12 +6,13 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagrec import limits
+from tagrec import limits, methods
 from tagrec.analysis.language import LANGUAGES
 from tagrec.analysis.settings import CHARACTERS, PARTS_OF_SPEECH, STEMMERS
 from tagrec.maintenance.settings import change_text, settings_of
 from tagrec.server.exchange import collection, reply
 from tagrec.server.schemas import WHOLE, Body
+from tagrec.server.suggest import MethodName
 
 routes = APIBlueprint("settings", __name__, tag="Status", url_prefix="/api")
 
@@ -25,6 +26,9 @@ Length = Annotated[int, Field(ge=1, le=limits.WORD_LENGTH), WHOLE]
 class SettingsChange(Body):
     model_config = ConfigDict(extra="forbid")
 
+    method: MethodName | None = Field(
+        None, description="The one that answers when none is named.", examples=[methods.DEFAULT]
+    )
     new_tags: bool | None = Field(None, description="Propose tags that the collection lacks.")
     language: Language | None = None
     stem: bool | None = None
@@ -37,6 +41,7 @@ class SettingsChange(Body):
 
 
 class Settings(BaseModel):
+    method: str
     new_tags: bool
     never: list[str]
     language: str
@@ -62,8 +67,10 @@ def show() -> Response:
 @routes.input(SettingsChange, arg_name="wanted")
 @routes.output(Settings)
 def change(wanted: SettingsChange) -> Response:
-    """Change the settings that are given. Any but `new_tags` counts every post anew."""
-    if text := wanted.model_dump(exclude={"new_tags"}, exclude_none=True):
+    """Change the settings that are given. One of those for text counts every post anew."""
+    if wanted.method is not None:
+        collection().use_method(wanted.method)
+    if text := wanted.model_dump(exclude={"method", "new_tags"}, exclude_none=True):
         change_text(collection(), **text)
     if wanted.new_tags is not None:
         collection().configure("new_tags", wanted.new_tags)

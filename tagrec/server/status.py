@@ -24,12 +24,14 @@ class Health(BaseModel):
 
 class Status(BaseModel):
     store: str
+    collection: str
     posts: int
     tagged: int
     tags: int
     words: int
     edges: int
     language: str
+    method: str
     fitted: dict[str, Any]
 
 

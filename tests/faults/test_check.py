@@ -27,13 +27,13 @@ def assert_found_and_repaired(cli, address, sort):
     [
         ("UPDATE collection SET posts = 7", "1 total"),
         ("UPDATE collection SET tagged = 7", "1 total"),
-        ("DELETE FROM posts WHERE position = 3", "edges"),
-        ("UPDATE posts SET terms = substr(terms, 9) WHERE position = 120", "damaged"),
+        ("DELETE FROM posts WHERE place = 3", "edges"),
+        ("UPDATE posts SET terms = substr(terms, 9) WHERE place = 120", "damaged"),
         (
-            "INSERT INTO removed SELECT 99, position, terms, terms_checksum FROM posts LIMIT 1",
+            "INSERT INTO removed SELECT 0, 99, place, terms, terms_checksum FROM posts LIMIT 1",
             "nodes",
         ),
-        ("DELETE FROM taggings WHERE position = 1", "tag list"),
+        ("DELETE FROM taggings WHERE place = 1", "tag list"),
         ("UPDATE spellings SET spelling = 'wrong' WHERE spelling = 'python'", "damaged"),
         ("DELETE FROM spellings WHERE spelling = 'python'", "name"),
     ],
@@ -41,7 +41,7 @@ def assert_found_and_repaired(cli, address, sort):
 def test_check_finds_and_repairs_the_embedded_store(path, sql, cli, sound_posts, damage, sort):
     assert "a recount of 120 posts" in cli("check", "--store", path).output
     sql(damage)
-    ids = sql("SELECT id FROM posts ORDER BY position")
+    ids = sql("SELECT id FROM posts ORDER BY place")
     assert_found_and_repaired(cli, path, sort)
     assert [(post.id,) for post in sound_posts(path)] == ids
 

@@ -12,7 +12,7 @@ import pytest
 import tagrec
 from tagrec.analysis.kinds import Kind, node_id
 from tagrec.analysis.terms import analyser_for
-from tagrec.graph.embedded import store as embedded
+from tagrec.graph.embedded import database as embedded
 
 
 def stored(path):
@@ -69,8 +69,8 @@ def test_a_process_that_stays_open_wipes_by_itself(path, secret_posts, monkeypat
     monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 0.01)
     posts, wiped = secret_posts(30), threading.Event()
     with tagrec.open(path) as recommender:
-        wipe = recommender.store._wipe
-        monkeypatch.setattr(recommender.store, "_wipe", lambda: (wipe(), wiped.set()))
+        wipe = recommender.store._database.wipe
+        monkeypatch.setattr(recommender.store._database, "wipe", lambda: (wipe(), wiped.set()))
         recommender.learn(posts, fit=False)
         analyser = recommender.state.analyser
         recommender.forget(post.id for post in posts)

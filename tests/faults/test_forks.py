@@ -20,7 +20,7 @@ import tagrec
 from tagrec import forks, methods
 from tagrec.errors import StoreError
 from tagrec.graph import open_store
-from tagrec.graph.embedded import store as embedded
+from tagrec.graph.embedded import database as embedded
 
 FORK = multiprocessing.get_context("fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*may lead to deadlocks:DeprecationWarning")

@@ -14,8 +14,8 @@ import pytest
 import tagrec
 from tagrec import methods
 from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
+from tagrec.graph.embedded import database as embedded
 from tagrec.graph.embedded import file as embedded_file
-from tagrec.graph.embedded import store as embedded
 from tagrec.maintenance import check
 from tagrec.methods.parts.mirror import Mirror
 
@@ -67,16 +67,16 @@ def test_a_snapshot_overtaken_by_writes_stays_right(path, posts, sound_posts, mo
     monkeypatch.setattr(embedded, "_WAIT_FOR_READERS_SECONDS", 0)
     monkeypatch.setattr(embedded, "_SHORTEST_WIPE_DELAY", 3600)
     with tagrec.open(path) as slow, tagrec.open(path) as quick:
-        save = slow.store._save
+        save = slow.store._database.save
 
-        def overtaken(forgotten, graph, moment):
+        def overtaken(forgotten, *snapshot):
             quick.forget(post.id for post in forgotten)
-            save(graph, moment)
+            save(*snapshot)
 
         # First by too few changes for another snapshot, and then by a later snapshot.
         for forgotten in (posts[:2], posts[2:60]):
-            monkeypatch.setattr(slow.store, "_save", partial(overtaken, forgotten))
-            slow.store._save_snapshot()
+            monkeypatch.setattr(slow.store._database, "save", partial(overtaken, forgotten))
+            slow.store._database.save_snapshot(slow.store._collection)
             assert sound_posts(path) == posts[posts.index(forgotten[-1]) + 1 :]
 
 
@@ -92,7 +92,7 @@ def test_a_reader_that_writes_and_a_writer_that_snapshots_both_finish(path, secr
         def snapshot_meanwhile():
             assert reading.wait(60)
             learnt.set()
-            recommender.store._save_snapshot()
+            recommender.store._database.save_snapshot(recommender.store._collection)
 
         saving = pool.submit(snapshot_meanwhile)
         recommender.store.read(read_then_write)

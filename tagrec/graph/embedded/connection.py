@@ -7,13 +7,17 @@ from threading import RLock
 from typing import Any, Self, TypeVar
 
 from tagrec.batching import batches
+from tagrec.errors import StoreError
 from tagrec.graph.embedded import file
+from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.rows import RECORD, record_of, values_of
 from tagrec.graph.store import Record, State, horizon, latest_among
 
 T = TypeVar("T")
 
 _AT_ONCE = 500
+_ENTRIES = "SELECT name, value, checksum FROM entries WHERE collection = ?"
+_SETTINGS = "SELECT name, value, checksum FROM settings WHERE collection = ?"
 
 
 class LastState:
@@ -23,24 +27,29 @@ class LastState:
 
 
 class Connection:
-    _begin: str
+    """It serves any collection of its file, one transaction at a time."""
 
-    def __init__(self, path: Path, sql: sqlite3.Connection, last: LastState) -> None:
+    _begin: str
+    collection: Collection  # while a transaction lasts
+
+    def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
         self.lock = RLock()
         self.sql = sql
         self.state = State(version=-1)
-        self._path, self._last = path, last
+        self._path = path
         self._is_running = False
 
-    def run(self, work: Callable[[Self], T]) -> T:
+    def _run(self, collection: Collection, last: LastState, work: Callable[[Self], T]) -> T:
         """Do the work in a transaction, which is never left open, wherever Ctrl-C strikes."""
         with self.lock:
             if self._is_running:
+                if collection is not self.collection:
+                    raise StoreError("One write cannot change two collections.")
                 return work(self)
             try:
-                self._is_running = True
+                self.collection, self._is_running = collection, True
                 file.patiently(self.sql, self._begin)
-                self._refresh()
+                self._refresh(last)
                 result = work(self)
                 self.sql.execute("COMMIT")
                 return result
@@ -48,6 +57,7 @@ class Connection:
                 self._is_running = False
                 if self.sql.in_transaction:
                     self.sql.execute("ROLLBACK")
+                vars(self).pop("collection", None)  # or its graph would stay in memory
 
     def close(self) -> None:
         with self.lock:
@@ -59,56 +69,60 @@ class Connection:
             self.sql.close()
 
     def records(self, ids: Sequence[str]) -> dict[str, Record]:
-        records = self._decoded(self._among(f"{RECORD} posts WHERE id", ids))
-        return {record.post.id: record for record in records}
+        records = self._among(
+            f"{RECORD} posts WHERE collection = ? AND id", ids, self.collection.number
+        )
+        return {record.post.id: record for record in self._decoded(records)}
 
     def found_by(self, lookups: Sequence[int]) -> list[Record]:
-        found = self._among("SELECT position FROM lookups WHERE lookup", lookups)
-        positions = sorted({position for (position,) in found})
-        return self._decoded(self._among(f"{RECORD} posts WHERE position", positions))
+        query = "SELECT place FROM lookups WHERE place BETWEEN ? AND ? AND lookup"
+        places = {place for (place,) in self._among(query, lookups, *self.collection.places)}
+        return self._decoded(self._among(f"{RECORD} posts WHERE place", sorted(places)))
 
     def entries(self, names: Sequence[str]) -> dict[str, Any]:
-        rows = self._among("SELECT * FROM entries WHERE name", names)
+        rows = self._among(f"{_ENTRIES} AND name", names, self.collection.number)
         with file.decoding(self._path):
             return values_of(rows)
 
     def entries_under(self, prefix: str, after: str = "", limit: int = 5_000) -> dict[str, Any]:
         rows = self.sql.execute(
-            "SELECT * FROM entries WHERE name > ? AND name < ? ORDER BY name LIMIT ?",
-            [after or prefix, f"{prefix}\U0010ffff", limit],
+            f"{_ENTRIES} AND name > ? AND name < ? ORDER BY name LIMIT ?",
+            [self.collection.number, after or prefix, f"{prefix}\U0010ffff", limit],
         ).fetchall()
         with file.decoding(self._path):
             return values_of(rows)
 
-    def _among(self, query: str, values: Sequence[Any]) -> list[Any]:
+    def _among(self, query: str, values: Sequence[Any], *parameters: Any) -> list[Any]:
         """The rows of a query that ends in a column, which must have one of these values."""
         rows = []
         for some in batches(values, _AT_ONCE):
-            rows += self.sql.execute(f"{query} IN ({','.join('?' * len(some))})", some).fetchall()
+            marks = ",".join("?" * len(some))
+            rows += self.sql.execute(f"{query} IN ({marks})", [*parameters, *some]).fetchall()
         return rows
 
-    def _refresh(self) -> None:
+    def _refresh(self, last: LastState) -> None:
         if self.state.version < 0:
             file.check_identity(self.sql, self._path)
-        rows = self.sql.execute(
-            "SELECT version, posts, tagged, settings_version FROM collection"
-        ).fetchall()
-        self.state, known_settings = self._last.known
-        if rows and rows[0][0] == self.state.version:
-            return
+        number = self.collection.number
         with file.decoding(self._path):
-            ((version, posts, tagged, settings_version),) = rows
+            version, posts, tagged, settings_version = self.collection.row(
+                self.sql, "version, posts, tagged, settings_version"
+            )
+            self.state, known_settings = last.known
+            if version == self.state.version:
+                return
             settings = self.state.settings
             if settings_version != known_settings:
                 file.check_identity(self.sql, self._path)  # A newer tagrec may have upgraded it.
-                settings = values_of(self.sql.execute("SELECT * FROM settings").fetchall())
+                settings = values_of(self.sql.execute(_SETTINGS, [number]).fetchall())
             times = self.sql.execute(
-                "SELECT counted_time FROM posts WHERE counted_time <= ? ORDER BY 1 DESC LIMIT 2",
-                [horizon()],
+                "SELECT counted_time FROM posts WHERE collection = ? AND counted_time <= ?"
+                " ORDER BY 1 DESC LIMIT 2",
+                [number, horizon()],
             ).fetchall()
             latest = latest_among([seconds for (seconds,) in times])
         self.state = State(version, posts, tagged, latest, settings)
-        self._last.known = self.state, settings_version
+        last.known = self.state, settings_version
 
     def _decoded(self, rows: Sequence[Any]) -> list[Record]:
         if rows:

@@ -17,7 +17,7 @@ def new_store(path: Path) -> Iterator[Store]:
     try:
         with tempfile.TemporaryDirectory(prefix=".tagrec-", dir=path.parent) as folder:
             draft = Path(folder, path.name)
-            with closing(EmbeddedStore(str(draft))) as store:
+            with closing(EmbeddedStore.open(str(draft))) as store:
                 yield store
                 store.flush()
             for leftover in companions(path):  # SQLite would apply an old log to the new file.

@@ -12,6 +12,7 @@ from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.arrays import add_up, distinct, places_in, spans
 from tagrec.graph.counting import Links
 from tagrec.graph.embedded import backlog
+from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.snapshot import Snapshot
 from tagrec.graph.store import Edges
 
@@ -27,11 +28,12 @@ class TooMuchError(Exception):
 class OnDemand:
     """The graph that a connection's open transaction sees. It reads as `Counts` does."""
 
-    def __init__(self, sql: sqlite3.Connection) -> None:
-        self._snapshot = Snapshot(sql)
+    def __init__(self, sql: sqlite3.Connection, collection: Collection) -> None:
+        self._snapshot = Snapshot(sql, collection)
         self._backlog: list[tuple[Links, int]] = []
         size, saved = 0, self._snapshot
-        for terms, sign in backlog.since(sql, saved.version, saved.position, _POSTS_AT_ONCE):
+        changed = backlog.since(sql, collection, saved.version, saved.position, _POSTS_AT_ONCE)
+        for terms, sign in changed:
             size += len(terms.ids)
             if size > _MOST_TERMS:
                 raise TooMuchError

@@ -12,6 +12,7 @@ import orjson
 from tagrec.analysis.kinds import Ids, Kind
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import file
+from tagrec.graph.embedded.catalog import LAST_POSITION, Collection
 from tagrec.graph.embedded.connection import Connection, LastState
 from tagrec.graph.embedded.on_demand import OnDemand, TooMuchError
 from tagrec.graph.embedded.replica import Replica, SharedReplica
@@ -25,10 +26,9 @@ _ASKS_ON_DEMAND, _MOST_SOURCES_ON_DEMAND = 20, 10_000
 
 
 class Shared:
-    """What a process remembers of a store, for all its readers."""
+    """What a process remembers of a collection, for all its readers."""
 
-    def __init__(self, stamp: file.Stamp | None) -> None:
-        self.stamp = stamp
+    def __init__(self) -> None:
         self.last_state = LastState()
         self.replica = SharedReplica()
         self.names: tuple[int, dict[int, str]] = -1, {}  # with their version
@@ -38,34 +38,36 @@ class Shared:
 
 class Reader(Connection):
     _begin = "BEGIN"
+    _shared: Shared  # while a read lasts
     may_start_again = True
 
-    def __init__(self, path: Path, sql: sqlite3.Connection, shared: Shared) -> None:
-        super().__init__(path, sql, shared.last_state)
+    def __init__(self, path: Path, sql: sqlite3.Connection, stamp: file.Stamp | None) -> None:
+        super().__init__(path, sql)
         sql.create_function("mentions", 2, _mentions, deterministic=True)
-        self._shared = shared
+        self._stamp = stamp
         self._replica: Replica | None = None
         self._on_demand: OnDemand | None = None
 
-    def run(self, work: Callable[[Self], T]) -> T:
-        self._replica = self._on_demand = None
+    def run(self, collection: Collection, shared: Shared, work: Callable[[Self], T]) -> T:
+        self._shared, self._replica, self._on_demand = shared, None, None
         try:
-            return super().run(work)
+            return self._run(collection, shared.last_state, work)
         finally:
             replica, self._replica, self._on_demand = self._replica, None, None
             if replica:
                 replica.users.discard(self)
+            del self._shared
 
     @property
     def is_stale(self) -> bool:
-        return bool(self._shared.stamp) and self._shared.stamp != file.stamp_of(self._path)
+        return bool(self._stamp) and self._stamp != file.stamp_of(self._path)
 
     @property
     def counts(self) -> Counts:
         """The whole graph."""
         if not self._replica:
             self._replica = self._shared.replica.borrow_or_make(self, self.state.version)
-        return self._replica.counts(self.sql, self._path)
+        return self._replica.counts(self.sql, self.collection, self._path)
 
     def confirm(self) -> None:
         if self.may_start_again and self.state.version < self._shared.newest_version:
@@ -84,9 +86,9 @@ class Reader(Connection):
             # The last row of a node wins: its most used spelling, and of those the first.
             rows = self.sql.execute(
                 "SELECT node, spelling, checksum FROM spellings"
-                " WHERE node IN (SELECT value FROM json_each(?))"
+                " WHERE collection = ? AND node IN (SELECT value FROM json_each(?))"
                 " ORDER BY node, uses, spelling DESC",
-                [orjson.dumps(missing).decode()],
+                [self.collection.number, orjson.dumps(missing).decode()],
             ).fetchall()
             with file.decoding(self._path):
                 # All at once, since other threads must not find a node's lesser spelling.
@@ -98,12 +100,12 @@ class Reader(Connection):
 
     def select(self, selection: Selection) -> list[Record]:
         order = "DESC" if selection.newest_first else "ASC"
-        selected, parameters = _selected(selection)
-        query = f"{RECORD} {selected} ORDER BY position {order} LIMIT ?"
+        selected, parameters = _selected(selection, self.collection)
+        query = f"{RECORD} {selected} ORDER BY place {order} LIMIT ?"
         return self._decoded(self.sql.execute(query, [*parameters, selection.limit]).fetchall())
 
     def count(self, selection: Selection) -> int:
-        selected, parameters = _selected(selection)
+        selected, parameters = _selected(selection, self.collection)
         return int(self.sql.execute(f"SELECT count(*) FROM {selected}", parameters).fetchone()[0])
 
     def nodes(self, kind: Kind) -> list[Node]:
@@ -127,15 +129,15 @@ class Reader(Connection):
     def dump(self) -> Dump:
         return self.counts.dump()
 
-    def _refresh(self) -> None:
-        super()._refresh()
+    def _refresh(self, last: LastState) -> None:
+        super()._refresh(last)
         self._shared.newest_version = max(self._shared.newest_version, self.state.version)
 
     def _ask(self, question: Callable[[Counts | OnDemand], T]) -> T:
         if self._answers_on_demand():
             # Loading the whole graph mends damage, or says what it is.
             with suppress(TooMuchError, *file.UNDECODABLE):
-                self._on_demand = self._on_demand or OnDemand(self.sql)
+                self._on_demand = self._on_demand or OnDemand(self.sql, self.collection)
                 return question(self._on_demand)
         return question(self.counts)
 
@@ -152,24 +154,29 @@ class Reader(Connection):
         return not self._replica
 
 
-def _selected(selection: Selection) -> tuple[str, list[Any]]:
+def _selected(selection: Selection, collection: Collection) -> tuple[str, list[Any]]:
     """What follows FROM, and its parameters."""
+    first, last = collection.places
+    if selection.after is not None:
+        after = collection.place(max(0, min(selection.after, LAST_POSITION)))
+        first, last = (first, after) if selection.newest_first else (after, last)
     conditions = [
+        ("place > ?", first),
+        ("place < ?", last),
         ("tag = ?", selection.tag),
         ("lookup = ?", selection.lookup),
         ("(length(terms) > 0) = ?", selection.tagged),
         ("instr(id, ?) = 1", selection.id_prefix or None),
         ("(notes IS NOT NULL) = ?", selection.noted or None),
-        (f"position {'<' if selection.newest_first else '>'} ?", selection.after),
         *[("instr(terms, ?)", term.to_bytes(8, "little")) for term in selection.terms],
         *[("mentions(post, ?)", text) for text in selection.containing],
     ]
     clauses = [clause for clause, value in conditions if value is not None]
     indexes = {"taggings": selection.tag, "lookups": selection.lookup}
-    first, *joined = *(index for index, value in indexes.items() if value is not None), "posts"
-    tables = first + "".join(f" JOIN {table} USING (position)" for table in joined)
+    start, *joined = *(index for index, value in indexes.items() if value is not None), "posts"
+    tables = start + "".join(f" CROSS JOIN {table} USING (place)" for table in joined)  # in order
     parameters = [value for _, value in conditions if value is not None]
-    return f"{tables} WHERE {' AND '.join(clauses) or 1}", parameters
+    return f"{tables} WHERE {' AND '.join(clauses)}", parameters
 
 
 def _mentions(stored: bytes, text: str) -> bool:

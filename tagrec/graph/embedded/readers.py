@@ -5,9 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock, local
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from tagrec.errors import TagrecError
 from tagrec.graph.embedded import file
+from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.reader import Reader, Shared
 from tagrec.graph.store import StaleError
 
@@ -18,24 +20,40 @@ _MOST_RESTARTS = 10
 
 class Readers:
     def __init__(self, path: Path) -> None:
-        self.shared = Shared(None)
         self._path = path
+        self._stamp: file.Stamp | None = None
+        self._shared = WeakKeyDictionary[Collection, Shared]()
         self._lock, self._thread = Lock(), local()
         self._all: list[Reader] = []
         self._idle: list[Reader] = []
 
-    def run(self, work: Callable[[Reader], T], before_connecting: Callable[[], None]) -> T:
+    def shared(self, collection: Collection) -> Shared:
+        shared = self._shared
+        return shared.get(collection) or shared.setdefault(collection, Shared())
+
+    def found_damage(self, collection: Collection) -> bool:
+        replica = self.shared(collection).replica.newest
+        return bool(replica and replica.found_damage)
+
+    def run(
+        self,
+        collection: Collection,
+        work: Callable[[Reader], T],
+        before_connecting: Callable[[], None],
+    ) -> T:
         """With no locks, neither a result nor an error stands if the file changed meanwhile."""
-        if reading := getattr(self._thread, "reader", None):
-            return work(reading)
+        reading: dict[Collection, Reader] = vars(self._thread).setdefault("readers", {})
+        if collection in reading:
+            return work(reading[collection])
         restarts = 0
         while True:
             reader = self._take_idle() or self._connect(before_connecting)
             try:
-                self._thread.reader = reader
+                reading[collection] = reader
                 reader.may_start_again = restarts < _MOST_RESTARTS
+                shared = self.shared(collection)
                 if not reader.is_stale:
-                    result = reader.run(work)
+                    result = reader.run(collection, shared, work)
                     if not reader.is_stale:
                         return result
             except StaleError:
@@ -44,7 +62,7 @@ class Readers:
                 if not reader.is_stale:
                     raise
             finally:
-                self._thread.reader = None
+                reading.pop(collection, None)
                 self._put_back(reader)
 
     def close(self) -> None:
@@ -60,9 +78,9 @@ class Readers:
         before_connecting()
         sql, stamp = file.connect_to_read(self._path)
         with self._lock:
-            if stamp != self.shared.stamp:
-                self.shared = Shared(stamp)
-            self._all.append(reader := Reader(self._path, sql, self.shared))
+            if stamp != self._stamp:
+                self._stamp, self._shared = stamp, WeakKeyDictionary()
+            self._all.append(reader := Reader(self._path, sql, stamp))
         return reader
 
     def _put_back(self, reader: Reader) -> None:

@@ -7,6 +7,7 @@ from threading import Lock
 
 from tagrec.graph.counts import Counts
 from tagrec.graph.embedded import backlog, file
+from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.snapshot import Snapshot
 
 _POSTS_AT_ONCE = 100_000
@@ -27,25 +28,26 @@ class Replica:
         self._version = self._position = 0
         self._removed = 0  # posts counted out since loading, whose nodes still take up room
 
-    def counts(self, sql: sqlite3.Connection, path: Path) -> Counts:
+    def counts(self, sql: sqlite3.Connection, collection: Collection, path: Path) -> Counts:
         """The graph that the connection's open transaction sees, which is of the wanted version."""
         with self._lock:
             if not self._counts or self._version != self.wanted:
                 with file.decoding(path):
-                    self._counts = self._catch_up(sql)
+                    self._counts = self._catch_up(sql, collection)
             return self._counts
 
-    def _catch_up(self, sql: sqlite3.Connection) -> Counts:
+    def _catch_up(self, sql: sqlite3.Connection, collection: Collection) -> Counts:
         # If this is interrupted, the counts are half-changed, and must be loaded anew.
         counts, self._counts, start = self._counts, None, time.monotonic()
-        version, last, posts, saved = sql.execute(
-            "SELECT version, last_position, posts, snapshot_version FROM collection"
-        ).fetchone()
+        version, last, posts, saved = collection.row(
+            sql, "version, last_position, posts, snapshot_version"
+        )
         is_kept = bool(counts) and saved <= self._version
         if not counts or not is_kept or self._removed >= max(_FEWEST_TO_RELOAD, posts):
             del counts
-            counts, is_kept = self._load(sql), False
-        for terms, sign in backlog.since(sql, self._version, self._position, _POSTS_AT_ONCE):
+            counts, is_kept = self._load(sql, collection), False
+        changed = backlog.since(sql, collection, self._version, self._position, _POSTS_AT_ONCE)
+        for terms, sign in changed:
             counts.add(terms, sign)
             self._removed += len(terms.offsets) - 1 if is_kept and sign < 0 else 0
         self._version, self._position = version, last
@@ -53,11 +55,11 @@ class Replica:
             self.seconds_to_load = time.monotonic() - start
         return counts
 
-    def _load(self, sql: sqlite3.Connection) -> Counts:
+    def _load(self, sql: sqlite3.Connection, collection: Collection) -> Counts:
         """With a damaged snapshot, every post is in the backlog."""
         self._version = self._position = self._removed = 0
         try:
-            snapshot = Snapshot(sql)
+            snapshot = Snapshot(sql, collection)
             graph = snapshot.load()
         except file.UNDECODABLE:
             self.found_damage = True

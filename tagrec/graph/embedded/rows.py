@@ -10,11 +10,12 @@ from typing import Any
 import orjson
 from xxhash import xxh32_intdigest
 
+from tagrec.graph.embedded.catalog import LAST_POSITION, POSITION_BITS
 from tagrec.graph.store import Record
 from tagrec.post import Post
 
 RECORD = (
-    "SELECT post, terms, counted_with, notes, history, lookups, position, terms_checksum, checksum"
+    "SELECT post, terms, counted_with, notes, history, lookups, place, terms_checksum, checksum"
     " FROM"
 )
 
@@ -30,7 +31,7 @@ def verified(data: bytes, expected: int) -> bytes:
 
 
 def record_of(row: Sequence[Any]) -> Record:
-    post, terms, counted_with, notes, history, lookups, position, terms_checksum, expected = row
+    post, terms, counted_with, notes, history, lookups, place, terms_checksum, expected = row
     verified(b"".join([lookups, notes or b"", history, post]), expected)
     return Record(
         Post.loads(post),
@@ -39,15 +40,16 @@ def record_of(row: Sequence[Any]) -> Record:
         orjson.loads(notes) if notes else {},
         history,
         unpacked(lookups),
-        position,
+        place & LAST_POSITION,
     )
 
 
-def post_row(position: int, record: Record) -> tuple[Any, ...]:
+def post_row(place: int, record: Record) -> tuple[Any, ...]:
     lookups = struct.pack(f"<{len(record.lookups)}q", *record.lookups)
     notes, post = orjson.dumps(record.notes) if record.notes else None, record.post.dumps()
     return (
-        position,
+        place,
+        place >> POSITION_BITS,
         record.post.id,
         record.counted_time,
         record.counted_with,
@@ -66,7 +68,7 @@ def unpacked(lookups: bytes) -> tuple[int, ...]:
 
 
 def value_row(name: str, value: Any) -> tuple[str, bytes, int]:
-    """A row of `settings` or `entries`."""
+    """A row of `settings` or `entries`, after its collection."""
     stored = orjson.dumps(value)
     return name, stored, checksum(stored)
 

@@ -16,9 +16,13 @@ from xxhash import xxh3_64_digest, xxh3_64_intdigest
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
 from tagrec.graph.arrays import places_in
 from tagrec.graph.counts import Packed
+from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.file import code_of
 
 _PIECE = 4096  # items
+_READ_PIECE = (
+    "SELECT CAST(bytes AS BLOB) FROM snapshot WHERE collection = ? AND array = ? AND piece = ?"
+)
 _CHECKSUM_BYTES = 8
 _KIND_BITS = KIND_MASK.bit_length()
 _HASH_BITS = 63 - _KIND_BITS
@@ -36,20 +40,18 @@ class Moment(NamedTuple):
     changes: int
 
     @classmethod
-    def now(cls, sql: sqlite3.Connection) -> "Moment":
-        return cls(
-            *sql.execute("SELECT version, last_position, changes FROM collection").fetchone()
-        )
+    def now(cls, sql: sqlite3.Connection, collection: Collection) -> "Moment":
+        return cls(*collection.row(sql, "version, last_position, changes"))
 
 
 class Snapshot:
     """The one that a connection's open transaction sees. A store that has none has an empty one."""
 
-    def __init__(self, sql: sqlite3.Connection) -> None:
-        self._sql = sql
-        self._seal = sql.execute(
-            "SELECT snapshot_version, snapshot_position, snapshot_checksum FROM collection"
-        ).fetchone()
+    def __init__(self, sql: sqlite3.Connection, collection: Collection) -> None:
+        self._sql, self._owner = sql, collection.number
+        self._seal = tuple(
+            collection.row(sql, "snapshot_version, snapshot_position, snapshot_checksum")
+        )
         self.version = self.position = self.nodes = self.edges = 0
         if self._seal[0] != 0:
             self.nodes, self.edges = self._piece("sizes", 0).tolist()
@@ -116,9 +118,8 @@ class Snapshot:
         return array
 
     def _piece(self, name: str, number: int) -> NDArray[Any]:
-        query = "SELECT CAST(bytes AS BLOB) FROM snapshot WHERE array = ? AND piece = ?"
         try:
-            ((stored,),) = self._sql.execute(query, [name, number]).fetchall()
+            ((stored,),) = self._sql.execute(_READ_PIECE, [self._owner, name, number]).fetchall()
         except sqlite3.DatabaseError as error:
             if code_of(error) != sqlite3.SQLITE_CORRUPT:
                 raise
@@ -133,23 +134,25 @@ def is_due(backlog: int, posts: int) -> bool:
     return backlog >= max(_SHORTEST_BACKLOG, posts * _BACKLOG_SHARE)
 
 
-def save(sql: sqlite3.Connection, graph: Packed, moment: Moment) -> None:
+def save(sql: sqlite3.Connection, collection: Collection, graph: Packed, moment: Moment) -> None:
     """Posts may have changed since that moment. A later snapshot is left in place."""
-    layout = xxh3_64_intdigest(graph.ids.data) >> 1
+    owner, layout = collection.number, xxh3_64_intdigest(graph.ids.data) >> 1
     if not sql.execute(
         "UPDATE collection SET snapshot_version = ?1, snapshot_position = ?2,"
         " snapshot_changes = ?3, snapshot_checksum = ?4"
-        " WHERE snapshot_version <= ?1 OR snapshot_version > version",
-        [*moment, layout],
+        " WHERE number = ?5 AND (snapshot_version <= ?1 OR snapshot_version > version)",
+        [*moment, layout, owner],
     ).rowcount:
         return
-    sql.execute("DELETE FROM snapshot")
-    sql.execute("DELETE FROM removed WHERE version <= ?", [moment.version])
+    sql.execute("DELETE FROM snapshot WHERE collection = ?", [owner])
+    sql.execute(
+        "DELETE FROM removed WHERE collection = ? AND version <= ?", [owner, moment.version]
+    )
     seal = moment.version, moment.position, layout
     for name, number, piece in _pieces(graph):
         items = piece.astype(_type_of(name), copy=False).tobytes()
         stored = items + _checksum(items, seal, name, number)
-        sql.execute("INSERT INTO snapshot VALUES (?, ?, ?)", [name, number, stored])
+        sql.execute("INSERT INTO snapshot VALUES (?, ?, ?, ?)", [owner, name, number, stored])
 
 
 def _pieces(graph: Packed) -> Iterator[tuple[str, int, NDArray[Any]]]:

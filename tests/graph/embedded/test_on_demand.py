@@ -44,13 +44,13 @@ def test_it_equals_the_whole_graph(monkeypatch, saved, later, forgotten):
     with tempfile.TemporaryDirectory() as folder, tagrec.open(f"{folder}/db") as recommender:
         store = recommender.store
         recommender.learn(saved, fit=False)
-        store._save_snapshot()
+        store._database.save_snapshot(store._collection)
         earlier = store.read(lambda view: view.dump().nodes[:, 0])
         recommender.learn(later, fit=False)
         store.write(lambda change: change.replace([*change.records([*forgotten]).values()], []))
 
         def compare(view):
-            whole, partial = view.counts, OnDemand(view.sql)
+            whole, partial = view.counts, OnDemand(view.sql, view.collection)
             unknown = [node_id(Kind.TAG, "none"), 0, 2**63 - 1]
             sources = np.concatenate([earlier, whole.dump().nodes[:, 0], unknown])
             for some, limit in ((sources, 0), (sources, 2), (sources[::5], 1), (sources[:0], 99)):
@@ -84,16 +84,20 @@ def test_one_command_needs_no_compiler(large, command):
 def test_a_process_that_keeps_asking_loads_the_graph_and_answers_the_same(large):
     with tagrec.open(large) as recommender:
         first = recommender.suggest("ba bi bo", k=5)
-        assert not recommender.store._readers.shared.replica.newest
+        assert not recommender.store._database._readers.shared(
+            recommender.store._collection
+        ).replica.newest
         for _ in range(reader._ASKS_ON_DEMAND):
             assert recommender.suggest("ba bi bo", k=5) == first
-        assert recommender.store._readers.shared.replica.newest
+        assert recommender.store._database._readers.shared(
+            recommender.store._collection
+        ).replica.newest
 
 
 def test_a_server_can_load_the_graph_before_its_first_question(large):
     with tagrec.open(large) as recommender:
         recommender.warm_up()
-        assert recommender.store._readers.shared.asks == 0
+        assert recommender.store._database._readers.shared(recommender.store._collection).asks == 0
         assert recommender.suggest("ba bi bo", k=5)
 
 
@@ -103,4 +107,6 @@ def test_past_its_limits_the_graph_is_loaded(large, monkeypatch, limit):
     with tagrec.open(large) as recommender:
         edges = recommender.store.read(lambda view: view.traverse(np.array([EVERY_POST]), 5))
         assert edges.counts[0] == 2_900
-        assert recommender.store._readers.shared.replica.newest
+        assert recommender.store._database._readers.shared(
+            recommender.store._collection
+        ).replica.newest
