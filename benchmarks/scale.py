@@ -21,7 +21,7 @@ from benchmarks.processes import compile_kernels, run_tagrec
 from benchmarks.report import number, table
 from benchmarks.timing import timed
 from tagrec.analysis.kinds import EDGE_TYPES, Kind
-from tagrec.graph.neo4j import rows as neo4j_rows
+from tagrec.graph.neo4j.moments import Place
 from tagrec.graph.neo4j.queries import Reads
 from tagrec.recommender import Recommender
 
@@ -101,16 +101,16 @@ def _hits_by_degree(recommender: Recommender) -> str:
     rows, degree = [], degrees.max()
     with scratch_neo4j.connect(recommender.store.address) as driver:
 
-        def hits(sources: Any, limit: int) -> int:
-            starts = neo4j_rows.starts(np.unique(sources))
-            return scratch_neo4j.db_hits(driver, "traverse", limit=limit, **starts)
+        def hits(sources: Any) -> int:
+            given = {"rows": np.unique(sources).tolist(), "nodes": [], **Place("").given}
+            return scratch_neo4j.db_hits(driver, "traverse", **given)
 
         while degree >= _LIMIT:
             place = np.abs(degrees - degree).argmin()
             with patch.object(Reads, "traverse", autospec=True, side_effect=Reads.traverse) as spy:
                 recommender.suggest(words[place].name, k=5)
-            whole = sum(hits(*call.args[1:]) for call in spy.call_args_list)
-            rows.append([f"{n:,}" for n in (degrees[place], hits(ids[place], _LIMIT), whole)])
+            whole = sum(hits(call.args[1]) for call in spy.call_args_list)
+            rows.append([f"{n:,}" for n in (degrees[place], hits(ids[place]), whole)])
             degree //= 8
     return table(["The word's tags", "Hits for the word", "Hits for the suggestion"], rows)
 

@@ -20,12 +20,12 @@ def connect(uri: str) -> Any:
 
 def db_hits(driver: Any, file: str, /, **given: Any) -> int:
     """Run a file of cypher/store under PROFILE, and roll it back."""
-
-    def total(plan: dict[str, Any]) -> int:
-        return int(plan.get("dbHits", 0) + sum(map(total, plan.get("children", ()))))
-
     with driver.session() as session, closing(session.begin_transaction()) as transaction:
-        return total(transaction.run(f"PROFILE\n{query(file)}", given=given).consume().profile)
+        return total_hits(transaction.run(f"PROFILE\n{query(file)}", given=given).consume().profile)
+
+
+def total_hits(plan: dict[str, Any]) -> int:
+    return int(plan.get("dbHits", 0) + sum(map(total_hits, plan.get("children", ()))))
 
 
 def require_empty(uri: str) -> None:

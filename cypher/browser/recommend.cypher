@@ -1,7 +1,7 @@
 // Tags for a title by SumProb, as `tagrec suggest --method title-to-tag` gives them
 WITH '' AS chosen // Put a title between the quotes, or get three words that predict tags well.
 CALL (chosen) {
-  MATCH (word:Tagrec:Word)-[edge:TITLE_TO_TAG]->(tag:Tagrec:Tag) WHERE chosen = ''
+  MATCH (word:Tagrec:Word)-[edge:TITLE_TO_TAG]->(tag:Tag) WHERE chosen = ''
   WITH word, max(edge.weight ^ 2 / (word.count * tag.count + 100)) AS best
   ORDER BY best DESC, word.name LIMIT 3
   RETURN collect(word.name) AS example
@@ -10,7 +10,7 @@ WITH example + split(toLower(chosen), [' ', ',', '.', ':', '-', '?', '!']) AS ti
 MATCH (word:Tagrec:Word) WHERE any(part IN title WHERE part IN word.spellings)
 // Each word follows its 50 strongest edges. Confidence is the share of its posts with that tag.
 CALL (word) {
-  MATCH (word)-[edge:TITLE_TO_TAG]->(tag:Tagrec:Tag)
+  MATCH (word)-[edge:TITLE_TO_TAG]->(tag:Tag)
   WITH tag, edge ORDER BY edge.weight DESC, tag.id DESC LIMIT 50
   RETURN tag, toFloat(edge.weight) / word.count AS confidence
 }

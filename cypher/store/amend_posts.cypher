@@ -1,8 +1,8 @@
-MATCH (store:TagrecStore {name: 'tagrec'})
-SET store.version = store.version + 1
-WITH store
 UNWIND $given.rows AS row
-MATCH (post:TagrecPost {id: row.id}) USING INDEX SEEK post:TagrecPost(id)
+MATCH (post:TagrecRecord {space: $given.space, id: row.id})
+USING INDEX SEEK post:TagrecRecord(space, id)
 SET post.notes = row.notes, post.history = row.history, post.lookups = row.lookups,
   post.imported = null
-FOREACH (lookup IN row.lookups | CREATE (:TagrecLookup {lookup: lookup, position: post.position}))
+FOREACH (lookup IN row.lookups |
+  CREATE (:TagrecLookup {space: $given.space, lookup: lookup, position: post.position})
+)

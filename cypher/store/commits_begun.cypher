@@ -1,2 +1,2 @@
-MATCH (commits:TagrecStore {name: 'commits'}) USING INDEX SEEK commits:TagrecStore(name)
+MATCH (commits:TagrecStore {name: $given.commits}) USING INDEX SEEK commits:TagrecStore(name)
 RETURN commits.begun

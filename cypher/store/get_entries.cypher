@@ -1,3 +1,3 @@
-UNWIND $given.names AS name
-MATCH (entry:TagrecEntry {name: name}) USING INDEX SEEK entry:TagrecEntry(name)
+MATCH (entry:TagrecEntry) USING INDEX SEEK entry:TagrecEntry(space, name)
+WHERE entry.space = $given.space AND entry.name IN $given.names
 RETURN entry.name, entry.value

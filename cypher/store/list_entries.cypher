@@ -1,3 +1,4 @@
-MATCH (entry:TagrecEntry) USING INDEX SEEK entry:TagrecEntry(name)
-WHERE entry.name > $given.after AND entry.name < $given.before
-RETURN entry.name, entry.value ORDER BY entry.name LIMIT $given.limit
+MATCH (entry:TagrecEntry) USING INDEX SEEK entry:TagrecEntry(space, name)
+WHERE entry.space = $given.space AND entry.name > $given.after AND entry.name < $given.before
+WITH entry ORDER BY entry.space, entry.name LIMIT $given.limit
+RETURN entry.name, entry.value

@@ -1,6 +1,3 @@
-CALL () {
-  MATCH (node:Tagrec:Tag) WHERE $given.label = 'Tag' RETURN node
-  UNION ALL
-  MATCH (node:Tagrec:Word) WHERE $given.label = 'Word' RETURN node
-}
+MATCH (node:TagrecNode) USING INDEX SEEK node:TagrecNode(space, id)
+WHERE node.space = $given.space AND node.id IS NOT NULL AND node.id % 32 = $given.kind
 RETURN node.id, node.name, node.count

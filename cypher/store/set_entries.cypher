@@ -1,11 +1,9 @@
-MATCH (store:TagrecStore {name: 'tagrec'}) USING INDEX SEEK store:TagrecStore(name)
-SET store.version = store.version + 1
-WITH store
 CALL () {
-  UNWIND $given.removed AS name
-  MATCH (entry:TagrecEntry {name: name}) USING INDEX SEEK entry:TagrecEntry(name)
+  MATCH (entry:TagrecEntry) USING INDEX SEEK entry:TagrecEntry(space, name)
+  WHERE entry.space = $given.space AND entry.name IN $given.entry_names
   DELETE entry
 }
-UNWIND $given.rows AS row
-MERGE (entry:TagrecEntry {name: row[0]})
-SET entry.value = row[1]
+CALL () {
+  UNWIND $given.entries AS row
+  CREATE (:TagrecEntry {space: $given.space, name: row[0], value: row[1]})
+}

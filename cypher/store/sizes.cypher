@@ -1,3 +1,2 @@
-RETURN COUNT { (:Tagrec:Tag) } AS tags, COUNT { (:Tagrec:Word) } AS words,
-  COUNT { (:Tagrec)-[:TITLE_TO_TAG]->() } + COUNT { (:Tagrec)-[:TAG_TO_TAG]->() }
-  + COUNT { (:Tagrec)-[:TITLE_TO_TITLE]->() } + COUNT { (:Tagrec)-[:CLUE_TO_TAG]->() } AS edges
+MATCH (store:TagrecStore {name: $given.store}) USING INDEX SEEK store:TagrecStore(name)
+RETURN store.tags AS tags, store.words AS words, store.edges AS edges

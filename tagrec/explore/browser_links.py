@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from tagrec.analysis.kinds import Kind, kind_of
 from tagrec.explore import browse
+from tagrec.graph.labels import graph_label
 from tagrec.graph.store import Node, View
 from tagrec.recommender import Recommender
 
@@ -46,7 +47,7 @@ def for_neighbours(
                 is_target = kind_of(node.id) != _ENDS[edge][0]
                 fans[_Fan(node.name, edge, is_target)].append(neighbour.name)
     alone = [node for node in opened if not any(node in ends for ends in drawn)]
-    return _link(recommender, [*map(_match, fans, fans.values()), *map(_match_alone, alone)])
+    return _link(recommender, fans, alone)
 
 
 def for_network(recommender: Recommender, active: Mapping[str, Any]) -> str | None:
@@ -70,11 +71,11 @@ def for_network(recommender: Recommender, active: Mapping[str, Any]) -> str | No
     fans = defaultdict[_Fan, list[str]](list)
     for edge, source, target in zip(edges, names[::2], names[1::2], strict=True):
         fans[_Fan(source, edge["edge"])].append(target)
-    return _link(recommender, [*map(_match, fans, fans.values())])
+    return _link(recommender, fans)
 
 
-def _match(fan: _Fan, others: Sequence[str]) -> str:
-    source, target = map(_label, _ENDS[fan.edge])
+def _match(collection: str, fan: _Fan, others: Sequence[str]) -> str:
+    source, target = (_labels(collection, kind) for kind in _ENDS[fan.edge])
     named = f" {{name: {_string(fan.name)}}}"
     ends = (
         (f"other{source}", target + named) if fan.is_target else (source + named, f"other{target}")
@@ -86,12 +87,14 @@ def _match(fan: _Fan, others: Sequence[str]) -> str:
     )
 
 
-def _match_alone(node: Node) -> str:
-    return f"MATCH path = ({_label(kind_of(node.id))} {{name: {_string(node.name)}}})\nRETURN path"
+def _match_alone(collection: str, node: Node) -> str:
+    labels = _labels(collection, kind_of(node.id))
+    return f"MATCH path = ({labels} {{name: {_string(node.name)}}})\nRETURN path"
 
 
-def _label(kind: Kind) -> str:
-    return f":Tagrec:{kind.name.title()}"
+def _labels(collection: str, kind: Kind) -> str:
+    label = graph_label(collection)
+    return f":{label if label.isidentifier() else f'`{label}`'}:{kind.name.title()}"
 
 
 def _string(text: str) -> str:
@@ -105,10 +108,14 @@ def _string(text: str) -> str:
     return f"'{''.join(map(escaped, text))}'"
 
 
-def _link(recommender: Recommender, matches: Sequence[str]) -> str | None:
-    browser = recommender.store.browser_url
-    if browser is None or not matches:
+def _link(
+    recommender: Recommender, fans: Mapping[_Fan, Sequence[str]], alone: Sequence[Node] = ()
+) -> str | None:
+    browser, collection = recommender.store.browser_url, recommender.store.collection
+    if browser is None or not (fans or alone):
         return None
+    matches = [_match(collection, *fan) for fan in fans.items()]
+    matches += [_match_alone(collection, node) for node in alone]
     text = quote("\nUNION\n".join(matches), safe=",:()'")
     link = f"{browser}?cmd=edit&arg={text}"
     return link if len(link) <= _LONGEST_LINK else None

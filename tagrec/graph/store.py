@@ -254,6 +254,15 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
+def follow_relationships(graph: Graph) -> None:
+    """For the rest of this read, walk a store's own relationships, if it has any.
+
+    Neo4j also keeps packed copies of them, which give the same answers sooner.
+    """
+    if choose := getattr(graph, "follow_relationships", None):
+        choose()
+
+
 def scan(store: Store, selection: Selection = Selection()) -> Iterator[Record]:
     """Every selected record, read a page at a time."""
     while page := store.read(lambda view: view.select(selection)):  # noqa: B023

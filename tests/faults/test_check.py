@@ -7,7 +7,7 @@ from tagrec.analysis import terms
 from tagrec.collection import recount
 from tagrec.errors import StoreError
 from tagrec.graph import store
-from tagrec.graph.neo4j import queries
+from tagrec.graph.neo4j import moments
 from tagrec.graph.store import scan
 from tagrec.maintenance import check
 from tagrec.maintenance.backup import back_up
@@ -47,7 +47,7 @@ def test_check_finds_and_repairs_the_embedded_store(path, sql, cli, sound_posts,
 
 
 def test_check_finds_and_repairs_neo4j(neo4j_address, cypher, cli, posts, sound_posts, monkeypatch):
-    monkeypatch.setattr(queries, "_ROWS_AT_ONCE", 400)
+    monkeypatch.setattr(moments, "NODES_AT_ONCE", 100)
     cypher("CREATE (:Tag {name: 'not ours'})-[:TAG_TO_TAG]->(:Tag)")
     with tagrec.open(neo4j_address) as recommender:
         recommender.learn(posts[:5])

@@ -2,20 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import neo4j
-import numpy as np
 import orjson
 
-from tagrec.analysis.kinds import Ids, Kind
-from tagrec.errors import StoreError
-from tagrec.graph.neo4j import rows
-from tagrec.graph.neo4j.cypher import query
+from tagrec.analysis.kinds import EDGE_TYPES, KIND_MASK, Ids, Kind
+from tagrec.graph import labels
+from tagrec.graph.neo4j import dumping, moments, posts, relationships
+from tagrec.graph.neo4j.change import Change, has_node
+from tagrec.graph.neo4j.cypher import Runner
+from tagrec.graph.neo4j.moments import COMMITS, WRITERS, Moment
+from tagrec.graph.neo4j.rewriting import Rewriting
+from tagrec.graph.neo4j.traversal import Memory, Traversal
 from tagrec.graph.store import (
-    FORMAT_VERSION,
     Dump,
     Edges,
     Node,
@@ -23,83 +23,12 @@ from tagrec.graph.store import (
     Selection,
     StaleError,
     State,
-    check_format,
     count_tagged,
-    horizon,
-    latest_among,
+    spelling_changes,
 )
 
-Runner = neo4j.Session | neo4j.ManagedTransaction
-
-WRITERS, COMMITS = "tagrec", "gate"  # the nodes whose locks hold these back
-
-_ROWS_AT_ONCE = 50_000
-_REMEMBERED_BYTES = 16_000_000
-_SOURCE_BYTES, _EDGE_BYTES = 250, 12
-_REPLACE = "change_graph change_spellings remove_lookups replace_posts state"
-
-
-class Traversed:
-    """The sources that the reads of one moment have fetched, which its later reads need not."""
-
-    def __init__(self) -> None:
-        self.by_limit: dict[int, dict[int, rows.Source]] = {}
-        self._bytes = 0
-
-    def grew(self, sources: int, edges: int) -> None:
-        """Past the bound, later reads start afresh. Those under way keep what they have."""
-        self._bytes += sources * _SOURCE_BYTES + edges * _EDGE_BYTES
-        if self._bytes > _REMEMBERED_BYTES:
-            self.by_limit, self._bytes = {}, 0
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A store as it was seen between two commits."""
-
-    address: str
-    state: State = field(default_factory=State)
-    settings_version: int = -1
-    commits: int = -1  # how many had begun
-    format: int = FORMAT_VERSION
-    traversed: Traversed = field(default_factory=Traversed)
-
-    def look(
-        self, runner: Runner, lock: str, files: str = "state", /, **given: Any
-    ) -> tuple["Moment", list[Any]]:
-        """Take a lock. Gives the moment under it, and the posts of any `ids` that are given."""
-        given |= {"settings_version": self.settings_version, "horizon": horizon()}
-        reply = run(runner, files, lock=lock, **given)
-        if not reply:
-            raise StoreError(f"The collection in {self.address} was deleted. Start tagrec again.")
-        found = dict(reply[0].items())
-        check_format(found["format"], self.address)
-        settings = self.state.settings
-        if found["settings"] is not None:
-            settings = rows.values(found["settings"])
-        latest = latest_among(found["last_times"])
-        state = State(found["version"], found["posts"], found["tagged"], latest, settings)
-        if (state, found["commits"]) == (self.state, self.commits):
-            return self, found["records"]
-        moment = Moment(
-            self.address, state, found["settings_version"], found["commits"], found["format"]
-        )
-        return moment, found["records"]
-
-
-def run(runner: Runner, files: str, seconds: int = 0, /, **given: Any) -> list[neo4j.Record]:
-    """Run one file, or several as one query. Planning takes far longer, so it is done just once.
-
-    Neo4j would plan a query anew as the graph grows, and for each type and size of its parameters.
-    Hints make the first plan the right one, and the parameters travel as one map.
-    """
-    limited: Any = neo4j.Query(_text(files), timeout=seconds) if seconds else _text(files)
-    return list(runner.run(limited, {"given": given}))
-
-
-@cache
-def _text(files: str) -> str:
-    return "".join(["CYPHER replan=skip\n", *map(query, files.split())])
+_REPLACE = "raise_version change_rows change_graph remove_lookups replace_posts state"
+_FEW_TAGS = 16
 
 
 def _given(selection: Selection) -> dict[str, Any]:
@@ -112,7 +41,7 @@ def _given(selection: Selection) -> dict[str, Any]:
 
 
 def _by_id(found: Sequence[Sequence[Any]]) -> dict[str, Record]:
-    return {record.post.id: record for record in map(rows.record, found)}
+    return {record.post.id: record for record in map(posts.record, found)}
 
 
 class _Finder(ABC):
@@ -120,60 +49,51 @@ class _Finder(ABC):
     def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]: ...
 
     def found_by(self, lookups: Sequence[int]) -> list[Record]:
-        return [*map(rows.record, self._run("find_posts", lookups=list(lookups)))]
+        return [*map(posts.record, self._run("find_posts", lookups=list(lookups)))]
 
     def entries(self, names: Sequence[str]) -> dict[str, Any]:
-        return rows.values(self._run("get_entries", names=list(names)))
+        return posts.values(self._run("get_entries", names=list(names)))
 
     def entries_under(self, prefix: str, after: str = "", limit: int = 5_000) -> dict[str, Any]:
         bounds = {"after": after or prefix, "before": f"{prefix}\U0010ffff"}
-        return rows.values(self._run("list_entries", limit=limit, **bounds))
+        return posts.values(self._run("list_entries", limit=limit, **bounds))
 
 
 class Reads(_Finder):
     """The View. What it gives stands only once `confirm` has passed."""
 
-    def __init__(self, runner: Runner, moment: Moment) -> None:
+    def __init__(self, runner: Runner, moment: Moment, memory: Memory) -> None:
         self._runner, self._moment = runner, moment
-        self._traversed = moment.traversed.by_limit  # Other threads add to it too.
+        self._memory, self._fetched = memory, memory.of(moment)
+        self._followed = {Kind.WORD_WORDS}  # These have no rows.
         self._is_confirmed = False
         self.state = moment.state
 
     def confirm(self) -> None:
         """Raise StaleError if a commit has begun. A traversal's reply has already told."""
         if not self._is_confirmed:
-            self._check(self._run("commits_begun"))
+            self._ask("commits_begun")
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
-        asked, places = np.unique(sources, return_inverse=True)
-        known, ids = self._traversed.setdefault(limit, {}), asked.tolist()
-        if missing := [source for source in ids if source not in known]:
-            reply = self._run("traverse", limit=limit, **rows.starts(np.array(missing, np.int64)))
-            self._check(reply)
-            known.update(found := rows.sources(missing, reply[0]["found"]))
-            self._moment.traversed.grew(len(found), sum(len(s.targets) for s in found.values()))
-        return rows.edges([known[source] for source in ids], places)
+        return self._traversal().edges(sources.tolist(), limit, self._followed)
+
+    def follow_relationships(self) -> None:
+        self._followed = {*EDGE_TYPES}
 
     def names(self, nodes: Sequence[int]) -> list[str]:
-        names: dict[int, str] = {}
-        for known in [*self._traversed.values()]:
-            names |= {node: known[node].name for node in nodes if node in known}
-        if missing := [node for node in nodes if node not in names]:
-            self.traverse(np.array(missing, np.int64), 0)
-            names |= {node: self._traversed[0][node].name for node in missing}
-        return [names[node] for node in nodes]
+        return self._traversal().names(nodes)
 
     def records(self, ids: Sequence[str]) -> dict[str, Record]:
         return _by_id(self._run("get_posts", ids=list(ids)))
 
     def select(self, selection: Selection) -> list[Record]:
-        return [*map(rows.record, self._run("select_posts list_selected", **_given(selection)))]
+        return [*map(posts.record, self._run("select_posts list_selected", **_given(selection)))]
 
     def count(self, selection: Selection) -> int:
         return int(self._run("select_posts count_selected", **_given(selection))[0][0])
 
     def nodes(self, kind: Kind) -> list[Node]:
-        return [Node(*row) for row in self._run("list_nodes", label=rows.LABELS[kind])]
+        return [Node(*row) for row in self._run("list_nodes", kind=kind.value)]
 
     def words_of(self, tag: int, limit: int) -> dict[int, int]:
         return {row[0]: row[1] for row in self._run("words_of_tag", tag=tag, limit=limit)}
@@ -182,16 +102,23 @@ class Reads(_Finder):
         return self._run("sizes")[0].data()
 
     def dump(self) -> Dump:
-        return rows.dump(self._run("dump"))
+        ids, data = self._run("dump_rows")[0]
+        return dumping.dump(dict(zip(ids, data, strict=True)), self._run("dump_nodes"))
+
+    def _traversal(self) -> Traversal:
+        return Traversal(self._fetched, self._memory, self._ask)
 
     def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]:
         self._is_confirmed = False
-        return run(self._runner, files, **given)
+        return self._moment.place.run(self._runner, files, **given)
 
-    def _check(self, reply: Sequence[neo4j.Record]) -> None:
+    def _ask(self, file: str, /, **given: Any) -> Sequence[Any]:
+        """For a query whose reply starts with the number of commits."""
+        reply = self._run(file, **given)
         if not reply or reply[0][0] != self._moment.commits:
             raise StaleError
         self._is_confirmed = True
+        return reply[0].values()[1:]
 
 
 class Writes(_Finder):
@@ -202,7 +129,7 @@ class Writes(_Finder):
     """
 
     def __init__(self, transaction: neo4j.ManagedTransaction, guess: Moment) -> None:
-        self._transaction, self.before = transaction, guess
+        self._transaction, self._place, self.before = transaction, guess.place, guess
         self._after: Moment | None = None
         self._is_locked = self.has_written = False
 
@@ -220,7 +147,7 @@ class Writes(_Finder):
 
     def records(self, ids: Sequence[str]) -> dict[str, Record]:
         if self._is_locked:
-            return _by_id(run(self._transaction, "get_posts", ids=list(ids)))
+            return _by_id(self._run("get_posts", ids=list(ids)))
         return _by_id(self._lock(list(ids)))
 
     def replace(self, old: Sequence[Record], new: Sequence[Record]) -> None:
@@ -230,28 +157,47 @@ class Writes(_Finder):
             self._transaction,
             COMMITS,
             _REPLACE,
-            **rows.graph_change(old, new),
-            spellings=rows.spellings(old, new),
+            **self._graph_change(old, new),
             old=[record.post.id for record in old],
-            new=[*map(rows.post, new)],
+            new=[*map(posts.post, new)],
             tagged=count_tagged(new) - count_tagged(old),
+            post_label=labels.post_label(self._place.collection),
         )
 
     def amend(self, records: Sequence[Record]) -> None:
-        ids = [record.post.id for record in records]
-        self._write("remove_lookups amend_posts", old=ids, rows=[*map(rows.amendable, records)])
+        ids, rows = [record.post.id for record in records], [*map(posts.amendable, records)]
+        self._write("remove_lookups amend_posts", old=ids, rows=rows)
 
     def set_entries(self, values: Mapping[str, Any]) -> None:
-        removed = [name for name, value in values.items() if value is None]
         kept = [(name, orjson.dumps(v).decode()) for name, v in values.items() if v is not None]
-        self._write("set_entries", removed=removed, rows=kept)
+        self._write("set_entries", entry_names=[*values], entries=kept)
 
     def configure(self, name: str, value: Any) -> None:
         stored = None if value is None else orjson.dumps(value).decode()
         self._write("configure", name=name, value=stored)
 
     def clear_counts(self) -> bool:
-        return bool(self._write("clear_counts", limit=_ROWS_AT_ONCE)[0][0])
+        ((has_no_terms,),) = self._write("clear_terms", limit=moments.NODES_AT_ONCE)
+        ((has_no_graph,),) = self._run("some_of_graph delete_some", limit=moments.NODES_AT_ONCE)
+        return bool(has_no_terms and has_no_graph)
+
+    def _graph_change(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, Any]:
+        change = Change.of(old, new)
+        of_rows, nodes = change.of_rows(), change.ids[has_node(change.ids)]
+        # Asking for every row's part for every tag saves a round trip, but suits only a few tags.
+        tags = nodes[nodes & KIND_MASK == Kind.TAG].tolist()
+        targets = tags if len(tags) <= _FEW_TAGS else []
+        stored, found = self._get_graph(of_rows.ids.tolist(), nodes.tolist(), targets)
+        rewriting = Rewriting(of_rows, stored, lambda parts: self._get_graph(parts, [], [])[0])
+        return rewriting.parameters() | relationships.parameters(
+            change, spelling_changes(old, new), found, self._place
+        )
+
+    def _get_graph(
+        self, rows: list[int], nodes: list[int], targets: list[int]
+    ) -> tuple[dict[int, bytes], list[Any]]:
+        ids, data, found = self._run("get_graph", rows=rows, nodes=nodes, targets=targets)[0]
+        return dict(zip(ids, data, strict=True)), found
 
     def _lock(self, ids: list[str]) -> list[Any]:
         self._is_locked, guess = True, self.state
@@ -266,8 +212,8 @@ class Writes(_Finder):
 
     def _run(self, files: str, /, **given: Any) -> list[neo4j.Record]:
         self.confirm()
-        return run(self._transaction, files, **given)
+        return self._place.run(self._transaction, files, **given)
 
-    def _write(self, file: str, /, **given: Any) -> list[neo4j.Record]:
+    def _write(self, files: str, /, **given: Any) -> list[neo4j.Record]:
         self._begin_change()
-        return run(self._transaction, file, **given)
+        return self._run(f"raise_version {files}", **given)

@@ -1,177 +1,106 @@
-"""Translates between tagrec's ids and records and the rows that the Cypher queries use."""
+"""A source's row: its count and its edges to tags, packed into the bytes of one property.
 
-from array import array
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+A row is a header and then edges, strongest first. A row with many edges is split, so that a write
+need not touch them all. It then keeps only its strongest, and every edge also lies in one of its
+parts, chosen by the target's id. A part is a node like a row, with a negative id and no header.
+"""
+
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
-import orjson
 
-from tagrec.analysis.clues import PERIOD_HOURS
-from tagrec.analysis.kinds import EDGE_TYPES, KIND_MASK, Ids, Kind, as_kind, edge_type
-from tagrec.analysis.term_arrays import Terms
-from tagrec.analysis.terms import analyser_for
-from tagrec.graph.counts import Counts
-from tagrec.graph.store import Dump, Edges, Record, legacy_history, spelling_changes
-from tagrec.post import Post
+from tagrec.analysis.kinds import KIND_MASK, Ids
+from tagrec.analysis.term_arrays import ends_of
+from tagrec.graph.arrays import spans
+from tagrec.graph.store import Edges
 
-LABELS = {
-    Kind.TAG: "Tag",
-    Kind.WORD: "Word",
-    Kind.PAIR: "Phrase",
-    Kind.AFFIX: "Affix",
-    Kind.OPENING: "Affix",
-    Kind.TEXT_WORD: "TextWord",
-    Kind.URL_WORD: "UrlWord",
-    Kind.SITE: "Site",
-    Kind.USER: "User",
-    Kind.RESOURCE: "Resource",
-    Kind.CLUE: "Clue",
-    **dict.fromkeys([*PERIOD_HOURS, Kind.ALL], "Period"),
-    **dict.fromkeys([Kind.NAME, Kind.NAME_PART, Kind.NAME_GRAM], "TagName"),
-    **dict.fromkeys([Kind.NAMED, Kind.TALLY], "Tally"),
-}
-# In Neo4j a tag or word is one node, which is the source of all its types of edge.
-_SAME_NODE = {Kind.TAG_TAGS: Kind.TAG, Kind.WORD_WORDS: Kind.WORD}
-_TO_NODE = np.zeros(KIND_MASK + 1, np.int64)  # what to add to a source's id, by its kind
-_TO_NODE[[*_SAME_NODE]] = [kind - source_kind for source_kind, kind in _SAME_NODE.items()]
-_TYPES = [*EDGE_TYPES.values(), edge_type(Kind.ALL)]
-_TYPE_OF_KIND = np.full(KIND_MASK + 1, _TYPES.index(edge_type(Kind.ALL)))
-_TYPE_OF_KIND[: Kind.WORD] = -1  # these have no edges
-_TYPE_OF_KIND[[*EDGE_TYPES]] = range(len(EDGE_TYPES))
+_EDGE = np.dtype([("target", "<i8"), ("weight", "<i4")])
+_ONE_EDGE = struct.Struct("<qi")
+_HEADER = struct.Struct("<3i")  # count, degree and parts: as long as an edge
+_PART_STEP = KIND_MASK + 1
+
+ABSENT = _HEADER.pack(0, 0, 0)
 
 
-class Source(NamedTuple):
-    """A node and its strongest edges. The defaults are those of one that is not in the graph."""
+class EdgeList(NamedTuple):
+    """Edges, each with the index of its source in some list."""
 
-    posts: int = 0
-    degree: int = 0
-    name: str = ""
-    targets: "array[int]" = array("q")
-    weights: "array[int]" = array("i")
+    owners: Ids
+    targets: Ids
+    weights: Ids
 
+    @classmethod
+    def joined(cls, *lists: "EdgeList") -> "EdgeList":
+        return cls(*map(np.concatenate, zip(*lists, strict=True)))
 
-_UNKNOWN = Source()
+    def where(self, chosen: np.ndarray) -> "EdgeList":
+        return EdgeList(self.owners[chosen], self.targets[chosen], self.weights[chosen])
 
+    def strongest_first(self) -> "EdgeList":
+        """In order of owner."""
+        by_target = np.argsort(-self.targets)
+        keys = (self.owners << 32) - self.weights
+        return self.where(by_target[np.argsort(keys[by_target], kind="stable")])
 
-def starts(sources: Ids) -> dict[str, list[Any]]:
-    """The parameters of the traversal: sources by the type of their edges."""
-    groups = by_edge_type(np.column_stack([sources, _nodes_of(sources)]))
-    return groups | {"counted": sources[_TYPE_OF_KIND[sources & KIND_MASK] < 0].tolist()}
-
-
-def sources(asked: Sequence[int], rows: Sequence[Sequence[Any]]) -> dict[int, Source]:
-    found = dict.fromkeys(asked, _UNKNOWN)
-    for source, count, degree, name, targets, weights in rows:
-        found[source] = Source(count, degree, name or "", array("q", targets), array("i", weights))
-    return found
-
-
-def edges(found: Sequence[Source], places: Ids) -> Edges:
-    """The edges of the sources at these places."""
-    counts, degrees, _, targets, weights = zip(_UNKNOWN, *found, strict=True)
-    bounds = np.fromiter(map(len, targets), np.int64, len(targets)).cumsum()
-    ids, slots = np.unique(np.frombuffer(b"".join(targets), np.int64), return_inverse=True)
-    after = places + 1
-    return Edges(
-        np.array(counts, np.int32)[after],
-        np.array(degrees, np.int32)[after],
-        bounds[places],
-        bounds[after],
-        slots.astype(np.int32),
-        np.frombuffer(bytearray().join(weights), np.int32),
-        ids,
-    )
+    def packed(self, owners: int) -> list[bytes]:
+        """The edges of each owner. They must be in order of owner."""
+        edges = np.empty(len(self.owners), _EDGE)
+        edges["target"], edges["weight"] = self.targets, self.weights
+        bounds, packed = self.owners.searchsorted(np.arange(owners + 1)), edges.tobytes()
+        return [packed[start:end] for start, end in pairwise((bounds * _EDGE.itemsize).tolist())]
 
 
-def graph_change(old: Sequence[Record], new: Sequence[Record]) -> dict[str, list[Any]]:
-    """What replacing some records does to the graph, counted by the embedded store's own code."""
-    counts = Counts()
-    for records, sign in ((old, -1), (new, 1)):
-        if records:
-            counts.add(Terms.unpack([record.terms for record in records]), sign)
-    nodes, edges = counts.dump()
-    edges = edges[np.lexsort((edges[:, 1], edges[:, 0]))]  # in the order of the indexes
-    nodes = nodes[_nodes_of(nodes[:, 0]) == nodes[:, 0]]
-    ends = np.column_stack([_nodes_of(edges[:, 0]), edges[:, 1]])
-    ids, places = np.unique(np.concatenate([nodes[:, 0], ends.ravel()]), return_inverse=True)
-    changes = np.zeros(len(ids), np.int64)
-    changes[places[: len(nodes)]] = nodes[:, 1]
-    keys = _keys(new)
-    return by_edge_type(np.column_stack([edges, places[len(nodes) :].reshape(-1, 2)])) | {
-        "nodes": [
-            [node, change, LABELS[node & KIND_MASK], keys.get(node)]
-            for node, change in zip(ids.tolist(), changes.tolist(), strict=True)
-        ],
-        "lowered": np.flatnonzero(changes <= 0).tolist(),
-    }
+class Rows:
+    """Some rows, unpacked. `held` is how many of its edges each row has in itself."""
+
+    def __init__(self, packed: Sequence[bytes]) -> None:
+        self._cells = np.frombuffer(b"".join(packed), _EDGE)
+        bounds = ends_of(packed) // _EDGE.itemsize
+        self._starts = bounds[:-1] + 1
+        self.held = bounds[1:] - self._starts
+        headers = self._cells.view("<i4").reshape(-1, 3)[bounds[:-1]]
+        self.counts, self.degrees, self.parts = np.ascontiguousarray(headers.T, np.int64)
+
+    def edges(self, most: Ids | None = None) -> EdgeList:
+        owners, places = spans(self._starts, self.held if most is None else most)
+        return _edge_list(owners, self._cells[places])
+
+    def as_traversed(self, limit: int) -> Edges:
+        sizes = np.minimum(self.held, limit)
+        _, targets, weights = self.edges(sizes)
+        ids, slots = np.unique(targets, return_inverse=True)
+        counts, degrees = self.counts.astype(np.int32), self.degrees.astype(np.int32)
+        ends, edges = sizes.cumsum(), (slots.astype(np.int32), weights.astype(np.int32))
+        return Edges(counts, degrees, ends - sizes, ends, *edges, ids)
 
 
-def spellings(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, list[Any]]]:
-    by_node = defaultdict(list)
-    for node, *change in spelling_changes(old, new):
-        by_node[node].append(change)
-    return [*by_node.items()]
+def row_of(count: int, degree: int = 0, edges: Iterable[Sequence[int]] = ()) -> bytes:
+    return _HEADER.pack(count, degree, 0) + b"".join(starmap(_ONE_EDGE.pack, edges))
 
 
-def amendable(record: Record) -> dict[str, Any]:
-    notes = orjson.dumps(record.notes).decode() if record.notes else None
-    history, lookups = record.history.decode(), [*record.lookups]
-    return {"id": record.post.id, "notes": notes, "history": history, "lookups": lookups}
+def rows_of(counts: Ids, degrees: Ids, parts: Ids, edges: EdgeList) -> list[bytes]:
+    headers = map(_HEADER.pack, counts.tolist(), degrees.tolist(), parts.tolist())
+    return [*map(bytes.__add__, headers, edges.packed(len(counts)))]
 
 
-def post(record: Record) -> dict[str, Any]:
-    terms = np.frombuffer(record.terms, "<i8")
-    fields = amendable(record) | {
-        "title": record.post.title,
-        "url": record.post.url,
-        "json": record.post.dumps().decode(),
-        "terms": terms.tolist(),
-        "counted_time": record.counted_time,
-        "counted_with": record.counted_with,
-    }
-    return {"fields": fields, "tags": terms[terms & KIND_MASK == Kind.TAG].tolist()}
+def edges_of_parts(packed: Sequence[bytes], owners: Ids) -> EdgeList:
+    sizes = np.diff(ends_of(packed)) // _EDGE.itemsize
+    return _edge_list(owners.repeat(sizes), np.frombuffer(b"".join(packed), _EDGE))
 
 
-def record(row: Sequence[Any]) -> Record:
-    stored, terms, counted_with, notes, history, lookups, position = row
-    packed = np.array(terms, "<i8").tobytes()
-    notes = orjson.loads(notes or "{}")
-    history = legacy_history(history) if isinstance(history, int) else history.encode()
-    post = Post.loads(stored)
-    return Record(post, packed, counted_with, notes, history, (*(lookups or ()),), position)
+def part_holding(sources: Ids, parts: Ids, targets: Ids) -> Ids:
+    """The id of the part for each edge. get_graph.cypher works it out in the same way."""
+    return targets // _PART_STEP % parts * _PART_STEP - sources
 
 
-def values(rows: Sequence[Sequence[str]]) -> dict[str, Any]:
-    """Settings or entries."""
-    return {name: orjson.loads(value) for name, value in rows}
+def all_parts(sources: Ids, parts: Ids) -> tuple[Ids, Ids]:
+    """For every part of these rows, the index of its row, and its id."""
+    owners, numbers = spans(np.zeros_like(parts), parts)
+    return owners, numbers * _PART_STEP - sources[owners]
 
 
-def dump(rows: Sequence[Sequence[Any]]) -> Dump:
-    nodes = np.array([(row[0], row[1]) for row in rows], np.int64).reshape(-1, 2)
-    every_kind = [nodes]
-    for source_kind, kind in _SAME_NODE.items():
-        ids, counts = nodes[nodes[:, 0] & KIND_MASK == kind].T
-        every_kind.append(np.column_stack([as_kind(ids, source_kind), counts]))
-    edges = np.array([*chain.from_iterable(row[2] for row in rows)], np.int64).reshape(-1, 3)
-    return Dump(np.concatenate(every_kind), edges)
-
-
-def _keys(records: Sequence[Record]) -> dict[int, str]:
-    keys: dict[int, str] = {}
-    for settings in {record.counted_with for record in records}:
-        posts = [record.post for record in records if record.counted_with == settings]
-        keys |= analyser_for(settings).counted_keys(posts)
-    return keys
-
-
-def _nodes_of(sources: Ids) -> Ids:
-    return sources + _TO_NODE[sources & KIND_MASK]
-
-
-def by_edge_type(rows: Ids) -> dict[str, list[Any]]:
-    """Rows that start with a source's id, by the type of its edges."""
-    types = _TYPE_OF_KIND[rows[:, 0] & KIND_MASK]
-    return {name: rows[types == place].tolist() for place, name in enumerate(_TYPES)}
+def _edge_list(owners: Ids, cells: np.ndarray) -> EdgeList:
+    return EdgeList(owners, cells["target"].astype(np.int64), cells["weight"].astype(np.int64))

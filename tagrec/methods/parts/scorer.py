@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagrec.graph.store import View
+from tagrec.graph.store import View, follow_relationships
 from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.reasons import explain
@@ -24,6 +24,7 @@ class Scorer(Method):
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
+        follow_relationships(view)
         questions = Questions(view, posts, request)
         return answer(questions, self.score(questions))
 

@@ -13,14 +13,18 @@ from hypothesis import strategies as st
 import tagrec
 from tagrec.analysis.kinds import Kind
 from tagrec.demo import demo_posts
-from tagrec.explore import browser_links
+from tagrec.explore import browse, browser_links
+from tagrec.graph import open_store
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.store import Node
+from tagrec.recommender import Recommender
 from tagrec.server.app import create_app
 from tagrec.shipped import shipped
 
 SAVED = ["tags_together", "word", "tag", "title", "recommend", "posts"]
-IN_BROWSER = SimpleNamespace(store=SimpleNamespace(browser_url="http://localhost/browser/"))
+IN_BROWSER = SimpleNamespace(
+    store=SimpleNamespace(browser_url="http://localhost/", collection="default")
+)
 POSTS = [
     {"title": "Sourdough bread", "tags": ["baking", "bread"]},
     {"title": "Feeding a starter", "tags": ["baking"]},
@@ -84,6 +88,24 @@ def test_a_saved_query_draws_the_paths_of_what_is_put_into_it(collection, cypher
         "Sourdough bread TAGGED baking",
         "Sourdough bread TAGGED bread",
         "Feeding a starter TAGGED baking",
+    }
+
+
+def test_queries_and_links_stay_within_one_collection(collection, cypher, neo4j_address):
+    def results():
+        return [[row.data() for row in cypher(query(name, "browser"))] for name in SAVED]
+
+    before = results()
+    with Recommender(open_store(neo4j_address, "my-work")) as work:
+        work.learn([{"title": "Bread crumbs", "tags": ["baking", "ducks"]}], fit=False)
+        link = browser_links.for_neighbours(work, browse.around(work.store, ["tag:baking"]).links)
+    assert results() == before
+    around_baking = drawn(cypher(edited("tag", "baking").replace("Tagrec", "`Tagrec_my-work`")))
+    assert drawn(cypher(editor_text(link))) == around_baking
+    assert around_baking == {
+        "baking TAG_TO_TAG ducks",
+        "bread TITLE_TO_TAG baking",
+        "crumbs TITLE_TO_TAG baking",
     }
 
 
@@ -173,7 +195,7 @@ def test_any_name_stays_text_in_a_link(cypher, name):
 def test_there_is_no_link_that_neo4j_would_refuse_as_too_long(neo4j_server):
     def link(letters):
         opened = {Node(Kind.TAG, "a" * letters, 1): []}
-        store = SimpleNamespace(browser_url=neo4j_server.browser_url)
+        store = SimpleNamespace(browser_url=neo4j_server.browser_url, collection="default")
         return browser_links.for_neighbours(SimpleNamespace(store=store), opened)
 
     with urlopen(link(15_800)) as page:

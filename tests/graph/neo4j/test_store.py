@@ -12,19 +12,24 @@ import pytest
 
 import tagrec
 from benchmarks import scratch_neo4j
-from tagrec.analysis.kinds import Kind, as_kind, node_id
+from tagrec import transfer
+from tagrec.analysis.kinds import EVERY_POST, Kind, as_kind, node_id
 from tagrec.demo import demo_posts
 from tagrec.errors import StoreError
+from tagrec.graph import named
 from tagrec.graph.batches import write_in_batches
-from tagrec.graph.neo4j import queries
-from tagrec.graph.neo4j import rows as neo4j_rows
+from tagrec.graph.neo4j import cypher as cypher_files
+from tagrec.graph.neo4j import database, moments, traversal
 from tagrec.graph.neo4j.cypher import query
 from tagrec.graph.neo4j.local_server import HOST
 from tagrec.graph.neo4j.queries import Writes
+from tagrec.maintenance import check
 from tagrec.shipped import shipped
 
 BREAD = {"id": "bread", "title": "Rye bread", "tags": ["bread", "baking"]}
 SOUP = {"id": "soup", "title": "Bread soup", "tags": ["bread", "soup"]}
+WORD_HUB = node_id(Kind.WORD, "hub")
+DEFAULT = moments.Place("").given
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"  # the whole Bolt message
 
 
@@ -85,12 +90,6 @@ def collection(neo4j_address):
         yield opened
 
 
-@pytest.fixture
-def db_hits(neo4j_address):
-    with scratch_neo4j.connect(neo4j_address) as driver:
-        yield partial(scratch_neo4j.db_hits, driver)
-
-
 def tag_counts(recommender):
     return {node.name: node.posts for node in recommender.store.read(lambda v: v.nodes(Kind.TAG))}
 
@@ -125,7 +124,7 @@ def test_a_question_asked_again_only_checks_for_commits(wire, neo4j_address):
 
 
 def test_traversed_sources_are_dropped_past_their_bound(wire, monkeypatch):
-    monkeypatch.setattr(queries, "_REMEMBERED_BYTES", 100)
+    monkeypatch.setattr(traversal, "_REMEMBERED_BYTES", 100)
     with tagrec.open(wire.address) as recommender:
         recommender.learn([BREAD], fit=False)
         first, before = recommender.suggest("Bread", k=5), wire.round_trips
@@ -142,22 +141,22 @@ def test_what_a_stale_read_fetched_is_not_remembered(collection, cypher):
         runs.append(view)
         cypher("MATCH (tag:Tagrec:Tag) SET tag.count = $count", count=9 if len(runs) == 1 else 1)
         if len(runs) == 1:
-            cypher(query("begin_commit"))
+            cypher(query("begin_commit"), given=DEFAULT)
         return view.traverse(tag, 0).counts.tolist()
 
     assert collection.store.read(work) == [1]
     assert len(runs) == 2
 
 
-def test_learning_takes_five_round_trips_and_forgetting_six(wire):
+def test_learning_takes_six_round_trips_and_forgetting_seven(wire):
     with tagrec.open(wire.address) as recommender:
-        recommender.learn([BREAD, SOUP, *hub_posts(0, 3)], fit=False)
+        recommender.learn([BREAD, SOUP, *hub_posts(0, 40)], fit=False)
         recommender.forget("bread")  # The first also makes the key for its hashes.
         before = wire.round_trips
         recommender.learn([SOUP | {"title": "Rye soup"}], fit=False)
-        assert wire.round_trips - before == 5
+        assert wire.round_trips - before == 6
         recommender.forget("soup")
-        assert wire.round_trips - before == 5 + 6
+        assert wire.round_trips - before == 6 + 7
 
 
 def test_the_home_database_is_looked_up_once_unless_one_is_named(neo4j_address, monkeypatch):
@@ -181,7 +180,7 @@ def test_the_home_database_is_looked_up_once_unless_one_is_named(neo4j_address, 
 )
 def test_settings_that_are_hidden_or_refused_only_cost_the_links(collection, monkeypatch, shown):
     """Community has no ordinary accounts, but it refuses the second query."""
-    monkeypatch.setattr(queries, "_text", lambda files: shown)
+    monkeypatch.setattr(cypher_files, "_text", lambda files: shown)
     assert collection.store.browser_url is None
 
 
@@ -200,24 +199,89 @@ def test_a_write_never_acts_on_a_state_that_another_has_changed(collection, neo4
         assert collection.never_suggest(["soup"]) == ["rye", "soup"]
 
 
-def test_db_hits_do_not_grow_with_a_words_degree(collection, db_hits):
-    word, tag = node_id(Kind.WORD, "hub"), node_id(Kind.TAG, "hub")
-    sources = np.array([word, as_kind(word, Kind.WORD_WORDS), as_kind(tag, Kind.TAG_TAGS)])
-    hits, degrees = [], []
-    for posts in (hub_posts(0, 20), hub_posts(20, 200)):
-        collection.learn(posts, fit=False)
-        change = neo4j_rows.by_edge_type(np.array([[word, tag, 1, 0, 1]]))
-        hits.append(
-            (
-                db_hits("traverse", limit=32, **neo4j_rows.starts(sources)),
-                db_hits("change_graph", **change),
-            )
-        )
-        degrees.append(collection.store.read(lambda view: view.traverse(sources, 0)).degrees)
-    assert np.array(degrees).tolist() == [[61, 60, 60], [601, 600, 600]]
-    assert hits[0] == hits[1]
-    assert hits[0][1] > 0
-    assert 3 * 32 < hits[0][0] < 2 * 3 * 32
+def test_the_work_of_a_read_or_a_write_does_not_grow_with_a_words_degree(collection, monkeypatch):
+    def cost(action):
+        """The database's hits, and the bytes of the rows that went to it or came from it."""
+        spent = [0, 0]
+
+        def profiled(runner, files, seconds=0, /, **given):
+            result = runner.run(f"PROFILE {cypher_files._text(files)}", given=given)
+            reply = list(result)
+            spent[0] += scratch_neo4j.total_hits(result.consume().profile)
+            spent[1] += bytes_in([*given.values(), *reply])
+            return reply
+
+        with monkeypatch.context() as patch:
+            patch.setattr(moments, "run", profiled)
+            action()
+        return spent
+
+    def bytes_in(value):
+        if isinstance(value, list | tuple):
+            return sum(map(bytes_in, value))
+        return len(value) if isinstance(value, bytes) else 0
+
+    post = {"id": "both", "title": "hub centre", "tags": ["hub", "centre"]}
+    collection.use_text_settings(language="english")
+    costs = []
+    for posts in (hub_posts(0, 40), hub_posts(40, 400)):
+        collection.learn([*posts, post | {"id": "first"}], fit=False)
+        learning = cost(lambda: collection.learn([post], fit=False))
+        costs.append([*learning, *cost(lambda: collection.suggest("hub centre", k=5))])
+        collection.forget("both")
+    degrees = collection.store.read(lambda view: view.traverse(np.array([WORD_HUB]), 0)).degrees
+    assert degrees.tolist() == [2 + 3 * 400]
+    assert all(0 < large < 1.3 * small for small, large in zip(*costs, strict=True)), costs
+
+
+def test_split_rows_give_the_embedded_stores_answers(collection, embedded):
+    """The hub's row is split, split anew, drained of its strongest edges, and joined again."""
+    strong = [{"id": f"s{n}", "title": "hub", "tags": [f"t{n}", f"t{n + 1}"]} for n in range(80)]
+    posts = [post | {"id": f"p{n}"} for n, post in enumerate(hub_posts(0, 120))]
+    steps = [
+        lambda each: each.learn(posts[:40], fit=False),
+        lambda each: each.learn([*posts[40:], *strong], fit=False),
+        lambda each: each.learn([BREAD | {"title": "hub"}], fit=False),
+        lambda each: each.forget([post["id"] for post in strong]),
+        lambda each: each.forget([post["id"] for post in posts[1:]]),
+    ]
+    sources = [WORD_HUB, as_kind(node_id(Kind.TAG, "hub"), Kind.TAG_TAGS), EVERY_POST]
+
+    def traversed(view, limit):
+        edges = view.traverse(np.array(sources), limit)
+        return edges.degrees.tolist(), [[*edges.of(i).items()] for i in range(len(sources))]
+
+    for step in steps:
+        for each in (collection, embedded):
+            step(each)
+        for work in (partial(traversed, limit=limit) for limit in (50, 200)):
+            assert collection.store.read(work) == embedded.store.read(work)
+        assert collection.status()["edges"] == embedded.status()["edges"]
+        assert check.faults(collection.store) == {}
+
+
+def test_the_papers_methods_follow_the_relationships_themselves(collection, neo4j_address, cypher):
+    collection.learn([BREAD, SOUP], fit=False)
+    cypher("MATCH (:Word {name: 'rye'})-[edge:TITLE_TO_TAG]->(:Tag {name: 'bread'}) DELETE edge")
+    with tagrec.open(neo4j_address) as other:
+        assert [s.tag for s in other.suggest("Rye", method="title-to-tag", k=5)] == ["baking"]
+        assert check.faults(other.store) == {"edge": 1}
+
+
+def test_a_removal_cut_short_is_finished_on_opening(collection, neo4j_address, cypher, monkeypatch):
+    def nodes():
+        return cypher("MATCH (node:!TagrecStore) RETURN count(node)")[0][0]
+
+    collection.learn([BREAD], fit=False)
+    before = nodes()
+    transfer.copy(collection.store, named.open_beside(collection.store, "a"))
+    monkeypatch.setattr(moments, "NODES_AT_ONCE", 7)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "_sweep", lambda *_: None)
+        named.remove(collection.store, "a")
+    assert (collection.store.collections(), nodes()) == ({"default": 1}, 2 * before)
+    tagrec.open(neo4j_address).close()
+    assert nodes() == before
 
 
 def test_a_heavy_batch_is_split_but_a_post_never_is(collection):
@@ -254,7 +318,7 @@ def test_other_peoples_nodes_are_neither_touched_nor_counted(cypher, collection,
     assert collection.suggest("bread", explain=True) == embedded.suggest("bread", explain=True)
     collection.forget(["bread", "soup"])
     assert cypher(theirs) == before
-    left = cypher("MATCH (n:!Theirs&!TagrecStore&!TagrecSetting&!TagrecEntry) RETURN n")
+    left = cypher("MATCH (n:!Theirs&!TagrecStore&!TagrecConfig&!TagrecEntry) RETURN n")
     assert (len(before), left) == (4, [])
 
 
@@ -266,7 +330,7 @@ def test_a_read_starts_again_if_a_commit_begins_before_any_of_it_shows(collectio
     def work(view):
         runs.append(view.traverse(np.array([node_id(Kind.TAG, "bread")]), 0))
         if len(runs) == 1:
-            cypher(query("begin_commit"))
+            cypher(query("begin_commit"), given=DEFAULT)
         return view.sizes()
 
     collection.store.read(work)
@@ -274,7 +338,7 @@ def test_a_read_starts_again_if_a_commit_begins_before_any_of_it_shows(collectio
 
 
 def test_a_reader_waits_for_a_commit_that_has_begun(collection, neo4j_address, monkeypatch):
-    counts, real_run = [], queries.run
+    counts, real_run = [], moments.run
     with tagrec.open(neo4j_address) as other:
         reader = threading.Thread(target=lambda: counts.append(tag_counts(other)))
 
@@ -286,7 +350,7 @@ def test_a_reader_waits_for_a_commit_that_has_begun(collection, neo4j_address, m
             return reply
 
         collection.use_text_settings(language="english")
-        monkeypatch.setattr("tagrec.graph.neo4j.store.run", run_and_read)
+        monkeypatch.setattr(moments, "run", run_and_read)
         collection.learn([BREAD], fit=False)
         reader.join()
     assert counts == [{"bread": 1, "baking": 1}]
@@ -312,8 +376,8 @@ def test_a_half_made_schema_is_completed(cypher, neo4j_address):
     tagrec.open(neo4j_address).close()
     indexes = "SHOW INDEXES YIELD name, state, owningConstraint RETURN * ORDER BY name"
     whole = cypher(indexes)
-    cypher("DROP INDEX tagrec_tag_to_tag_strongest")
-    cypher("DROP CONSTRAINT tagrec_setting")
+    cypher("DROP INDEX tagrec_tag_to_tag")
+    cypher("DROP CONSTRAINT tagrec_store")
     tagrec.open(neo4j_address).close()
     assert cypher(indexes) == whole
 
@@ -358,7 +422,7 @@ def test_browsers_port_or_a_malformed_address_gets_one_line(neo4j_server, cypher
 def test_a_connection_lost_in_a_write_is_retried_unseen(wire):
     with tagrec.open(wire.address) as recommender:
         recommender.learn([BREAD])
-        wire.break_at = b"CREATE (post:TagrecPost"
+        wire.break_at = b"CREATE (post:TagrecRecord"
         assert recommender.learn([SOUP]).added == 1
         assert wire.break_at is None
         assert tag_counts(recommender) == {"bread": 2, "baking": 1, "soup": 1}

@@ -1,0 +1,14 @@
+DROP CONSTRAINT tagrec_node IF EXISTS;
+DROP CONSTRAINT tagrec_post IF EXISTS;
+DROP CONSTRAINT tagrec_setting IF EXISTS;
+DROP INDEX tagrec_post_position IF EXISTS;
+DROP INDEX tagrec_post_time IF EXISTS;
+DROP INDEX tagrec_tagged IF EXISTS;
+DROP INDEX tagrec_title_to_tag_strongest IF EXISTS;
+DROP INDEX tagrec_title_to_tag_ends IF EXISTS;
+DROP INDEX tagrec_tag_to_tag_strongest IF EXISTS;
+DROP INDEX tagrec_tag_to_tag_ends IF EXISTS;
+DROP INDEX tagrec_title_to_title_strongest IF EXISTS;
+DROP INDEX tagrec_title_to_title_ends IF EXISTS;
+DROP INDEX tagrec_clue_to_tag_strongest IF EXISTS;
+DROP INDEX tagrec_clue_to_tag_ends IF EXISTS;

@@ -1,0 +1,2 @@
+// store/delete_some follows.
+MATCH (node:Tagrec) WHERE NOT node:TagrecNode
