@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from tagrec.analysis.found_clues import clues_of
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits
 from tagrec.formats._dates import DateReader, DayOrMonthFirst
 from tagrec.formats._place import IdScope, Place
 from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped, skip
-from tagrec.post import Post
+from tagrec.post import Post, checked_clues, united_clues
 
 _Item = TypeVar("_Item")
 
@@ -35,7 +36,7 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
                 unreadable.append(skip(place, repr(str(written)[:40])))
             fields["time"] = None if isinstance(time, DayOrMonthFirst) else time
         try:
-            posts.append(Post.from_json(fields))
+            posts.append(_post(fields, options))
         except InputError as error:
             note = str(place) if fields.get("id_scope") is IdScope.NOTE else ""
             reading.skipped.append(replace(skip(place, str(error)), file=note))
@@ -55,6 +56,16 @@ def collect(name: str, rows: Iterable[Row | Skipped], options: ReadOptions) -> R
             f"(the first at {unreadable[0]})."
         )
     return reading
+
+
+def _post(fields: dict[str, Any], options: ReadOptions) -> Post:
+    """A folder that is learnt as a tag is no clue, or it would give the answer away."""
+    evidence = fields.get("evidence", [])
+    if fields.get("folders") and not options.folders_as_tags:
+        evidence = [("folder", fields["folders"]), *evidence]
+    if evidence:
+        fields["clues"] = united_clues(checked_clues(fields.get("clues")), clues_of(evidence))
+    return Post.from_json(fields)
 
 
 def gathered(items: Iterable[_Item]) -> list[_Item]:

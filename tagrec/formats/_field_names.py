@@ -44,6 +44,7 @@ _NAMES = {
         "published publishedat datepublished pubdate publicationdate",
     ],
     "folders": ["folder"],
+    "clues": ["clues"],
 }
 _GROUPS = {field: [group.split() for group in groups] for field, groups in _NAMES.items()}
 # These only stand in for a URL or a time that is missing, and have no bearing on a post's id.
@@ -75,6 +76,7 @@ def is_web_of_science(names: Iterable[str]) -> bool:
 def candidates(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, list[list[str]]]:
     """For each field that has any, the groups of columns that may hold it, best first."""
     present = {plain(name): name for name in reversed(list(names))}
+    chosen = {field: name for field, name in chosen.items() if field != "clues"}
     found = {field: [[present[plain(n)]]] for field, n in chosen.items() if plain(n) in present}
     codes = _WEB_OF_SCIENCE if is_web_of_science(present) else {}
     for name in chosen.values():

@@ -39,10 +39,24 @@ def note_id(folder: str, path: str) -> str:
     return unicodedata.normalize("NFC", f"notes:{PurePosixPath(folder, path)}")
 
 
-def row(source: Source, title: str | None, tags: list[str], time: str | None, **more: Any) -> Row:
+def row(
+    source: Source,
+    title: str | None,
+    tags: list[str],
+    time: str | None,
+    links: list[str],
+    evidence: list[tuple[str, Any]],
+    **more: Any,
+) -> Row:
     """The file's name gives the title and the day that the note itself does not."""
     path = PurePosixPath(source.folder, source.name)
     name = (path.parent.name or path.stem) if path.stem in ("index", "_index") else path.stem
+    if not source.options.folders_as_tags:
+        # A page bundle's folder is the page's own name.
+        evidence = [("folder", [*path.parts[1 : -2 if path.stem == "index" else -1]]), *evidence]
+    # With its own name among its links, a note shares a clue with those that link to it.
+    if links or source.vault.app in ("obsidian", "logseq"):
+        evidence = [*evidence, ("link", [name, *links])]
     dated = _DATED_NAME.fullmatch(name)
     # These are not left to `collect`, which may be given only the notes that have changed.
     folders = source.name.split("/")[source.vault.shared_levels : -1]
@@ -53,5 +67,6 @@ def row(source: Source, title: str | None, tags: list[str], time: str | None, **
         title=title or (dated and dated[2]) or name,
         tags=tags + folders if source.options.folders_as_tags else tags,
         time=time or (dated and dated[1]),
+        evidence=evidence,
         **more,
     )

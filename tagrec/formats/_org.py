@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from tagrec.formats import _notes
+from tagrec.formats import _note_links, _notes
+from tagrec.formats._clue_names import clue_columns
 from tagrec.formats._reading import ReadOptions, Row
 from tagrec.formats._slots import Editor, Slot, line_end
 from tagrec.formats._source import Source
@@ -13,6 +14,7 @@ _TAG = r"[\w@#%-]++"
 _KEYWORD = re.compile(r"(?im)^[\ufeff \t]*+#\+(\w++):[ \t]*+([^\r\n]*+)")
 _HEADLINE_TAGS = re.compile(rf"(?m)^(\*++ .*?)(?<=[ \t]):((?:{_TAG}:)++)[ \t]*+(?=\r?$)")
 _DRAWER_LINE = re.compile(r"(?m)^[ \t]*+:[\w-]++:(?:[ \t].*)?$")
+_ID = re.compile(r"(?im)^[ \t]*+:ID:[ \t]++([\w-]++)")
 _TOP_DRAWER = re.compile(
     r"(?i)\ufeff?(?:\s*+:PROPERTIES:(?:\s++:(?!END:)[^\r\n]*+)*+\s++:END:\s*+)?"
 )
@@ -32,12 +34,16 @@ def row(note: str, source: Source) -> Row:
     lists += [tags for _, tags in _HEADLINE_TAGS.findall(note)]
     tags = [quoted or tag for t in lists for quoted, tag in re.findall(r'"([^"]+)"|([^\s:,]+)', t)]
     day = re.search(r"\d{4}-\d\d-\d\d", " ".join(keywords.get("date", ())))
+    own_ids = [f"id:{found}" for found in _ID.findall(note)[:1]]
+    clues = clue_columns(keywords, source.options)
     return _notes.row(
         source,
         title=" ".join(keywords.get("title", ())),
         text=_DRAWER_LINE.sub("", _KEYWORD.sub("", _HEADLINE_TAGS.sub(r"\1", note))),
         tags=[tag for tag in tags if not _COMMANDS.fullmatch(tag)],
         time=day and day[0],
+        links=[*own_ids, *_note_links.in_org(note)],
+        evidence=[(clue, keywords[key]) for key, clue in clues.items()],
     )
 
 

@@ -9,9 +9,9 @@ from unicodedata import normalize
 from tagrec.errors import InputError
 from tagrec.formats import _limits
 from tagrec.formats._place import Place
-from tagrec.post import Post
+from tagrec.post import FIELDS, Post
 
-POST_FIELDS = ("id", "title", "tags", "text", "url", "user", "resource", "time")
+POST_FIELDS = ("id", *FIELDS)
 
 _SEPARATOR_NAMES = {"space": " ", "tab": "\t", "comma": ",", "semicolon": ";"}
 
@@ -24,7 +24,7 @@ class ReadOptions:
     folders_as_tags: bool = False
     # " " stands for any white space. A name such as "space" or "tab" will do too.
     tag_separator: str | None = None
-    # A field of a post, and the column or key that holds it.
+    # A field of a post, and the column or key that holds it. `clues` takes several, with commas.
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: Literal["dmy", "mdy"] | None = None
     encoding: str | None = None
@@ -47,10 +47,23 @@ class ReadOptions:
         object.__setattr__(self, "columns", columns)
         object.__setattr__(self, "tag_separator", separator or None)
 
+    @property
+    def clue_columns(self) -> list[str]:
+        return [name.strip() for name in self.columns.get("clues", "").split(",") if name.strip()]
+
+    def named_columns(self) -> list[tuple[str, str]]:
+        """Each field with each column that was named for it."""
+        single = [(field, name) for field, name in self.columns.items() if field != "clues"]
+        return single + [("clues", name) for name in self.clue_columns]
+
 
 def columns_from(pairs: Iterable[str]) -> dict[str, str]:
     """The `columns` of texts such as tags=Topics."""
-    return {field: name for field, _, name in (pair.partition("=") for pair in pairs)}
+    columns: dict[str, str] = {}
+    for part, _, name in (pair.partition("=") for pair in pairs):
+        is_another = part == "clues" and part in columns
+        columns[part] = f"{columns[part]},{name}" if is_another else name
+    return columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +105,8 @@ class Row(NamedTuple):
     """A post's fields as a reader found them, not yet checked.
 
     `place` is a line number, or words such as "item 3" where the parser gives no lines.
-    The field `folders` lists the folders that the post is in, which may become tags.
+    The field `folders` lists the folders that the post is in, which become tags or clues.
+    The field `evidence` has pairs of a name and whatever the file holds for it, which become clues.
     The field `id_scope` says where an `id` is unique. The default is `IdScope.EVERYWHERE`.
     """
 

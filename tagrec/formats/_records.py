@@ -8,8 +8,11 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import orjson
+
 from tagrec.errors import InputError
 from tagrec.formats import _html
+from tagrec.formats._clue_names import clue_columns
 from tagrec.formats._collect import drained
 from tagrec.formats._field_names import SIGNS, STAND_INS, Columns, candidates, find_columns, plain
 from tagrec.formats._place import IdScope
@@ -47,6 +50,8 @@ class Records:
         # The objects of one file mostly have the same keys.
         self._fields_of = lru_cache(1_024)(self._find_fields)
         self._columns_of = lru_cache(1_024)(self._find_columns)
+        self._clues_of = lru_cache(1_024)(self._find_clues)
+        self._seen: set[str] = set()
 
     def telling(self, names: list[str]) -> list[str]:
         """Those of a header's names that have any bearing on its posts."""
@@ -95,13 +100,16 @@ class Records:
             fields["url_stands_in"] = plain(columns["url"][0]) in STAND_INS
         fields["tags"] = self._tags(fields.get("tags"))
         fields["folders"] = _folders(fields.get("folders"), values)
+        clues = self._clues_of(record.names).items()
+        fields["evidence"] = [(clue, _clue_values(values[name], clue)) for name, clue in clues]
+        fields["clues"] = own if isinstance(own := from_cell(fields.get("clues")), dict) else None
         return tidy_row(record.place, **fields)
 
     def check_columns(self) -> None:
         """Once all is read: refuse a --column that named nothing, and say if no tags were found."""
         taken, options = self._source.columns, self._source.options
-        for field, name in options.columns.items():
-            if field not in taken:
+        for field, name in options.named_columns():
+            if plain(name) not in self._seen if field == "clues" else field not in taken:
                 raise InputError(f"No column is named {name!r}. Check --column {field}={name}.")
         if "tags" not in taken and not options.folders_as_tags:
             self._source.warnings.append(
@@ -111,15 +119,28 @@ class Records:
     def _find_fields(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], dict[str, str]]:
         """The names, for records to share, and the field that each known one may hold."""
         found = candidates(names, self._chosen)
-        return names, {name: field for field, groups in found.items() for name in chain(*groups)}
+        fields = {name: field for field, groups in found.items() for name in chain(*groups)}
+        return names, dict.fromkeys(clue_columns(names, self._source.options), "evidence") | fields
 
     def _find_columns(self, names: tuple[str, ...]) -> Columns:
         columns = find_columns(names, self._chosen, self._filled)
         for field, taken in columns.items():
-            if field != "folders" or self._source.options.folders_as_tags:
-                known = self._source.columns.setdefault(field, [])
-                known += [name for name in taken if name not in known][: _NAMED - len(known)]
+            is_clue = field == "folders" and not self._source.options.folders_as_tags
+            self._report("clues" if is_clue else field, taken)
         return columns
+
+    def _find_clues(self, names: tuple[str, ...]) -> dict[str, str]:
+        """The columns of clues that hold no other field."""
+        taken = {*chain(*self._columns_of(names).values())}
+        clues = clue_columns((name for name in names if name not in taken), self._source.options)
+        self._seen.update(map(plain, clues))
+        if filled := [name for name in clues if self._filled[name]]:
+            self._report("clues", filled)
+        return clues
+
+    def _report(self, field: str, taken: list[str]) -> None:
+        known = self._source.columns.setdefault(field, [])
+        known += [name for name in taken if name not in known][: _NAMED - len(known)]
 
     def _tags(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -129,6 +150,14 @@ class Records:
         if isinstance(value, int | float):
             return None if isinstance(value, bool) else [str(value)]
         return own_tags(value) if isinstance(value, list) else value
+
+
+def from_cell(value: Any) -> Any:
+    """What a cell holds as JSON, or else the cell as it is."""
+    try:
+        return orjson.loads(value.strip() or "null") if isinstance(value, str) else value
+    except orjson.JSONDecodeError:
+        return value
 
 
 def has_own_names(columns: Columns) -> bool:
@@ -148,7 +177,7 @@ def scope_id(row: Row, source: Source) -> Row:
 def _fits(field: str, value: Any) -> bool:
     """Whether a value speaks for its column as the one that holds this field."""
     if isinstance(value, list):
-        return field == "tags" and any(value)
+        return field in ("tags", "evidence") and any(value)
     if not isinstance(value, str):
         return bool(_value(value)) and field not in ("tags", "url")
     if _NO_VALUE.fullmatch(value):
@@ -163,6 +192,15 @@ def _value(value: Any) -> Any:
     if isinstance(value, str) and value.startswith('="') and value.endswith('"'):
         return value[2:-1]
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _clue_values(value: Any, clue: str) -> Any:
+    """People have separators of their own, and a journal's name may hold any."""
+    value = _value(value)
+    if not isinstance(value, str) or clue in ("journal", "publisher"):
+        return value
+    listed = self_delimited(value.strip())
+    return listed if listed is not None else value if clue == "author" else re.split("[;|]", value)
 
 
 def _address(value: Any) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _latex, _limits, _table
+from tagrec.formats._clue_names import clue_columns
 from tagrec.formats._keywords import is_one_group, split_keywords, split_outside_braces
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import ReadOptions, Row, Skipped, doi_url, tidy_row
@@ -75,7 +76,7 @@ def _names(options: ReadOptions) -> dict[str, tuple[str, ...]]:
 
 
 def _check_fields(present: set[str], has_tags: bool, source: Source) -> None:
-    for part, name in source.options.columns.items():
+    for part, name in source.options.named_columns():
         if present and name.lower() not in present:
             raise InputError(f"No entry has a field {name!r}. Check --column {part}={name}.")
     if has_tags and _FROM_ZOTERO.search(source.head):
@@ -89,6 +90,7 @@ def _row(entry: _Entry, names: Mapping[str, Sequence[str]], split: Any, source: 
         return next(filter(None, map(entry.values.get, names[part])), "")
 
     url = first("url") or doi_url(entry.values.get("doi", "").strip("{}"))
+    groups, clues = entry.values.get("groups", ""), clue_columns(entry.values, source.options)
     return tidy_row(
         entry.line,
         id=f"bibtex:{source.stem}:{entry.key}",
@@ -97,9 +99,16 @@ def _row(entry: _Entry, names: Mapping[str, Sequence[str]], split: Any, source: 
         text=_latex.plain_text(first("text")),
         url=re.sub(r"\\url|[{}\\]", "", url),
         tags=[tag for name in names["tags"] for tag in split(_keywords_in(entry.values, name))],
-        folders=split_keywords(entry.values.get("groups", ""), ","),
+        folders=[] if "groups" in names["tags"] else split_keywords(groups, ","),
+        evidence=[(clue, _clue_values(entry.values[name], clue)) for name, clue in clues.items()],
         time=first("time").strip("{}") or None,
     )
+
+
+def _clue_values(latex: str, clue: str) -> list[str]:
+    latex = " ".join(latex.split())
+    values = split_outside_braces(latex, " and ") if clue == "author" else [latex]
+    return [*map(_latex.plain_text, values)]
 
 
 def _keywords_in(values: Mapping[str, str], name: str) -> str:

@@ -11,7 +11,7 @@ from tagrec.formats import _table
 from tagrec.formats._field_names import plain
 from tagrec.formats._place import IdScope
 from tagrec.formats._reading import POST_FIELDS, Row, Skipped
-from tagrec.formats._records import scope_id
+from tagrec.formats._records import from_cell, scope_id
 from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import any_separator, self_delimited, split_rows
 from tagrec.post import Post
@@ -21,7 +21,8 @@ from tagrec.post import Post
 _FORMULA = rf"'*(?:[\t\r\n]|\s*[{re.escape(_table.FORMULA_MARKS)}])"
 _NEEDS_GUARD = re.compile(_FORMULA)
 _GUARDED = re.compile(f"'{_FORMULA}")
-_COLUMNS = (*POST_FIELDS, "clues")
+# The exports of 0.2.0 have no column of clues.
+_OWN_COLUMNS = {*POST_FIELDS} - {"clues"}
 _PLAIN_TAG = re.compile(r"[^,;|\[<#][^,;|]*")
 
 
@@ -35,7 +36,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterable[Row | Skipped]:
     header = _table.header(source)
-    if header and set(map(plain, header.names)) >= {*POST_FIELDS} and not source.options.columns:
+    if header and set(map(plain, header.names)) >= _OWN_COLUMNS and not source.options.columns:
         rows = _own_rows(source)
     else:
         rows = (scope_id(r, source) if isinstance(r, Row) else r for r in _table.rows(source))
@@ -46,11 +47,11 @@ def write(posts: Iterable[Post], file: IO[str]) -> list[str]:
     # Without a byte order mark, Excel reads UTF-8 as the local code page.
     file.write("\ufeff")
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(_COLUMNS)
+    writer.writerow(POST_FIELDS)
     for post in posts:
         fields = post.to_json() | {"tags": _tags_cell(post.tags)}
         fields["clues"] = orjson.dumps(fields["clues"]).decode() if post.clues else ""
-        cells = (fields.get(name, "") for name in _COLUMNS)
+        cells = (fields.get(name, "") for name in POST_FIELDS)
         writer.writerow(map(guarded, cells))
     return []
 
@@ -70,7 +71,9 @@ def _tags_cell(tags: tuple[str, ...]) -> str:
 
 def _own_rows(source: Source) -> Iterator[Row | Skipped]:
     """With all of tagrec's columns, ids and texts are kept to the letter."""
-    for record in _table.records(source, lambda names: (n for n in names if plain(n) in _COLUMNS)):
+    for record in _table.records(
+        source, lambda names: (n for n in names if plain(n) in POST_FIELDS)
+    ):
         if isinstance(record, Skipped):
             yield record
             continue
@@ -79,16 +82,8 @@ def _own_rows(source: Source) -> Iterator[Row | Skipped]:
         written = fields.get("tags", "").strip()
         listed = self_delimited(written)
         tags = written or None if listed is None else listed
-        clues = _clues_in(fields.get("clues", ""))
+        clues = from_cell(fields.get("clues"))
         yield Row(line, {**fields, "tags": tags, "clues": clues, "id_scope": IdScope.COLLECTION})
-
-
-def _clues_in(cell: str) -> object:
-    """A cell that is not JSON is passed on, so that its row is refused as any bad post is."""
-    try:
-        return orjson.loads(cell.strip() or "null")
-    except orjson.JSONDecodeError:
-        return cell
 
 
 EDITOR = _table.EDITOR

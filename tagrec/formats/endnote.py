@@ -21,6 +21,9 @@ def read(source: Source) -> Iterator[Row]:
     for record in _xml.elements(source, "record"):
         urls = _texts(record, "urls/related-urls/url") + _texts(record, "urls/web-urls/url")
         urls += map(doi_url, _texts(record, "electronic-resource-num"))
+        journals = _texts(record, "titles/secondary-title") + _texts(
+            record, "periodical/full-title"
+        )
         row = tidy_row(
             record.sourceline,
             id=record.findtext("rec-number"),
@@ -33,6 +36,11 @@ def read(source: Source) -> Iterator[Row]:
                 for tag in split(keywords, separator)
             ],
             time=next(iter(_texts(record, "access-date")), None),
+            evidence=[
+                ("author", _texts(record, "contributors/authors/author")),
+                ("journal", journals[:1]),
+                ("publisher", _texts(record, "publisher")),
+            ],
         )
         yield scope_id(row, source)
     if 'name="Zotero"' in source.head and "<keyword>" in source.head:

@@ -23,4 +23,5 @@ def read(source: Source) -> Iterator[Row]:
                 url=note.findtext("note-attributes/source-url"),
                 tags=[tag.text for tag in note.iterfind("tag")],
                 time=note.findtext("created"),
+                evidence=[("author", note.findtext("note-attributes/author"))],
             )

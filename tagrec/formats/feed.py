@@ -39,6 +39,7 @@ def read(source: Source) -> Iterator[Row]:
             tags=_terms(entry, *_WORDPRESS_TAGS) if has_tags else _terms(entry),
             folders=_terms(entry, "category") if has_tags else [],
             time=_time(entry),
+            evidence=[("author", entry.get("authors"))],
         )
         yield scope_id(row, source)
 

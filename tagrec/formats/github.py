@@ -30,6 +30,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
             text=_html.without_tags(str(issue.get("body") or "")),
             tags=own_tags(_json.list_at(issue, "labels")),
             time=issue.get("created_at") or issue.get("createdAt"),
+            evidence=[("author", issue.get("user") or issue.get("author"))],
         )
 
 

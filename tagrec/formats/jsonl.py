@@ -16,9 +16,9 @@ from tagrec.formats._source import Source
 from tagrec.formats._tag_lists import any_separator, split_rows
 from tagrec.post import Post
 
-_OWN_KEYS = frozenset([*POST_FIELDS, "clues"])
+_OWN_KEYS = frozenset(POST_FIELDS)
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*\n\s*\{")
-_STARTS_WITH_POST_FIELD = re.compile(rf'\{{\s*(\}}|"({"|".join(_OWN_KEYS)})")')
+_STARTS_WITH_POST_FIELD = re.compile(rf'\{{\s*(\}}|"({"|".join(POST_FIELDS)})")')
 
 
 def recognises(source: Source) -> bool:

@@ -10,7 +10,7 @@ from tagrec.formats._tag_lists import own_tags
 
 _KEYS = {
     *("bookmarks", "lists", "id", "name", "title", "tags", "attachedBy"),
-    *("content", "url", "text", "note", "createdAt"),
+    *("content", "url", "text", "note", "createdAt", "author", "publisher"),
 }
 
 
@@ -43,6 +43,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
             tags=own_tags(tags),
             folders=[name for name in lists if isinstance(name, str)],
             time=bookmark.get("createdAt"),
+            evidence=[(name, content.get(name)) for name in ("author", "publisher")],
         )
     if is_mixed:
         source.warnings.append(

@@ -15,9 +15,11 @@ from tagrec.formats import (
     _html,
     _limits,
     _note_header,
+    _note_links,
     _notes,
     _org,
 )
+from tagrec.formats._clue_names import clue_columns
 from tagrec.formats._front_matter import TAXONOMY_KEYS, FrontMatter, front_matter
 from tagrec.formats._inline_tags import prose, take_inline_tags
 from tagrec.formats._reading import ReadOptions, Row, paragraphs
@@ -81,7 +83,20 @@ def _row(note: str, source: Source) -> Row:
         url=url if "://" in url else "",
         tags=tags,
         time=field("time", *_TIME_KEYS),
+        links=_note_links.in_markdown(body),
+        evidence=[*_evidence(fields, options)],
     )
+
+
+def _evidence(fields: dict[str, Any], options: ReadOptions) -> Iterator[tuple[str, list[Any]]]:
+    for table in _tables(fields):
+        for key, clue in clue_columns(map(str, table), options).items():
+            values = table[key] if isinstance(table.get(key), list) else [table.get(key)]
+            yield clue, [_PAGE_LINK.sub(r"\1", v) if isinstance(v, str) else v for v in values]
+
+
+def _tables(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    return [fields, *(fields[k] for k in TAXONOMY_KEYS if isinstance(fields.get(k), dict))]
 
 
 def _fields_and_body(note: str, options: ReadOptions) -> tuple[dict[str, Any], str]:
@@ -106,7 +121,7 @@ def _listed_tags(fields: dict[str, Any], options: ReadOptions) -> list[str]:
 
 def _lists(fields: dict[str, Any], options: ReadOptions) -> list[tuple[str, Any]]:
     keys = [options.columns["tags"].lower()] if "tags" in options.columns else ["tags", "tag"]
-    tables = [fields, *(fields[key] for key in TAXONOMY_KEYS if isinstance(fields.get(key), dict))]
+    tables = _tables(fields)
     return [(key, table.get(key)) for table in tables for key in keys]
 
 

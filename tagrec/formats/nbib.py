@@ -8,7 +8,7 @@ from tagrec.formats._reading import Row, doi_url, tidy_row
 from tagrec.formats._source import Source
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—] ?(.*)")
-_READ = {"PMID", "TI", "BTI", "AB", "LID", "AID", "EDAT", "CRDT"}
+_READ = {"PMID", "TI", "BTI", "AB", "LID", "AID", "EDAT", "CRDT", "FAU", "AU", "JT", "TA"}
 
 # For each code, the lines of each of its values.
 _Record = dict[str, list[list[str]]]
@@ -61,4 +61,9 @@ def _row(line: int, record: _Record, tag_codes: list[str]) -> Row:
             for value in values(code)
         ],
         time=next(iter(values("CRDT", "EDAT")), None),
+        evidence=[
+            (clue, values(full) or values(short))
+            for clue, full, short in (("author", "FAU", "AU"), ("journal", "JT", "TA"))
+            if {full, short}.isdisjoint(tag_codes)
+        ],
     )

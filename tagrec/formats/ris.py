@@ -21,8 +21,16 @@ _FIELDS = {
     "DO": "doi",
     "Y2": "saved",
     "DA": "date",
+    "AU": "authors",
+    "A1": "authors",
+    "JF": "journal",
+    "T2": "container",
+    "JO": "short journal",
+    "JA": "short journal",
+    "PB": "publisher",
 }
 _CODES = {*_FIELDS, "ER"}
+_JOURNALS = ("journal", "container", "short journal")
 _DAY = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d?")
 
 
@@ -66,7 +74,7 @@ def _code(line: str) -> re.Match[str] | None:
 def _row(line: int, record: list[str], source: Source) -> Row:
     from rispy import RisParser
 
-    parser = RisParser(mapping=_FIELDS, list_tags=["KW", "UR"], skip_unknown_tags=True)
+    parser = RisParser(mapping=_FIELDS, list_tags=["KW", "UR", "AU", "A1"], skip_unknown_tags=True)
     parser.delimiter_map = {}
     fields = parser.parse_lines(iter(record))[0]
     day = _DAY.match(fields.get("saved", "")) or _DAY.match(fields.get("date", ""))
@@ -78,6 +86,11 @@ def _row(line: int, record: list[str], source: Source) -> Row:
         time=day and day[0],
         url=fields.get("url", [doi_url(fields.get("doi", ""))])[0],
         tags=[tag for keywords in fields.get("tags", ()) for tag in split(keywords, separator)],
+        evidence=[
+            ("author", fields.get("authors")),
+            ("journal", next(filter(None, map(fields.get, _JOURNALS)), None)),
+            ("publisher", fields.get("publisher")),
+        ],
     )
 
 

@@ -33,6 +33,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
             else own_tags(_json.list_at(entry, "tags")),
             user=entry.get("user_id"),
             time=entry.get("created_at"),
+            evidence=[("author", entry.get("published_by"))],
         )
 
 

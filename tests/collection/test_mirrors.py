@@ -39,9 +39,10 @@ def test_renames_and_deletions_are_followed_and_can_be_undone(
     (vault / "food").rename(vault / "kitchen")
     (vault / "kitchen/soup.md").unlink()
     synced = recommender.imports.sync(vault)
-    assert (synced.added, synced.unchanged, [c.title for c in synced.removed]) == (0, 2, ["soup"])
+    assert (synced.added, synced.unchanged, [c.title for c in synced.removed]) == (0, 1, ["soup"])
+    assert ("folder", "kitchen") in recommender.get(rye).clues
     assert (recommender.state.posts, recommender.get(rye).tags) == (2, ("bread", "mine"))
-    assert recommender.imports.undo().restored == 1
+    assert recommender.imports.undo().restored == 2
     assert tags_by_title(recommender) == before
     assert recommender.imports.sync(vault).forgotten == 1
 
