@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from tagrec import formats
+from tagrec.cli._idle_options import refuse
 from tagrec.cli._shared import open_existing, plural, printable
 from tagrec.post import Post
 
@@ -20,6 +21,8 @@ def tagged(
     _clean_up_if_terminated()
     if files and demo:
         raise click.UsageError("Give either files or --demo.")
+    if files or demo:
+        refuse(["store", "collection"], "does not go with files or --demo")
     if demo:
         from tagrec.demo import demo_posts
 

@@ -36,9 +36,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "vocabulary": {
         "type": click.Path(exists=True, dir_okay=False, path_type=Path),
-        "help": "An Annif vocabulary (TSV), to take labels as tags in place of URIs.",
+        "help": "Take this vocabulary's labels as tags in place of URIs.",
     },
 }
+
+
+READ_OPTIONS = (*_OPTIONS,)
 
 
 def read_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,6 +12,7 @@ import click
 import orjson
 
 import tagrec
+from tagrec.cli._idle_options import refuse
 from tagrec.graph import DEFAULT_COLLECTION, require_store
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]
     if not demo:
         yield store
         return
+    refuse(["store"], "does not go with --demo")
     from tagrec.demo import demo_posts
 
     with tempfile.TemporaryDirectory(prefix="tagrec-demo-") as folder:

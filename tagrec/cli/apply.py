@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagrec.cli._read_options import read_options
+from tagrec.cli._idle_options import refuse
+from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
     echo_json,
     json_option,
@@ -86,6 +87,13 @@ def command(
     ways = [name for name in ("merges", "into_folders") if choices.pop(name)]
     if len(ways) + choices["missing"] > 1:
         raise click.UsageError("Choose one of --missing, --merges and --into-folders.")
+    choosing = ("confidence", "k", "new_tags", "method")
+    if action not in ("preview", "write"):
+        refuse(choosing, f"does not go with --{action}")
+    if "merges" in ways:
+        refuse(choosing, "does not go with --merges")
+    if action == "review":
+        refuse(["only"], "does not go with --review")
     from tagrec import apply
 
     with (
@@ -129,6 +137,7 @@ def _target(
     from tagrec import apply, services
 
     if source in services.SERVICES:
+        refuse(READ_OPTIONS, "is for files, not services")
         if way == "into_folders":
             raise click.UsageError("--into-folders is for a browser's export, not a service.")
         with services.connect(source, address, user) as service:
@@ -136,6 +145,7 @@ def _target(
     elif address:
         raise click.UsageError("Give one file or folder, or a service and its address.")
     else:
+        refuse(["user"], "is for services, not files")
         kind = {"": apply.Files, "merges": apply.Merging, "into_folders": apply.Refiling}[way]
         yield kind(recommender, source, options)
 

@@ -8,6 +8,8 @@ import click
 from tagrec import formats
 from tagrec import methods as known_methods
 from tagrec.cli import _measured_posts, _reports
+from tagrec.cli._idle_options import refuse
+from tagrec.cli._read_options import READ_OPTIONS
 from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import InputError
 from tagrec.post import Post
@@ -126,6 +128,8 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
     """
     protocol = _Protocol(**{field.name: given[field.name] for field in fields(_Protocol)})
     protocol.kind()
+    if not (files or protocol.test):
+        refuse(READ_OPTIONS, "needs a FILE to read")
     names, result_file = _method_names(given["methods"], given["result_file"]), given["result_file"]
     output = _reports.Output(given["as_json"], given["as_csv"], given["outputs"])
     inputs = [*files, protocol.test, given["store"]]

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagrec import formats
+from tagrec.cli._idle_options import refuse
 from tagrec.cli._import_report import bring_back_option, show_details
-from tagrec.cli._read_options import read_options
+from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
     cluster_option,
     collector_paused,
@@ -54,6 +55,7 @@ def command(
     if undo == bool(files):
         raise click.UsageError("Give either files to learn, or --undo.")
     if undo:
+        refuse([*READ_OPTIONS, "bring_back", "cluster"], "does not go with --undo")
         with open_existing(store) as recommender:
             _undo(recommender, choices["as_json"])
     else:

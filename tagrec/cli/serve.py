@@ -3,7 +3,8 @@ from urllib.parse import quote
 import click
 
 from tagrec import formats
-from tagrec.cli._read_options import read_options
+from tagrec.cli._idle_options import refuse
+from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
     demo_option,
     open_recommender,
@@ -35,6 +36,13 @@ from tagrec.cli.learn import learn_files
     is_flag=True,
     help="Let every user of this machine in, unless TAGREC_TOKEN is set.",
 )
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="URL",
+    help="Let this site's pages call the API from a browser, or with * any site's. Repeatable.",
+)
 @demo_option
 @store_option
 @read_options
@@ -46,6 +54,7 @@ def command(
     workers: int,
     fetch_private: bool,
     no_token: bool,
+    origins: tuple[str, ...],
     demo: bool,
     store: str | None,
     options: formats.ReadOptions,
@@ -59,7 +68,10 @@ def command(
       tagrec serve --demo
       tagrec serve bookmarks.html --port 8080
     """
+    if not files:
+        refuse(READ_OPTIONS, "needs a FILE to learn")
     from tagrec.server import running
+    from tagrec.server.cross_origin import checked_origins
     from tagrec.server.guard import is_loopback
     from tagrec.server.token import given_token, kept_token
 
@@ -67,6 +79,7 @@ def command(
     given = given_token()
     kept = None if given or no_token or is_only_the_demo else kept_token()
     token = given or kept
+    checked_origins(origins, bool(token))
     with running.listen(host, port, token) as listener, store_address(store, demo) as address:
         with open_recommender(address) as recommender:
             if files:
@@ -75,4 +88,11 @@ def command(
         click.echo(f"Serving on {url} (Ctrl-C stops it)")
         if kept:  # A secret that was given is never printed, as this may go to a log.
             click.echo(f"Sign in at {url}#token={quote(kept, safe='')}")
-        running.run(listener, address, workers, token=token, fetch_private=fetch_private)
+        running.run(
+            listener,
+            address,
+            workers,
+            token=token,
+            fetch_private=fetch_private,
+            allow_origins=origins,
+        )

@@ -10,6 +10,8 @@ from tagrec import methods as known_methods
 from tagrec.analysis.language import detect_language
 from tagrec.analysis.settings import TextSettings, has_tagger
 from tagrec.cli import _measured_posts, _reports
+from tagrec.cli._idle_options import refuse
+from tagrec.cli._read_options import READ_OPTIONS
 from tagrec.cli._shared import plural, progress_bar
 from tagrec.errors import EmptyStoreError
 from tagrec.post import Post
@@ -145,6 +147,16 @@ def command(name: str, files: tuple[str, ...], options: formats.ReadOptions, **g
     """
     if given["pages"] and given["fetch"]:
         raise click.UsageError("Give either --pages or --fetch.")
+    if not files:
+        refuse(READ_OPTIONS, "needs a FILE to read")
+    if name not in ("density", "all"):
+        refuse(["pages", "fetch"], "is for the study of density")
+    if not (given["pages"] or given["fetch"]):
+        refuse(["max_pages"], "needs --pages or --fetch")
+    if name in ("statistics", "density"):
+        refuse(["methods"], "is for the studies preprocessing and best-number")
+    if name == "preprocessing" and len(given["methods"]) > 1:
+        raise click.UsageError("Preprocessing is studied for one method. Name just one.")
     output = _reports.Output(given["as_json"], given["as_csv"], given["outputs"])
     output.check([*files, given["store"]])
     posts, settings = _measured_posts.tagged(files, options, given["store"], given["demo"])

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from tagrec import formats
-from tagrec.cli._read_options import read_options
+from tagrec.cli._idle_options import refuse
+from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
     cluster_option,
     collector_paused,
@@ -48,6 +49,7 @@ _REASONS_SHOWN = 3
 @click.option("-k", type=click.IntRange(1), help="Show the best K. [default: those worth showing]")
 @click.option("--method", help="A method from `tagrec methods`.")
 @click.option("--new-tags/--no-new-tags", default=None, help="Allow tags that you have never used.")
+@click.option("--language", metavar="CODE", help="Show the vocabulary's labels in this language.")
 @click.option("--explain", is_flag=True, help="Show the reasons, with example posts.")
 @json_option
 @demo_option
@@ -61,6 +63,7 @@ def command(
     k: int | None,
     method: str | None,
     new_tags: bool | None,
+    language: str | None,
     explain: bool,
     as_json: bool,
     demo: bool,
@@ -79,8 +82,10 @@ def command(
     """
     if batch and any(about.values()):
         raise click.UsageError("--batch takes its posts from the file, so give no other post.")
-    if cluster and not batch:
-        raise click.UsageError("--cluster needs --batch.")
+    if not batch:
+        refuse([*READ_OPTIONS, "cluster"], "needs --batch")
+    if about["file"]:
+        refuse(["fetch"], "does not go with --file")
     posts = _read_batch(batch, options) if batch else [_one_post(**about)]
     with (
         open_existing(store, demo) as recommender,
@@ -92,6 +97,7 @@ def command(
             method=method,
             explain=explain,
             new_tags=new_tags,
+            language=language,
             chosen=not batch,
             cluster=cluster,
             progress=bar,
@@ -106,10 +112,19 @@ def command(
 
 
 def _read_batch(file: str, options: formats.ReadOptions) -> list[Post]:
-    reading = formats.read(file, options)
+    if options.vocabulary:
+        click.echo(
+            "--vocabulary labels a file's tags, which are not read here."
+            " To suggest from a vocabulary, run `tagrec vocabulary load`.",
+            err=True,
+        )
+    reading = formats.read(file, replace(options, vocabulary=None))
     if reading.skipped:
         # Leaving a row out would pair every later answer with the wrong row.
         raise InputError(f"{file}: {reading.skipped[0]}")
+    for warning in reading.warnings:
+        if warning.startswith("--"):  # The others are mostly about tags, which are not read.
+            click.echo(printable(f"{file}: {warning}"), err=True)
     return reading.posts
 
 
@@ -140,10 +155,11 @@ def _one_post(title: tuple[str, ...], fetch: bool, file: Path | None, **fields: 
 def _show(suggestions: list[Suggestion], indent: str) -> None:
     if not suggestions:
         click.echo(f"{indent}No tag is likely enough. -k 5 shows the best five anyway.", err=True)
-    width = max((len(suggestion.tag) for suggestion in suggestions), default=0)
+    width = max((len(each.label or each.tag) for each in suggestions), default=0)
     for suggestion in suggestions:
-        tag = click.style(printable(suggestion.tag).ljust(width), bold=True)
-        click.echo(f"{indent}{tag}  {suggestion.score:.2f}{'  (new)' if suggestion.new else ''}")
+        tag = click.style(printable(suggestion.label or suggestion.tag).ljust(width), bold=True)
+        remark = "(new)" if suggestion.new else printable(suggestion.uri)
+        click.echo(f"{indent}{tag}  {suggestion.score:.2f}  {remark}".rstrip())
         for reason in suggestion.reasons[:_REASONS_SHOWN]:
             click.echo(f"{indent}    {printable(reason.text)}")
         for example in suggestion.examples:

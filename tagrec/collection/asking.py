@@ -104,6 +104,8 @@ def _answers_in(view: View, method: Method, posts: Sequence[Post], options: Opti
             " Run `tagrec learn FILE`, or try `tagrec suggest --demo sourdough`."
         )
     rules, new_tags = Rules(state), options.new_tags
+    if new_tags and subjects and subjects.header.closed:
+        raise InputError("The vocabulary is closed, so it gets no new tags. Load it with --open.")
     request = Request(
         options.k,
         options.explain,

@@ -25,6 +25,7 @@ def ask_for(transaction: Transaction, *, afresh: bool = False) -> None:
 
 
 def afresh(store: Store, progress: Progress = lambda done: None) -> None:
+    releases.remove_if_damaged(store)
     store.write(lambda transaction: ask_for(transaction, afresh=True))
     finish(store, progress)
 

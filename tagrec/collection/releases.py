@@ -4,7 +4,8 @@ A release's entries are written beside those of the one before. One small write 
 and notes that the posts must follow, so any process can finish a load that was cut short.
 """
 
-from collections.abc import Collection, Sequence
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -18,7 +19,7 @@ from tagrec.collection.history import Kept
 from tagrec.collection.ledger import Progress
 from tagrec.collection.ties import tied
 from tagrec.errors import ConflictError, DamagedVocabularyError
-from tagrec.graph.store import Selection, State, Store, Transaction, scan, scan_entries
+from tagrec.graph.store import Finder, Selection, State, Store, Transaction, scan, scan_entries
 from tagrec.graph.subjects import stored_subjects
 from tagrec.graph.subjects.layout import PREFIX, VOCABULARY, Header, analysis_of
 from tagrec.methods import FITTED
@@ -38,14 +39,13 @@ def install(
     subjects: Sequence[Subject],
     text: TextSettings,
     choices: dict[str, Any],
-    usual: Collection[str] = (),
     replacing: str | None = None,
 ) -> None:
     """`choices` are fields of the header. With `replacing`, only that release gives way to this."""
     from tagrec.graph.subjects.building import build
 
     analyser = analyser_for(text.dumps())
-    header, entries = build(subjects, analyser, choices.get("language", ""), usual)
+    header, entries = build(subjects, analyser, choices.get("language", ""))
     header = header._replace(**choices)
 
     def begin(transaction: Transaction) -> None:
@@ -85,17 +85,38 @@ def is_behind(state: State) -> bool:
 
 def catch_up(store: Store, progress: Progress = lambda done: None) -> None:
     """Index the names again if the text settings have changed, and have the posts follow."""
+    try:
+        _catch_up(store, progress)
+    except DamagedVocabularyError:
+        remove_if_damaged(store)  # Or else another load has taken its place meanwhile.
+        _catch_up(store, progress)
+
+
+def missing_pieces(finder: Finder) -> int:
+    header = Header.of(finder.state.settings)
+    names = [*header.entries()] if header else []
+    return len(names) - sum(len(finder.entries(some)) for some in batches(names, _ENTRIES_AT_ONCE))
+
+
+def remove_if_damaged(store: Store) -> None:
+    """No post could be saved or counted while the vocabulary lacks a piece."""
+
+    def work(transaction: Transaction) -> int:
+        if missing := missing_pieces(transaction):
+            switch(transaction, None)
+        return missing
+
+    if VOCABULARY in _state(store).settings and store.write(work):
+        logging.getLogger(__name__).warning("Removed the damaged vocabulary. Load it again.")
+
+
+def _catch_up(store: Store, progress: Progress) -> None:
     if _is_outdated(state := _state(store)):
-        _index_again(store, state)
+        index_again(store, state, [*(stored_subjects(store, state.settings) or ())])
         state = _state(store)
     if not (job := state.settings.get(FOLLOWING)):
         return
-    try:
-        ledger.revise_each(store, _posts_behind(store, state), lambda kept: kept, progress)
-    except DamagedVocabularyError:
-        if _state(store).settings.get(FOLLOWING) == job:
-            raise
-        return  # A later load has removed this release, and sees to the posts itself.
+    ledger.revise_each(store, _posts_behind(store, state), lambda kept: kept, progress)
     _remove_other_releases(store)
 
     def close(transaction: Transaction) -> None:
@@ -111,14 +132,14 @@ def _is_outdated(state: State) -> bool:
     return header is not None and header.analysis != analysis_of(state.analyser)
 
 
-def _index_again(store: Store, state: State) -> None:
-    if index := stored_subjects(store, state.settings):
-        header, subjects = index.header, [*index]
+def index_again(store: Store, state: State, subjects: Sequence[Subject]) -> None:
+    """Put these subjects in place of the vocabulary of this state, with the same choices."""
+    if header := Header.of(state.settings):
         choices: dict[str, Any] = {"name": header.name, "closed": header.closed}
         if header.language_is_set:
             choices |= {"language": header.language, "language_is_set": True}
         with suppress(ConflictError):  # Another process is doing the same, or loading another.
-            install(store, subjects, state.analyser.settings, choices, (), header.release)
+            install(store, subjects, state.analyser.settings, choices, header.release)
 
 
 def _posts_behind(store: Store, state: State) -> list[str]:

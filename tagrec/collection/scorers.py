@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 from threading import Thread
 
 from tagrec import forks, methods
-from tagrec.collection import refit
+from tagrec.collection import refit, shared_labels
 from tagrec.errors import InputError, NotFoundError, TagrecError
 from tagrec.graph.store import State, Store
 from tagrec.methods.base import Method
@@ -75,8 +75,10 @@ class Scorers:
 
     def settle(self, fit: bool = True, state: State | None = None) -> None:
         """After learning: fit the collection's own method if that is due, and tidy the store."""
+        if shared_labels.is_due(state := state or self._state()):
+            shared_labels.settle(self._store)
+            state = self._state()
         if fit:
-            state = state or self._state()
             try:
                 if refit.is_due(own := self.own(state), state):
                     self.fit_soon(own)

@@ -4,11 +4,14 @@ import io
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, cast
 
+import numpy as np
+
 from tagrec import formats
+from tagrec.analysis.kinds import Kind
 from tagrec.analysis.language import LANGUAGES, code_of
 from tagrec.analysis.settings import TextSettings
 from tagrec.collection import releases
@@ -17,8 +20,8 @@ from tagrec.errors import DamagedVocabularyError, InputError
 from tagrec.formats import vocabularies
 from tagrec.graph.store import State, Store, Transaction, View
 from tagrec.graph.subjects import stored_subjects, subjects_of
-from tagrec.graph.subjects.building import languages_of
-from tagrec.graph.subjects.layout import VOCABULARY, Header
+from tagrec.graph.subjects.layout import VOCABULARY
+from tagrec.graph.subjects.naming import languages_of
 from tagrec.subject import ANY_LANGUAGE, Subject, base_language
 
 _STEMMED = {code_of(language): language for language in LANGUAGES}
@@ -26,12 +29,17 @@ _STEMMED = {code_of(language): language for language in LANGUAGES}
 
 @dataclass(frozen=True)
 class Summary:
-    name: str  # of the file that was loaded
-    subjects: int  # in use
-    deprecated: int
-    languages: list[str]
-    language: str  # of the tags
-    closed: bool
+    loaded: bool = False
+    name: str = ""  # of the file
+    subjects: int = 0  # that are not deprecated
+    deprecated: int = 0
+    languages: list[str] = field(default_factory=list)
+    language: str = ""  # of the tags
+    closed: bool = False
+    used: int = 0  # subjects that some post has
+    # Tags of the collection, the most used first.
+    outside: list[str] = field(default_factory=list)
+    ambiguous: list[str] = field(default_factory=list)  # the label of several subjects
 
 
 class Vocabulary:
@@ -73,24 +81,13 @@ class Vocabulary:
             subjects, language = _in_language(subjects, language)
             choices |= {"language": language, "language_is_set": True}
         text = _text_settings(state, [language] if language else languages_of(subjects))
-        releases.install(self._store, self._with_former_labels(subjects, state), text, choices)
+        releases.install(self._store, self._continued(subjects, state), text, choices)
         releases.catch_up(self._store, progress)
         self._refit()
-        summary = self.show()
-        assert summary
-        return summary
+        return self.show()
 
-    def show(self) -> Summary | None:
-        if not (header := Header.of(self._store.read(lambda view: view.state.settings))):
-            return None
-        return Summary(
-            header.name,
-            header.size,
-            header.deprecated,
-            header.languages,
-            header.language,
-            header.closed,
-        )
+    def show(self) -> Summary:
+        return self._store.read(_summary)
 
     def find(self, name: str) -> list[Subject]:
         """The subjects that have this URI, tag or label."""
@@ -114,19 +111,42 @@ class Vocabulary:
         self._refit()
         return was_there
 
-    def _with_former_labels(self, subjects: Sequence[Subject], state: State) -> list[Subject]:
-        """Files that were tagged from an earlier release still have its labels."""
-        earlier: dict[str, list[str]] = {}
+    def _continued(self, subjects: Sequence[Subject], state: State) -> list[Subject]:
+        """With their tags and labels of earlier releases, which files may still have."""
+        earlier: dict[str, tuple[str, ...]] = {}
         with suppress(DamagedVocabularyError):  # Loading it again is the cure.
             for old in stored_subjects(self._store, state.settings) or ():
-                earlier[old.uri] = [*old.former, *old.labels.values(), old.tag] if old.uri else []
+                earlier[old.uri] = (old.tag, *old.labels.values(), *old.former)
 
-        def with_former(subject: Subject) -> Subject:
-            labels = dict.fromkeys(earlier.get(subject.uri, ()))
-            former = [label for label in labels if label not in subject.labels.values()]
-            return subject._replace(former=former) if former else subject
+        def continued(subject: Subject) -> Subject:
+            if not (subject.uri and (names := earlier.get(subject.uri))):
+                return subject
+            former = [name for name in dict.fromkeys(names) if name not in subject.labels.values()]
+            return subject._replace(tag=names[0], former=former)
 
-        return [*map(with_former, subjects)]
+        return [*map(continued, subjects)]
+
+
+def _summary(view: View) -> Summary:
+    if not (subjects := subjects_of(view)):
+        return Summary()
+    header = subjects.header
+    tags = sorted(view.nodes(Kind.TAG), key=lambda tag: (-tag.posts, tag.name))
+    is_subject = subjects.holds(np.array([tag.id for tag in tags], np.int64)).tolist()
+    others = [tag.name for tag, is_known in zip(tags, is_subject, strict=True) if not is_known]
+    meanings = dict(zip(others, subjects.meanings(others), strict=True))
+    return Summary(
+        loaded=True,
+        name=header.name,
+        subjects=header.size,
+        deprecated=header.deprecated,
+        languages=header.languages,
+        language=header.language,
+        closed=header.closed,
+        used=sum(is_subject),
+        outside=[tag for tag in others if not meanings[tag]],
+        ambiguous=[tag for tag in others if len(meanings[tag]) > 1],
+    )
 
 
 def _in_language(subjects: Sequence[Subject], language: str) -> tuple[Sequence[Subject], str]:

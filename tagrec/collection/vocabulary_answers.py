@@ -1,6 +1,6 @@
 """Makes any method's answers those of the vocabulary: its subjects, with their URIs and labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from tagrec import limits
@@ -44,10 +44,9 @@ def answers_of(
     language: str | None,
 ) -> Answers:
     """A post whose answer loses tags that the vocabulary rules out is asked again for more."""
-    banned = subjects.named(Rules(state).banned).values()
     request = replace(
         request,
-        never=request.never | {fold(subject.tag) for subject in banned},
+        never=_never(subjects, Rules(state)),
         new_tags=request.new_tags and not subjects.header.closed,
     )
     posts, k = subjects.retagged(posts), request.k
@@ -66,6 +65,17 @@ def answers_of(
         wider = min(max(4 * (request.k or 0), _FIRST_WIDENING), limits.SUGGESTIONS)
         waiting, request = short, replace(request, k=wider)
     return answers
+
+
+def _never(subjects: Subjects, rules: Rules) -> frozenset[str]:
+    """Rules may name a subject in any way. One that a merge leads to has not been merged away."""
+
+    def tags(names: Iterable[str]) -> set[str]:
+        return {fold(subject.tag) for subject in subjects.named(names).values()}
+
+    banned = rules.outcomes(rules.banned)
+    in_use = tags(rules.outcomes(rule.into for rule in rules.all))
+    return rules.never() - in_use | banned | tags(banned)
 
 
 def _meanings(subjects: Subjects, state: State, answers: Answers) -> dict[str, list[Subject]]:

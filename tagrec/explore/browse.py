@@ -10,6 +10,7 @@ from tagrec.analysis.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
 from tagrec.errors import NotFoundError
 from tagrec.explore.filler import is_filler
 from tagrec.graph.store import Node, Store, View
+from tagrec.graph.subjects import subjects_of, with_subjects
 
 KINDS = {"word": Kind.WORD, "tag": Kind.TAG}
 EDGES = tuple(EDGE_TYPES.values())
@@ -34,7 +35,7 @@ class Link(NamedTuple):
 
 class Neighbourhoods(NamedTuple):
     links: dict[Node, list[Link]]
-    missing: list[str]  # the keys that no tagged post has
+    missing: list[str]  # the keys that no tagged post has, and that are no subjects
 
 
 def kind_name(node: Node) -> str:
@@ -52,20 +53,27 @@ def node_json(node: Node) -> dict[str, Any]:
 def id_of(view: View, kind: Kind, name: str) -> int:
     """The id that a tag, or a title word in any of its forms, has or would have."""
     if kind == Kind.TAG:
-        return view.state.analyser.tag_id(name)
+        subject = (subjects := subjects_of(view)) and subjects.named([name]).get(name)
+        return view.state.analyser.tag_id(subject.tag if subject else name)
     words = view.state.analyser.words(name, 2)
     return node_id(Kind.WORD, words[0].stem if len(words) == 1 else name)
 
 
 def look_up(view: View, ids: list[int]) -> list[Node]:
     counts = view.traverse(np.array(ids, np.int64), 0).counts.tolist()
-    return [*map(Node, ids, view.names(ids), counts)]
+    return [*map(Node, ids, with_subjects(view, subjects_of(view)).names(ids), counts)]
 
 
 def known_tags(store: Store, names: Sequence[str]) -> dict[str, str]:
-    """For each name that is a tag of the collection, its usual spelling."""
-    tags = store.read(lambda view: look_up(view, [id_of(view, Kind.TAG, name) for name in names]))
-    return {name: tag.name for name, tag in zip(names, tags, strict=True) if tag.posts}
+    """For each name that is a tag, its usual spelling; and for a subject's URI, that URI."""
+
+    def read(view: View) -> dict[str, str]:
+        tags = look_up(view, [*map(view.state.analyser.tag_id, names)])
+        known = {name: tag.name for name, tag in zip(names, tags, strict=True) if tag.name}
+        named = subjects.named(names) if (subjects := subjects_of(view)) else {}
+        return known | {name: name for name, subject in named.items() if name == subject.uri}
+
+    return store.read(read)
 
 
 def around(
@@ -81,8 +89,8 @@ def around(
     def read(view: View) -> Neighbourhoods:
         nodes = look_up(view, [id_of(view, KINDS[kind], name) for kind, name in names])
         return Neighbourhoods(
-            {n: _neighbours(view, n, edges, min_weight, limit) for n in nodes if n.posts},
-            [key for key, node in zip(keys, nodes, strict=True) if not node.posts],
+            {n: _neighbours(view, n, edges, min_weight, limit) for n in nodes if n.name},
+            [key for key, node in zip(keys, nodes, strict=True) if not node.name],
         )
 
     found = store.read(read)
@@ -104,6 +112,8 @@ def _neighbours(
 
     By weight alone, every node's neighbours would be the commonest words and tags.
     """
+    if not node.posts:
+        return []
     language = view.state.analyser.settings.language
     links = []
     for edge, weights in _weights(view, node).items():

@@ -1,17 +1,19 @@
 """Finds tags or title words by a part of their name, as fast as one types."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.analysis.kinds import KIND_MASK, Kind
+from tagrec.analysis.kinds import KIND_MASK, Kind, node_id
 from tagrec.analysis.term_arrays import Terms
 from tagrec.explore.browse import look_up
 from tagrec.graph.store import Node, Selection, State, Store, View, count_tagged
+from tagrec.graph.subjects import Subjects, subjects_of
+from tagrec.graph.subjects.naming import spellings
 from tagrec.post import fold
 
 # Past either of these, reading every name anew is the quicker way.
@@ -22,9 +24,14 @@ _CHANGED_NAMES = 3_000
 class _Index:
     """All names as the lines of one string, which str.find searches far faster than a loop."""
 
-    def __init__(self, nodes: Iterable[Node]) -> None:
+    def __init__(
+        self, nodes: Iterable[Node], other_names: Mapping[int, Sequence[str]] = {}
+    ) -> None:
         self._nodes = sorted(nodes, key=_most_used_first)
-        lines = [f"\n{fold(node.name)}" for node in self._nodes]
+        lines = [
+            "".join([f"\n{fold(name)}" for name in (node.name, *other_names.get(node.id, ()))])
+            for node in self._nodes
+        ]
         self._text = "".join(lines) + "\n"
         self._starts = [0, *accumulate(map(len, lines))]
         self._ids = np.array([node.id for node in self._nodes], np.int64)
@@ -63,16 +70,39 @@ class Completer:
         self._store = store
         self._kind = kind
         self._names: _Names | None = None
+        self._subjects = "", _Index([])  # with their release
 
     def search(self, text: str, limit: int) -> list[Node]:
         """The name itself, then those that start with it, then the rest; the most used first."""
-        self._names = names = self._store.read(
-            lambda view: self._caught_up(view) or self._read_anew(view)
-        )
         text = fold(text)
         patterns = (f"\n{text}\n", f"\n{text}", text) if text else ("\n",)
-        found = [node for pattern in patterns for node in islice(names.having(pattern), limit)]
+
+        def read(view: View) -> tuple[_Names, list[Node]]:
+            names, found = self._caught_up(view) or self._read_anew(view), list[Node]()
+            subjects = subjects_of(view) if text and self._kind == Kind.TAG else None
+            for pattern in patterns:
+                found += islice(names.having(pattern), limit)
+                if subjects:
+                    matches = islice(self._index_of(subjects).having(pattern), limit)
+                    found += sorted(look_up(view, [n.id for n in matches]), key=_most_used_first)
+            return names, found
+
+        self._names, found = self._store.read(read)
         return [*dict.fromkeys(found)][:limit]
+
+    def _index_of(self, subjects: Subjects) -> _Index:
+        """A subject is found by any of its labels, whether or not a post has it."""
+        release, index = self._subjects
+        if release != subjects.header.release:
+            nodes, labels = [], {}
+            for subject in subjects:
+                if not subject.deprecated:
+                    nodes.append(node := Node(node_id(Kind.TAG, fold(subject.tag)), subject.tag, 0))
+                    labels[node.id] = [
+                        name for name, _ in spellings(subject, subjects.header.language)
+                    ]
+            self._subjects = subjects.header.release, (index := _Index(nodes, labels))
+        return index
 
     def _caught_up(self, view: View) -> _Names | None:
         names, state = self._names, view.state

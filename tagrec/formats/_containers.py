@@ -12,9 +12,10 @@ from typing import IO
 from zipfile import ZipFile
 
 from tagrec.errors import InputError, LimitError
-from tagrec.formats import _advice, _notes, _registry, _zip, markdown
+from tagrec.formats import _advice, _notes, _registry, _zip, annif_text, markdown
 from tagrec.formats._collect import collect
 from tagrec.formats._listing import is_content, list_folder
+from tagrec.formats._options import heeded
 from tagrec.formats._reading import Reading, ReadOptions, Row, Skipped
 from tagrec.formats._source import Source, naming
 from tagrec.formats._vault import Vault
@@ -28,6 +29,7 @@ _MAIN_FILES = {
     "taginfo.xml": "social-tagging",
     "tag-data.xml": "social-tagging",
 }
+_FULL_TEXTS = "annif-text"
 _NESTED = "An archive inside a ZIP is not unpacked. Unpack the ZIP first."
 
 
@@ -46,19 +48,19 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
         source = _source_in(folder, file, name, options) if folder else Source(file, name, options)
         if source.head_bytes.startswith(_zip.STARTS) and not _is_spreadsheet(source):
             with _unzipped(source) as files:
-                return _usable(_read_files(files, options))
+                return heeded(_usable(_read_files(files, options)), options)
         reading = _read_source(source)
         reading.places = [
             place._replace(file="") if place.file else place for place in reading.places
         ]
-        return _usable(reading)
+        return heeded(_usable(reading), options)
 
 
 def read_note(file: IO[bytes], path: str, options: ReadOptions, folder: Path) -> Reading:
     """Read one note as the reading of its folder would."""
     with naming(path):
         rows = _note_rows(_source_in(folder, file, path, options))
-        return collect("markdown", rows, options)
+        return heeded(collect("markdown", rows, options), options)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
@@ -75,7 +77,7 @@ def read_among(
         _notes.folder_name(folder), paths, lambda p: (folder / p).open("rb"), Vault.around(folder)
     )
     with naming(str(folder)):
-        return _read_files(files, options, known_notes)
+        return heeded(_read_files(files, options, known_notes), options)
 
 
 def _source_in(folder: Path, file: IO[bytes], name: str, options: ReadOptions) -> Source:
@@ -143,6 +145,10 @@ def _read_files(files: _Files, options: ReadOptions, known_notes: Container[str]
     beyond_readme = any(not _base_name(path).startswith("readme.") for path in notes)
     if options.format == "markdown" or (beyond_readme and not main and not options.format):
         return _read_notes(files, notes, options, known_notes)
+    if options.format in (None, _FULL_TEXTS) and (
+        documents := annif_text.documents_among(files.paths, bool(options.format))
+    ):
+        return _read_each(files, documents, replace(options, format=_FULL_TEXTS))
     chosen = main or [path for path in files.paths if not _notes.is_note(path)] or notes
     whole = _read_each(files, chosen, options)
     # The other files of a research set are read through its main one.

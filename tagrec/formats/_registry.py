@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _NAMES = (
     "spreadsheet",
     "markdown",
+    "annif-text",
+    "annif-json",
     "karakeep",
     "chrome",
     "firefox",

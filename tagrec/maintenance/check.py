@@ -8,7 +8,7 @@ import numpy as np
 from tagrec.analysis.kinds import Ids, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.analysis.terms import analyser_for
-from tagrec.collection import recount
+from tagrec.collection import recount, releases
 from tagrec.collection.ledger import Progress
 from tagrec.graph.counts import Counts
 from tagrec.graph.store import Record, Selection, Store, View, count_tagged
@@ -85,6 +85,7 @@ def _faults(view: View, progress: Progress) -> dict[str, int]:
         "node": _differences(nodes, right_nodes),
         "edge": _differences(edges, right_edges),
         "name": sum(node.name != names.get(node.id) for node in tags + view.nodes(Kind.WORD)),
+        "vocabulary piece": releases.missing_pieces(view),
         "tag list": sum(_listed(view, tag.id) != tag.posts for tag in tags),
     }
     return {sort: number for sort, number in found.items() if number}

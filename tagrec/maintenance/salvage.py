@@ -22,6 +22,7 @@ from tagrec.graph.embedded.drafts import new_store
 from tagrec.graph.embedded.rows import verified
 from tagrec.graph.names import DEFAULT_COLLECTION, checked_name
 from tagrec.graph.store import UPGRADING, Record, Store, Transaction, legacy_history
+from tagrec.graph.subjects.layout import VOCABULARY
 from tagrec.methods import FITTED
 from tagrec.post import Post
 
@@ -41,6 +42,7 @@ def salvage(address: str) -> Salvaged:
     path = file.path_of(address)
     original = path.with_name(f"{path.name}.damaged-{datetime.now():%Y%m%d-%H%M%S}")
     posts, totals, reset, renamed = 0, [], [], []
+    has_vocabulary = False
     with file.explained(path), new_store(path) as store, closing(file.connect(path, 1)) as sql:
         # These let a file that is cut short be read, and fail if another process has it open.
         sql.executescript("PRAGMA writable_schema = ON; PRAGMA locking_mode = EXCLUSIVE")
@@ -49,12 +51,13 @@ def salvage(address: str) -> Salvaged:
             name = remains.name or _unused_name(remains.number, store)
             with transfer.opened(store, name) as rescued:
                 saved, lost = _rescue(remains, rescued)
+                has_vocabulary |= VOCABULARY in rescued.read(lambda view: view.state.settings)
             posts += saved
             totals.append(remains.total if (remains.total or 0) >= saved else None)
             owner = "" if name == DEFAULT_COLLECTION else f" of {name}"
             reset += [f"{setting}{owner}" for setting in lost]
             renamed += [name] if not remains.name and name in store.collections() else []
-        if not posts:
+        if not (posts or has_vocabulary):
             raise StoreError(f"No post in {path} can be read. Restore a backup, or delete it.")
         sql.close()  # Moves its log into the file.
         shutil.copy2(path, original)

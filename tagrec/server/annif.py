@@ -1,6 +1,7 @@
 """Annif's REST API, so that its clients can switch by changing an address."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -10,22 +11,27 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from tagrec import limits, methods
 from tagrec.analysis.language import code_of
+from tagrec.collection.vocabulary_answers import label_languages
 from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
-from tagrec.formats import text_fields
+from tagrec.formats.annif import document_fields
 from tagrec.post import Post
+from tagrec.server import annif_language
 from tagrec.server.exchange import API_VERSION, collection, no_content, reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
-from tagrec.server.schemas import Body, Name, Tag, Text, Url
+from tagrec.server.schemas import Body, Name, Tag, Text
+from tagrec.server.suggest import Language
+from tagrec.suggestion import Suggestion
 
 routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))
+routes.register_blueprint(annif_language.routes)
 
 PROJECTS = {"tagrec": methods.DEFAULT} | {each["name"]: each["name"] for each in methods.describe()}
 _TAG_URI = "urn:tagrec:tag:"
-_METADATA = ("title", "url", "user", "resource")
+_METADATA = "metadata_"
 
 
 class Info(BaseModel):
@@ -62,10 +68,11 @@ class Projects(BaseModel):
 class Cut(BaseModel):
     limit: int = Field(10, ge=0, description=f"No more than {limits.SUGGESTIONS} are given.")
     threshold: float = Field(0, ge=0, le=1)
+    language: Language | None = Field(None, description="That of the labels.")
 
 
 class Form(Cut):
-    """`metadata_title`, `metadata_url`, `metadata_user` and `metadata_resource` are read too."""
+    """Each field `metadata_NAME` is read too, as in `metadata_title`."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -75,7 +82,7 @@ class Form(Cut):
 class Document(Body):
     text: Text
     document_id: Name | None = None
-    metadata: dict[str, Url] = Field({}, fail_fast=True)
+    metadata: dict[str, Text] = Field({}, fail_fast=True)
 
 
 class Documents(Body):
@@ -89,8 +96,9 @@ class Subject(Body):
 
 class Lesson(Body):
     text: Text = ""
+    document_id: Name | None = None
     subjects: list[Subject] = Field([], max_length=limits.TAGS_PER_POST)
-    metadata: dict[str, Url] = Field({}, fail_fast=True)
+    metadata: dict[str, Text] = Field({}, fail_fast=True)
 
 
 class Lessons(RootModel[list[Lesson]]):
@@ -100,7 +108,7 @@ class Lessons(RootModel[list[Lesson]]):
 class Hit(BaseModel):
     uri: str
     label: str
-    notation: None
+    notation: str | None
     score: float
 
 
@@ -126,23 +134,23 @@ def info() -> Response:
 @routes.get("/vocabs")
 @routes.output(Vocabs)
 def vocabs() -> Response:
-    """List the one vocabulary: the collection's tags."""
-    return reply({"vocabs": [_vocab(collection().status())]})
+    """List the one vocabulary: the collection's, or else its tags."""
+    return reply({"vocabs": [_described()["vocab"]]})
 
 
 @routes.get("/projects")
 @routes.output(Projects)
 def projects() -> Response:
     """List the projects: `tagrec`, which is the default method, and each method by name."""
-    status = collection().status()
-    return reply({"projects": [_project(project_id, status) for project_id in PROJECTS]})
+    described = _described()
+    return reply({"projects": [_project(project_id, described) for project_id in PROJECTS]})
 
 
 @routes.get("/projects/<project_id>")
 @routes.output(Project)
 def project(project_id: str) -> Response:
     """Describe a project."""
-    return reply(_project(project_id, collection().status()))
+    return reply(_project(project_id, _described()))
 
 
 @routes.post("/projects/<project_id>/suggest")
@@ -150,8 +158,9 @@ def project(project_id: str) -> Response:
 @routes.output(Hits)
 def suggest(project_id: str, form: Form) -> Response:
     """Suggest subjects for a text."""
-    extra = form.model_extra or {}
-    post = _post(form.text, {name: extra.get(f"metadata_{name}", "") for name in _METADATA})
+    extra = (form.model_extra or {}).items()
+    metadata = {name.removeprefix(_METADATA): v for name, v in extra if name.startswith(_METADATA)}
+    post = _post(form.text, metadata)
     return reply({"results": _hits(project_id, [post], form)[0]})
 
 
@@ -176,12 +185,18 @@ def suggest_batch(project_id: str, cut: Cut, batch: Documents) -> Response:
 def learn(project_id: str, lessons: Lessons) -> Response:
     """Learn from texts and their subjects. The same text again replaces itself."""
     _method(project_id)
-    labels = {each.label for lesson in lessons.root for each in lesson.subjects if each.label}
-    known = browse.known_tags(collection().store, [*labels])
+    subjects = [each for lesson in lessons.root for each in lesson.subjects]
+    names = {name for each in subjects for name in (each.uri, each.label) if name}
+    known = browse.known_tags(collection().store, [*names])
     posts = [
-        _post(lesson.text, lesson.metadata, tags=[_tag(s, known) for s in lesson.subjects])
+        _post(
+            lesson.text,
+            lesson.metadata,
+            id=lesson.document_id,
+            tags=[_tag(s, known) for s in lesson.subjects],
+        )
         for lesson in lessons.root
-        if lesson.text and lesson.subjects
+        if lesson.subjects and (lesson.text or any(lesson.metadata.values()))
     ]
     # The same text on another day would be another post.
     collection().learn([post if collection().find(post) else timed(post) for post in posts])
@@ -194,44 +209,55 @@ def _method(project_id: str) -> str:
     return PROJECTS[project_id]
 
 
-def _vocab(status: Mapping[str, Any]) -> dict[str, Any]:
-    language = code_of(status["language"])
-    return {"vocab_id": "tags", "languages": [language], "size": status["tags"], "loaded": True}
+def _described() -> dict[str, Any]:
+    """What all the projects of the collection have in common."""
+    state, vocabulary = collection().state, collection().vocabulary.show()
+    languages = label_languages(state)
+    vocab = {
+        "vocab_id": PurePath(vocabulary.name).name.partition(".")[0] or "tags",
+        "languages": sorted(languages),
+        "size": vocabulary.subjects or collection().status()["tags"],
+        "loaded": True,
+    }
+    return {
+        "language": code_of(state.analyser.settings.language),
+        "vocab": vocab,
+        "vocab_language": vocabulary.language or languages[0],
+        "is_trained": state.tagged > 0 or vocabulary.loaded,
+    }
 
 
-def _project(project_id: str, status: Mapping[str, Any]) -> dict[str, Any]:
-    vocab = _vocab(status)
+def _project(project_id: str, described: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "project_id": project_id,
         "name": f"tagrec ({_method(project_id)})",
-        "language": vocab["languages"][0],
         "backend": {"backend_id": "tagrec"},
-        "vocab": vocab,
-        "vocab_language": vocab["languages"][0],
-        "is_trained": status["tagged"] > 0,
         "modification_time": None,
+        **described,
     }
 
 
 def _post(text: str, metadata: Mapping[str, str], **fields: Any) -> Post:
-    """Read as the texts of an Annif corpus are when they are learnt."""
-    content = {"text": text} if metadata.get("title") else text_fields(text)
-    known = {name: metadata[name] for name in _METADATA if metadata.get(name)}
-    return Post.from_json(content | known | fields)
+    return Post.from_json(document_fields(text, metadata) | fields)
 
 
 def _hits(project_id: str, posts: list[Post], cut: Cut) -> list[list[dict[str, Any]]]:
     k, method = min(max(cut.limit, 1), limits.SUGGESTIONS), _method(project_id)
     # Annif's vocabularies are closed, so its clients expect no new tag.
-    answers = suggest_many(posts, k=k, method=method, new_tags=False)
+    answers = suggest_many(posts, k=k, method=method, new_tags=False, language=cut.language)
     return [
-        [
-            {"uri": _uri(found.tag), "label": found.tag, "notation": None, "score": found.score}
-            for found in answer[: cut.limit]
-            if found.score >= cut.threshold
-        ]
+        [_hit(found) for found in answer[: cut.limit] if found.score >= cut.threshold]
         for answer in answers
     ]
+
+
+def _hit(found: Suggestion) -> dict[str, Any]:
+    return {
+        "uri": found.uri or _uri(found.tag),
+        "label": found.label or found.tag,
+        "notation": found.notation or None,
+        "score": found.score,
+    }
 
 
 def _uri(tag: str) -> str:
@@ -243,4 +269,4 @@ def _tag(subject: Subject, known: Mapping[str, str]) -> str:
     """The reverse of `_uri`. Another vocabulary's subject joins the tag with its label, if any."""
     if subject.uri.startswith(_TAG_URI):
         return unquote(subject.uri.removeprefix(_TAG_URI))
-    return known.get(subject.label or "", subject.uri)
+    return known.get(subject.uri) or known.get(subject.label or "", subject.uri)

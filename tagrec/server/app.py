@@ -1,5 +1,6 @@
 """Puts the routes together as one WSGI application."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from apiflask import APIFlask
@@ -11,6 +12,7 @@ from tagrec.recommender import Recommender
 from tagrec.server import (
     annif,
     bodies,
+    cross_origin,
     documents,
     graph,
     guard,
@@ -26,6 +28,7 @@ from tagrec.server import (
     status,
     suggest,
     tags,
+    vocabulary,
 )
 from tagrec.server.batching import batched
 from tagrec.server.exchange import API_VERSION
@@ -41,6 +44,7 @@ _ROUTES = (
     sources,
     graph,
     tags,
+    vocabulary,
     settings,
     status,
     annif,
@@ -56,11 +60,16 @@ class _Anything(PathConverter):
 
 
 def create_app(
-    recommender: Recommender, *, token: str | None = "", fetch_private: bool = False
+    recommender: Recommender,
+    *,
+    token: str | None = "",
+    fetch_private: bool = False,
+    allow_origins: Iterable[str] = (),
 ) -> APIFlask:
     """Clients must show `token`, which by default is the one that `tagrec token` prints.
 
     With None, the app answers anyone who asks for localhost, so bind it to nothing else.
+    The pages of `allow_origins` may call it from a browser.
     """
     if token == "":
         token = owners_token()
@@ -96,6 +105,8 @@ def create_app(
     metrics.install(app)
     app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
     app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign]
+    if origins := cross_origin.checked_origins(allow_origins, bool(token)):
+        app.wsgi_app = cross_origin.CrossOrigin(app.wsgi_app, origins)  # type: ignore[method-assign]
     return app
 
 

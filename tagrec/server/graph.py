@@ -7,12 +7,13 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from tagrec import limits, network
-from tagrec.explore import browse, browser_links
+from tagrec.explore import browse, browser_links, subjects
 from tagrec.server.exchange import collection, completer, reply
 from tagrec.server.limits import NEIGHBOURS, OPENED_NODES, PICTURED_NEIGHBOURS
 from tagrec.server.schemas import REPEATED, QueryString, Tag
 from tagrec.server.suggest import Answer, Question
 from tagrec.server.tags import Search
+from tagrec.server.vocabulary import DescribedSubject
 from tagrec.suggestion import answer_json
 
 routes = APIBlueprint("graph", __name__, tag="Graph", url_prefix="/api")
@@ -86,6 +87,7 @@ class Neighbour(Found):
 
 class Neighbours(Found, InBrowser):
     neighbours: list[Neighbour]
+    subject: DescribedSubject | None = Field(description="What the vocabulary says of the tag.")
 
 
 class Opened(EdgeFilter):
@@ -163,7 +165,9 @@ def neighbours(centre: Centre) -> Response:
         for edge, end, weight, closeness in links
     ]
     url = browser_links.for_neighbours(collection(), {node: links})
-    return reply(browse.node_json(node) | {"neighbours": listed, "browser_url": url})
+    subject = subjects.behind(collection().store, node.name) if centre.kind == "tag" else None
+    around = {"neighbours": listed, "subject": subject, "browser_url": url}
+    return reply(browse.node_json(node) | around)
 
 
 @routes.get("/picture")

@@ -29,6 +29,7 @@ routes = APIBlueprint("suggest", __name__, tag="Suggest", url_prefix="/api")
 
 K = Annotated[int, Field(ge=1, le=limits.SUGGESTIONS), WHOLE]
 NamedValue = Annotated[str, Field(max_length=limits.CLUE_LENGTH, pattern="^[^=]+=")]
+Language = Annotated[str, Field(max_length=35, examples=["en"])]
 MethodName = Annotated[str, Field(max_length=spec.LONGEST)]
 
 
@@ -39,6 +40,7 @@ class Options(BaseModel):
     )
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
+    language: Language | None = Field(None, description="That of the subjects' labels.")
 
     def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
         return suggest_many(
@@ -47,6 +49,7 @@ class Options(BaseModel):
             method=self.method,
             explain=self.explain,
             new_tags=self.new_tags,
+            language=self.language,
             chosen=chosen,
         )
 
@@ -101,6 +104,9 @@ class Suggested(BaseModel):
     tag: str
     score: float
     new: bool = Field(False, description="The collection does not have this tag yet.")
+    uri: str = Field("", description="That of its subject in the vocabulary.")
+    label: str = Field("", description="Its subject's, in the language that was asked for.")
+    notation: str = ""
     reasons: list[Reason] = []
     examples: list[Example] = []
 

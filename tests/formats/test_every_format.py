@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from tagrec import formats
 from tagrec.errors import InputError
 
-FOLDERS = {"annif", "ecml", "markdown", "movielens"}
-WITHOUT_TIMES = {"annif", "bibtex", "fasttext", "ris", "social-tagging"}
-WITHOUT_URLS = {*FOLDERS, "fasttext", "social-tagging", "stackexchange"} - {"ecml"}
-WITHOUT_TEXTS = {"annif", "fasttext", "movielens", "pocket", "pocket-html", "social-tagging"}
+ANNIF = {"annif", "annif-json", "annif-text"}
+FOLDERS = {"annif", "annif-text", "ecml", "markdown", "movielens"}
+WITHOUT_TIMES = {*ANNIF, "bibtex", "fasttext", "ris", "social-tagging"}
+WITHOUT_URLS = {*FOLDERS, *ANNIF, "fasttext", "social-tagging", "stackexchange"} - {"ecml"}
+WITHOUT_TEXTS = {*ANNIF, "fasttext", "movielens", "pocket", "pocket-html", "social-tagging"}
 URLS = dict.fromkeys(WITHOUT_URLS, "") | {"nbib": "https://pubmed.ncbi.nlm.nih.gov/1/"}
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

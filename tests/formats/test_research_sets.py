@@ -85,7 +85,7 @@ def test_annif_tags_are_uris_without_a_vocabulary(read, line):
 def test_annif_labels_come_from_a_named_vocabulary(read, tags, samples):
     corpus, vocabulary = sorted(samples["annif"].iterdir())
     assert tags(corpus.read_bytes(), vocabulary=vocabulary) == [["rye", "baking"], ["crème"]]
-    with pytest.raises(InputError, match="--vocabulary"):
+    with pytest.raises(InputError, match="vocabulary load"):
         read(vocabulary.read_bytes())
 
 

@@ -5,6 +5,7 @@ from annif_client import AnnifClient
 
 from tagrec.demo import demo_posts
 from tagrec.server.app import create_app
+from tagrec.subject import Subject
 
 TOKEN = "0123456789abcdef"
 TEXT = "A sourdough starter for rye bread"
@@ -65,3 +66,55 @@ def test_metadata_is_read(client):
 
 def test_an_empty_store_is_unavailable_as_an_untrained_project_is(empty):
     assert empty.post("/v1/projects/tagrec/suggest", data={"text": TEXT}).status_code == 503
+
+
+def test_a_lesson_with_only_metadata_is_learnt(empty, embedded):
+    lesson = {"metadata": {"title": "Quokka", "author": "Lee"}, "subjects": [{"uri": "urn:x:1"}]}
+    assert empty.post("/v1/projects/tagrec/learn", json=[lesson]).status_code == 204
+    (post,) = embedded.posts()
+    assert (post.title, post.tags, post.clues) == ("Quokka", ("urn:x:1",), (("author", "Lee"),))
+
+
+def test_subjects_have_their_uris_and_labels_in_the_language_asked(empty, embedded):
+    rye = Subject("urn:x:rye", {"en": "rye", "fi": "ruis"}, notation="64")
+    embedded.vocabulary.load([rye, Subject("urn:x:oat", {"en": "oat"})], name="grain.ttl")
+    lesson = {"text": "Quokka", "subjects": [{"uri": rye.uri, "label": "oat"}]}
+    empty.post("/v1/projects/tagrec/learn", json=[lesson])
+    project = empty.get("/v1/projects/tagrec").json
+    assert project["vocab_language"] == "en"
+    assert [project["vocab"]] == empty.get("/v1/vocabs").json["vocabs"]
+    assert [*project["vocab"].values()] == ["grain", ["en", "fi"], 2, True]
+
+    def suggest(**form):
+        return empty.post("/v1/projects/tagrec/suggest", data={"text": "Quokka", **form})
+
+    (hit,) = suggest().json["results"]
+    assert (hit["uri"], hit["label"], hit["notation"]) == (rye.uri, "rye", "64")
+    assert suggest(language="fi").json["results"] == [hit | {"label": "ruis"}]
+    assert suggest(language="xx").status_code == 400
+    batch = {"documents": [{"text": "Quokka"}]}
+    (answer,) = empty.post("/v1/projects/tagrec/suggest-batch?language=fi", json=batch).json
+    assert answer["results"][0]["label"] == "ruis"
+
+
+def test_without_a_vocabulary_labels_are_in_the_collections_language(client):
+    statuses = [
+        client.post(
+            "/v1/projects/tagrec/suggest", data={"text": TEXT, "language": code}
+        ).status_code
+        for code in ("en", "fi")
+    ]
+    assert statuses == [200, 400]
+
+
+@pytest.mark.parametrize(("text", "language"), [("a good loaf", "en"), ("qzxv", None), ("", None)])
+def test_the_language_of_a_text_is_detected(empty, text, language):
+    answer = empty.post("/v1/detect-language", json={"text": text, "languages": ["ms", "en"]})
+    assert answer.json["results"][0] == {"language": language, "score": 1}
+
+
+@pytest.mark.parametrize("text", ["", "loaf"])
+@pytest.mark.parametrize("languages", [[], ["unk"], ["en", "xx"], ["../en"]])
+def test_unknown_languages_are_refused(empty, text, languages):
+    sample = {"text": text, "languages": languages}
+    assert empty.post("/v1/detect-language", json=sample).status_code == 400

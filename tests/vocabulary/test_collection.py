@@ -9,6 +9,7 @@ from tagrec.collection import ledger, releases
 from tagrec.errors import ConflictError, EmptyStoreError, InputError
 from tagrec.graph.store import scan_entries
 from tagrec.maintenance import check
+from tagrec.subject import Subject
 
 
 def counts(recommender, *nodes):
@@ -168,3 +169,36 @@ def test_a_load_that_is_cut_short_after_the_switch_is_finished(embedded, skos, u
         embedded.vocabulary.load(skos)
     with tagrec.open(embedded.store.address) as again:
         assert tags_of(again) == {"a": ("bread",)}
+
+
+def test_a_subject_that_an_earlier_merge_leads_to_is_still_suggested(embedded, skos, uri):
+    embedded.learn([{"id": "a", "title": "Buns", "tags": ["bread"]}])
+    embedded.merges.merge(["bread"], "loaves")
+    embedded.vocabulary.load(skos)
+    assert embedded.suggest("Buns", k=1)[0].uri == uri("bread")
+
+
+def test_a_shared_label_means_the_subject_in_the_branch_that_posts_use(embedded):
+    def subject(uri, label, *broader):
+        return Subject(f"u:{uri}", {"en": label}, broader=[f"u:{each}" for each in broader])
+
+    topics = [subject("t", "Topic"), subject("t1", "Mapping", "t"), subject("t2", "Genes", "t")]
+    operations = [subject("o", "Operation"), subject("o1", "Mapping", "o")]
+    embedded.vocabulary.load(operations + topics)
+    embedded.learn([{"id": "map", "title": "Loci", "tags": ["Mapping"]}])
+    assert embedded.vocabulary.show().ambiguous == ["Mapping"]
+    assert embedded.suggest("Loci", k=1)[0].uri == ""
+    embedded.learn([{"title": f"Gene {n}", "tags": ["Genes"]} for n in range(20)])
+    for _ in range(2):
+        (best,) = embedded.suggest("Loci mapping", k=1)
+        assert (best.tag, best.uri) == ("Mapping", "u:t1")
+        assert embedded.vocabulary.show().ambiguous == []
+        embedded.vocabulary.load(operations + topics)
+
+
+def test_a_subject_keeps_its_plain_tag_when_a_new_one_shares_its_label(embedded):
+    planet, metal = (Subject(f"u:{name}", {"en": "Mercury"}) for name in ("planet", "metal"))
+    embedded.vocabulary.load([planet])
+    embedded.vocabulary.load([metal, planet])
+    assert [subject.uri for subject in embedded.vocabulary.find("mercury")] == ["u:planet"]
+    assert embedded.vocabulary.find("u:metal")[0].tag == "Mercury ⟨metal⟩"

@@ -2,14 +2,13 @@
 
 import secrets
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
-from tagrec.analysis.language import code_of
 from tagrec.analysis.term_arrays import owners
 from tagrec.analysis.terms import Analyser
 from tagrec.batching import batches
@@ -17,7 +16,7 @@ from tagrec.graph.subjects import layout, naming
 from tagrec.graph.subjects.layout import Header
 from tagrec.graph.subjects.rows import Rows, as_text
 from tagrec.post import fold
-from tagrec.subject import ANY_LANGUAGE, Subject, base_language
+from tagrec.subject import Subject, unqualified
 
 BROADER, NARROWER, RELATED = 3, 2, 1
 """The weights of the edges that leave a RELATIVES source."""
@@ -28,12 +27,12 @@ _Edges = tuple[Ids, Ids, Ids]  # sources, subjects' numbers and weights
 
 
 def build(
-    subjects: Sequence[Subject], analyser: Analyser, language: str = "", usual: Collection[str] = ()
+    subjects: Sequence[Subject], analyser: Analyser, language: str = ""
 ) -> tuple[Header, dict[str, Any]]:
-    """No two subjects may have the same key. `usual` is as in `naming.tags_for`."""
-    languages = languages_of(subjects)
-    language = language or language_for(languages, analyser)
-    tags = naming.tags_for(subjects, language, usual)
+    """No two subjects may have the same key."""
+    languages = naming.languages_of(subjects)
+    language = language or naming.language_for(languages, analyser.settings.language)
+    tags = naming.tags_for(subjects, language)
     ids = node_ids(Kind.TAG, [*map(fold, tags)])
     order = ids.argsort().tolist()
     ids, tags = ids[order], [tags[place] for place in order]
@@ -51,6 +50,7 @@ def build(
         release=secrets.token_hex(6),
         size=len(subjects) - len(deprecated),
         deprecated=len(deprecated),
+        shared=sum(s.tag != unqualified(s.tag) and not s.deprecated for s in subjects),
         languages=languages,
         language=language,
         analysis=layout.analysis_of(analyser),
@@ -58,20 +58,6 @@ def build(
     )
     values = (piece for pieces in parts.values() for piece in pieces)
     return header, dict(zip(header.entries(), values, strict=True))
-
-
-def languages_of(subjects: Iterable[Subject]) -> list[str]:
-    uses = Counter(code for subject in subjects for code in subject.labels)
-    return sorted(uses.keys() - {ANY_LANGUAGE}, key=lambda code: (-uses[code], code))
-
-
-def language_for(languages: Sequence[str], analyser: Analyser) -> str:
-    """That of the posts if the vocabulary has it, since their words are to match the labels."""
-    spoken = code_of(analyser.settings.language)
-    # Norwegian labels are tagged as Bokmål or Nynorsk.
-    alike = ("no", "nb", "nn") if spoken == "no" else (spoken,)
-    matching = [code for code in languages if base_language(code) in alike]
-    return next(iter([*matching, *languages]), ANY_LANGUAGE)
 
 
 def _completed(subjects: Sequence[Subject], tags: Sequence[str]) -> list[Subject]:

@@ -28,6 +28,7 @@ class Header(NamedTuple):
     release: str  # new for each load, and in the names of its entries
     size: int  # the subjects in use
     deprecated: int
+    shared: int  # subjects in use whose tags have a qualifier
     languages: list[str]  # of the preferred labels, the commonest first
     language: str  # of the tags
     analysis: str  # what split and stemmed the names
@@ -35,6 +36,7 @@ class Header(NamedTuple):
     name: str = ""  # of the file
     closed: bool = False
     language_is_set: bool = False
+    weighed_at: int = 0  # how many posts were last asked what the shared labels mean
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "Header | None":

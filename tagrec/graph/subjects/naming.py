@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from xxhash import xxh3_64_hexdigest
 
 from tagrec import limits
+from tagrec.analysis.language import code_of
 from tagrec.post import fold
-from tagrec.subject import QUALIFIER_CLOSES, QUALIFIER_OPENS, Subject
+from tagrec.subject import ANY_LANGUAGE, QUALIFIER_CLOSES, QUALIFIER_OPENS, Subject, base_language
 
 # How well a post's tag identifies a subject. The best match wins, unless it is a tie.
 URI, TAG, LABEL, FORMER_LABEL, TRANSLATION, OTHER_LABEL, DEPRECATED_LABEL = range(7, 0, -1)
@@ -20,8 +21,22 @@ _REMARK = re.compile(r"\s\([^()]*\)")
 _BETWEEN_HEADINGS = re.compile(r"(?<=\w{4})\. |; ")
 
 
-def tags_for(subjects: Sequence[Subject], language: str, usual: Collection[str] = ()) -> list[str]:
-    """Each one's label, with a qualifier if it is shared. The `usual` keys are spared that."""
+def languages_of(subjects: Iterable[Subject]) -> list[str]:
+    uses = Counter(code for subject in subjects for code in subject.labels)
+    return sorted(uses.keys() - {ANY_LANGUAGE}, key=lambda code: (-uses[code], code))
+
+
+def language_for(languages: Sequence[str], spoken: str) -> str:
+    """That of the posts if the vocabulary has it, since their words are to match the labels."""
+    spoken = code_of(spoken)
+    # Norwegian labels are tagged as Bokmål or Nynorsk.
+    alike = ("no", "nb", "nn") if spoken == "no" else (spoken,)
+    matching = [code for code in languages if base_language(code) in alike]
+    return next(iter([*matching, *languages]), ANY_LANGUAGE)
+
+
+def tags_for(subjects: Sequence[Subject], language: str) -> list[str]:
+    """Each one's label, with a qualifier if it is shared, unless the label is its tag already."""
     labels = [subject.label(language) for subject in subjects]
     rivals = defaultdict[str, list[int]](list)
     for number, label in enumerate(labels):
@@ -34,7 +49,7 @@ def tags_for(subjects: Sequence[Subject], language: str, usual: Collection[str] 
         if len(numbers) > 1:
             able = [number for number in numbers if not subjects[number].deprecated]
             if len(able) > 1:
-                able = [number for number in able if subjects[number].key in usual]
+                able = [number for number in able if fold(subjects[number].tag) == folded]
         else:
             able = [] if subjects[numbers[0]].deprecated and folded in taken else numbers
         is_sayable = len(labels[numbers[0]]) <= limits.TAG_LENGTH and folded[-1] != QUALIFIER_CLOSES
