@@ -22,6 +22,7 @@ from tagrec.graph.store import State, Store, Transaction, View
 from tagrec.graph.subjects import stored_subjects, subjects_of
 from tagrec.graph.subjects.layout import VOCABULARY
 from tagrec.graph.subjects.naming import languages_of
+from tagrec.post import Post
 from tagrec.subject import ANY_LANGUAGE, Subject, base_language
 
 _STEMMED = {code_of(language): language for language in LANGUAGES}
@@ -95,6 +96,15 @@ class Vocabulary:
         def work(view: View) -> list[Subject]:
             subjects = subjects_of(view)
             return subjects.meanings([name])[0] if subjects else []
+
+        return self._store.read(work)
+
+    def retagged(self, posts: Sequence[Post]) -> list[Post]:
+        """The posts with the tags that they would be stored with."""
+
+        def work(view: View) -> list[Post]:
+            subjects = subjects_of(view)
+            return subjects.retagged(posts) if subjects else [*posts]
 
         return self._store.read(work)
 

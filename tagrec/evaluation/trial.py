@@ -119,7 +119,7 @@ def answer(
     start = perf_counter()
     answers = recommender.suggest_many(questions, k=k, method=trial.method, progress=progress)
     trial.answer_seconds += perf_counter() - start
-    trial.posts += posts
+    trial.posts += recommender.vocabulary.retagged(posts)
     trial.answers += [[suggestion.tag for suggestion in each] for each in answers]
 
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from tagrec.cli import tagrec
-from tests.test_docs import blocks, commands_in
+from tests.test_docs import commands_in
 
 
 @pytest.fixture(autouse=True)
@@ -32,4 +32,4 @@ def test_moving_from_annif(uri):
     assert "8 added" in learnt
     assert one.split()[0:3:2] == ["leipä", uri("bread")]
     assert json.loads(batch)["suggestions"][0]["uri"] == uri("bread")
-    (ranker,) = (line for line in measured.splitlines() if "ranker" in line and "1.000" in line)
+    assert any("ranker" in line and "1.000" in line for line in measured.splitlines()), measured
