@@ -2,6 +2,7 @@ import sys
 
 import click
 
+import tagrec
 from tagrec.cli._shared import echo_json, json_option, open_whole, plural, whole_store_option
 
 
@@ -10,7 +11,7 @@ from tagrec.cli._shared import echo_json, json_option, open_whole, plural, whole
 @whole_store_option
 @click.pass_context
 def command(ctx: click.Context, as_json: bool, store: str | None) -> None:
-    """List the store's collections, or remove one.
+    """List the store's collections, or add or remove one.
 
     Other commands choose one with --collection or TAGREC_COLLECTION. Learning makes it.
 
@@ -34,6 +35,22 @@ def command(ctx: click.Context, as_json: bool, store: str | None) -> None:
 
 @command.command()
 @click.argument("name")
+@whole_store_option
+@click.pass_context
+def add(ctx: click.Context, name: str, store: str | None) -> None:
+    """Make an empty collection.
+
+    \b
+    Example:
+      tagrec collections add papers
+    """
+    with tagrec.open(_chosen(ctx, store), collection=name) as recommender:
+        is_new = recommender.collections.add(name)
+    click.echo(f"Made the collection {name}." if is_new else f"The collection {name} exists.")
+
+
+@command.command()
+@click.argument("name")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @whole_store_option
 @click.pass_context
@@ -44,10 +61,15 @@ def remove(ctx: click.Context, name: str, yes: bool, store: str | None) -> None:
     Example:
       tagrec collections remove papers
     """
-    is_given = ctx.get_parameter_source("store") is click.core.ParameterSource.COMMANDLINE
-    with open_whole(store if is_given else ctx.obj) as recommender:
-        posts = plural(recommender.collections.sizes().get(name, 0), "post")
-        if not yes and sys.stdin.isatty() and name in recommender.collections:
+    with open_whole(_chosen(ctx, store)) as recommender:
+        posts = plural(recommender.collections.sizes(name)[name], "post")
+        if not yes and sys.stdin.isatty():
             click.confirm(f"Remove {name} and its {posts}?", abort=True)
         recommender.collections.remove(name)
     click.echo(f"Removed the collection {name} and its {posts}.")
+
+
+def _chosen(ctx: click.Context, store: str | None) -> str | None:
+    """--store may come before the subcommand or after it."""
+    is_typed = ctx.get_parameter_source("store") is click.core.ParameterSource.COMMANDLINE
+    return store if is_typed else ctx.obj

@@ -6,8 +6,10 @@ from tagrec import formats
 from tagrec.cli._idle_options import refuse
 from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
+    chosen_collection,
     demo_option,
     open_recommender,
+    open_to_show,
     store_address,
     store_option,
 )
@@ -62,6 +64,7 @@ def command(
     """Serve the web page and the HTTP API, learning each FILE first.
 
     It prints a link that signs in. Scripts get the same token from `tagrec token`.
+    Each collection is served under /collections/NAME/, and the chosen one under / too.
 
     \b
     Examples:
@@ -81,7 +84,7 @@ def command(
     token = given or kept
     checked_origins(origins, bool(token))
     with running.listen(host, port, token) as listener, store_address(store, demo) as address:
-        with open_recommender(address) as recommender:
+        with (open_recommender if files else open_to_show)(address) as recommender:
             if files:
                 learn_files(recommender, files, options)
         url = running.url_of(listener)
@@ -92,6 +95,7 @@ def command(
             listener,
             address,
             workers,
+            chosen_collection(),
             token=token,
             fetch_private=fetch_private,
             allow_origins=origins,

@@ -21,12 +21,13 @@ class Collections(Generic[T]):
         """The number of posts in each, or in `only` that one, by name."""
         return named.sizes(self._store, None if only is None else [only])
 
-    def open(self, name: str, *, must_exist: bool = False) -> T:
+    def open(self, name: str) -> T:
         """It shares this one's connections, so close it first. The first write makes it."""
-        store = opened_beside(self._store, name)
-        if must_exist:
-            require(store)
-        return self._front(store)
+        return self._front(opened_beside(self._store, name))
+
+    def add(self, name: str) -> bool:
+        """Make an empty one. False if it was there already."""
+        return named.add(self._store, name)
 
     def remove(self, name: str) -> None:
         """Forget all its posts and settings. This cannot be undone."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tagrec.analysis.kinds import Kind
+from tagrec.collection import users
 from tagrec.explore.browse import id_of
 from tagrec.graph.store import Selection, View
 from tagrec.post import Post
@@ -25,6 +26,7 @@ def posts(
     q: str = "",
     tag: Sequence[str] = (),
     word: Sequence[str] = (),
+    user: str | None = None,
     tagged: bool | None = None,
     after: int | None = None,
     limit: int = 50,
@@ -36,7 +38,11 @@ def posts(
         words = [id_of(view, Kind.WORD, name) for name in word if name]
         containing = (*q.split(maxsplit=_MOST_WORDS),)
         fitting = Selection(
-            next(iter(tags), None), (*tags[1:], *words), tagged=tagged, containing=containing
+            next(iter(tags), None),
+            (*tags[1:], *words),
+            users.lookup_of(user),
+            tagged=tagged,
+            containing=containing,
         )
         records = view.select(replace(fitting, newest_first=True, after=after, limit=limit + 1))
         following = records[limit - 1].position if len(records) > limit else None

@@ -1,6 +1,7 @@
 """Named collections, on either store. The first write makes one, and no read does."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from difflib import get_close_matches
 from typing import Any, NoReturn, TypeVar, cast
 
@@ -38,6 +39,12 @@ def sizes(store: Store, names: Sequence[str] | None = None) -> dict[str, int]:
     return found if names is None else {name: found[name] for name in names}
 
 
+def add(store: Store, collection: str) -> bool:
+    """False if it was there already."""
+    with closing(named := _Named(store, checked_name(collection), closes_store=False)):
+        return not named.found() and bool(named.make())
+
+
 def remove(store: Store, collection: str) -> None:
     if checked_name(collection) == DEFAULT_COLLECTION:
         raise InputError("The default collection cannot be removed. Forget its posts instead.")
@@ -60,30 +67,30 @@ class _Named:
         self._made: Store | None = None
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._found() or self._store, name)
+        return getattr(self.found() or self._store, name)
 
     def read(self, work: Callable[[View], T]) -> T:
-        made = self._found()
+        made = self.found()
         return made.read(work) if made else work(_Nothing())
 
     def write(self, work: Callable[[Transaction], T]) -> T:
-        if not (made := self._found()):
+        if not (made := self.found()):
             try:
                 return work(_Nothing())
             except _WouldWriteError:
-                made = self._make()
+                made = self.make()
         return made.write(work)
 
     def settle(self, *, thoroughly: bool = False) -> None:
-        if made := self._found():
+        if made := self.found():
             made.settle(thoroughly=thoroughly)
 
     def warm_up(self) -> None:
-        if made := self._found():
+        if made := self.found():
             made.warm_up()
 
     def count_with(self, counter: Callable[[Sequence[bytes]], Any]) -> None:
-        if made := self._found():
+        if made := self.found():
             made.count_with(counter)
 
     def close(self) -> None:
@@ -94,12 +101,12 @@ class _Named:
             if self._closes_store:
                 self._store.close()
 
-    def _found(self) -> Store | None:
+    def found(self) -> Store | None:
         self._made = self._made or self._store.beside(self.collection)
         return self._made
 
-    def _make(self) -> Store:
-        while not (made := self._found()):
+    def make(self) -> Store:
+        while not (made := self.found()):
             self._store.make_collection(self.collection)
         made.write(_note_counting)
         return made

@@ -1,6 +1,7 @@
 """What a collection may be called."""
 
 import re
+from typing import TypeGuard
 
 from tagrec.errors import InputError
 
@@ -8,11 +9,15 @@ DEFAULT_COLLECTION = "default"
 """Every store has this one, and it cannot be removed."""
 
 # Such a name needs no escaping in an address, a command or a Neo4j label.
-NAME_PATTERN = "[a-z0-9][a-z0-9_-]{0,63}"
+_NAME = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
+
+
+def is_collection_name(name: object) -> TypeGuard[str]:
+    return isinstance(name, str) and bool(_NAME.fullmatch(name))
 
 
 def checked_name(name: object) -> str:
-    if not (isinstance(name, str) and re.fullmatch(NAME_PATTERN, name)):
+    if not is_collection_name(name):
         raise InputError(
             f"{name!r:.80} cannot name a collection. Use up to 64 of a-z, 0-9, - and _,"
             " and start with a letter or digit."

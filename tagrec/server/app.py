@@ -6,12 +6,12 @@ from typing import Any
 from apiflask import APIFlask
 from werkzeug.routing import PathConverter
 
-from tagrec.explore.browse import KINDS
-from tagrec.explore.completion import Completer
 from tagrec.recommender import Recommender
 from tagrec.server import (
+    access,
     annif,
     bodies,
+    collections,
     cross_origin,
     documents,
     graph,
@@ -30,8 +30,8 @@ from tagrec.server import (
     tags,
     vocabulary,
 )
-from tagrec.server.batching import batched
 from tagrec.server.exchange import API_VERSION
+from tagrec.server.served import OpenCollections
 from tagrec.server.token import owners_token
 from tagrec.shipped import shipped
 
@@ -47,6 +47,7 @@ _ROUTES = (
     vocabulary,
     settings,
     status,
+    collections,
     annif,
     page,
 )
@@ -69,6 +70,7 @@ def create_app(
     """Clients must show `token`, which by default is the one that `tagrec token` prints.
 
     With None, the app answers anyone who asks for localhost, so bind it to nothing else.
+    Paths without a prefix lead to this collection, and the others of its store are served too.
     The pages of `allow_origins` may call it from a browser.
     """
     if token == "":
@@ -82,9 +84,8 @@ def create_app(
         static_url_path="/static",
     )
     app.config.update(
-        RECOMMENDER=recommender,
-        COMPLETERS={name: Completer(recommender.store, kind) for name, kind in KINDS.items()},
-        SUGGEST_MANY=batched(recommender),
+        COLLECTIONS=(opened := OpenCollections(recommender)),
+        OWNERS_TOKEN=token,
         FETCH_PRIVATE=fetch_private,
         MAX_CONTENT_LENGTH=limits.BODY_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,
@@ -103,8 +104,10 @@ def create_app(
         app.register_blueprint(module.routes)
     problems.install(app)
     metrics.install(app)
+    access.install(app, opened)
     app.spec_processor(lambda spec: _completed(spec, needs_token=bool(token)))
-    app.wsgi_app = guard.Guard(app.wsgi_app, token)  # type: ignore[method-assign]
+    guarded = guard.Guard(app.wsgi_app, token, opened)
+    app.wsgi_app = access.with_prefixes(guarded)  # type: ignore[assignment]
     if origins := cross_origin.checked_origins(allow_origins, bool(token)):
         app.wsgi_app = cross_origin.CrossOrigin(app.wsgi_app, origins)  # type: ignore[method-assign]
     return app

@@ -5,6 +5,7 @@ from flask import Response, current_app
 from pydantic import BaseModel, Field
 
 from tagrec.post import Post
+from tagrec.server import access
 from tagrec.server.exchange import RAW_BODY, reply, uploaded
 from tagrec.server.schemas import Body, Name, QueryString, Url
 
@@ -43,7 +44,8 @@ def fetch(address: Address) -> Response:
     """Fetch and read the document at a public URL. No other route fetches anything."""
     from tagrec.fetch import fetch
 
-    return _content(fetch(address.url, allow_private=current_app.config["FETCH_PRIVATE"]).to_post())
+    allows_private = current_app.config["FETCH_PRIVATE"] and not access.grant().only
+    return _content(fetch(address.url, allow_private=allows_private).to_post())
 
 
 def _content(post: Post) -> Response:

@@ -14,8 +14,8 @@ from tagrec import kernels
 from tagrec.explore.completion import Completer
 from tagrec.post import Post
 from tagrec.recommender import Recommender
-from tagrec.server import pacing
-from tagrec.server.batching import SuggestMany
+from tagrec.server import access, pacing
+from tagrec.server.served import OpenCollections
 from tagrec.suggestion import Suggestion
 
 API_VERSION = "1.0"
@@ -34,13 +34,18 @@ _WORTH_COMPILING = 400  # posts
 
 
 def collection() -> Recommender:
-    recommender: Recommender = current_app.config["RECOMMENDER"]
-    return recommender
+    """The one that the request is for."""
+    return access.served().recommender
+
+
+def open_collections() -> OpenCollections:
+    found: OpenCollections = current_app.config["COLLECTIONS"]
+    return found
 
 
 def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
     """Every route suggests through this, which bounds the work and stops if the client leaves."""
-    answers: SuggestMany = current_app.config["SUGGEST_MANY"]
+    answers = access.served().suggest_many
     has_left = request.environ.get(CLIENT_HAS_LEFT)
 
     def answer(piece: Sequence[Post]) -> list[list[Suggestion]]:
@@ -52,12 +57,14 @@ def suggest_many(posts: list[Post], **options: Any) -> list[list[Suggestion]]:
         pacing.check_reasons(len(posts), options.get("k"))
     if len(posts) >= _WORTH_COMPILING:
         kernels.use_compiled()  # Each piece is small work, but the whole is not.
-    return pacing.in_pieces(answer, posts)
+    found = pacing.in_pieces(answer, posts)
+    if options.get("explain") and access.grant().suggests_only:
+        return [[each._replace(examples=()) for each in some] for some in found]
+    return found
 
 
 def completer(kind: str) -> Completer:
-    found: Completer = current_app.config["COMPLETERS"][kind]
-    return found
+    return access.served().completers[kind]
 
 
 def answer_of(status: int, media_type: str, description: str, schema: str = "") -> Any:

@@ -10,7 +10,10 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Response
 from werkzeug.datastructures import Authorization
 
+from tagrec.errors import TagrecError
+from tagrec.server.access import GRANT, Grant, limited_grant
 from tagrec.server.problems import problem
+from tagrec.server.served import OpenCollections
 
 HEALTH = "/api/health"
 # These hold nothing of the collection. All else is guarded, so a new route is safe as it comes.
@@ -44,9 +47,10 @@ def is_loopback(name: str) -> bool:
 class Guard:
     """WSGI middleware, so that it stands before every route and every error."""
 
-    def __init__(self, app: WSGIApplication, token: str | None) -> None:
-        self._app = app
-        self._token = token.encode() if token else None
+    def __init__(
+        self, app: WSGIApplication, token: str | None, collections: OpenCollections
+    ) -> None:
+        self._app, self._token, self._collections = app, token, collections
         self._last_good_host = "localhost"
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -68,11 +72,21 @@ class Guard:
             return None
         if _is_from_another_site(environ, host):
             return problem(403, "Other sites may not use tagrec. Open its own page.")
-        if self._token and not hmac.compare_digest(_offered_token(environ), self._token):
+        try:
+            grant = self._grant(_offered_token(environ))
+        except TagrecError:  # It names the store, which is not for strangers.
+            return problem(503, "The store does not answer, so the token cannot be checked.")
+        if not grant:
             response = problem(401, "Send `Authorization: Bearer TOKEN`. `tagrec token` prints it.")
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
+        environ[GRANT] = grant
         return None
+
+    def _grant(self, offered: bytes) -> Grant | None:
+        if not self._token or hmac.compare_digest(offered, self._token.encode()):
+            return Grant()
+        return limited_grant(self._collections, self._token, offered.decode("latin-1"))
 
     def _is_local(self, host: str) -> bool:
         if host != self._last_good_host:

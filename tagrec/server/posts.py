@@ -16,17 +16,22 @@ from tagrec.post import Post, fold
 from tagrec.server.exchange import JSON_LINES, answer_of, collection, in_parts, no_content, reply
 from tagrec.server.limits import LISTED, QUERY_TAGS
 from tagrec.server.problems import MEDIA_TYPE, problem_json
-from tagrec.server.schemas import REPEATED, PostBody, QueryString, QueryText, StoredPost, Tag
+from tagrec.server.schemas import REPEATED, Name, PostBody, QueryString, QueryText, StoredPost, Tag
 
 routes = APIBlueprint("posts", __name__, tag="Posts", url_prefix="/api")
 
 _REPLACED = answer_of(200, "application/json", "The post was there already.", "StoredPost")
 
 Names = Annotated[list[Tag], Field(max_length=QUERY_TAGS), REPEATED]
+UserName = Annotated[Name, Field(min_length=1)]
 TagList = Annotated[list[Tag], Field(max_length=limits.TAGS_PER_POST)]
 
 
-class Filters(QueryString):
+class Whose(QueryString):
+    user: UserName | None = Field(None, description="Only this user's posts.")
+
+
+class Filters(Whose):
     q: QueryText = Field("", description="Words, each of which is in the title or URL.")
     tag: Names = Field(default_factory=list, description="Repeatable: a post has them all.")
     word: Names = Field(
@@ -58,6 +63,10 @@ class Changes(PostBody):
         removed = {*map(fold, self.remove_tags)}
         tags = [*(tag for tag in changed.tags if fold(tag) not in removed), *self.add_tags]
         return Post.from_json(changed.to_json() | {"tags": tags})
+
+
+class ForgottenPosts(BaseModel):
+    forgotten: int
 
 
 class Found(BaseModel):
@@ -140,11 +149,19 @@ def forget(id: str) -> Response:
     raise _missing(id)
 
 
+@routes.delete("/users/<anything:name>")
+@routes.output(ForgottenPosts)
+def forget_user(name: str) -> Response:
+    """Forget every post of one user."""
+    return reply({"forgotten": collection().forget_user(name)})
+
+
 @routes.get("/export")
+@routes.input(Whose, location="query", arg_name="whose")
 @routes.doc(responses=answer_of(200, JSON_LINES, "A post a line."))
-def export() -> Response:
-    """Get every post as JSON Lines."""
-    lines = (post.dumps() + b"\n" for post in collection().posts())
+def export(whose: Whose) -> Response:
+    """Get every post, or every one of a user's, as JSON Lines."""
+    lines = (post.dumps() + b"\n" for post in collection().posts(user=whose.user))
     return Response(in_parts(lines), mimetype=JSON_LINES)
 
 

@@ -57,7 +57,8 @@ def install(app: APIFlask) -> None:
 
 def _invalid(error: HTTPError) -> Response:
     faults = [
-        f"{location if field == '_schema' else field}: {messages[0]}."
+        f"{location if field == '_schema' else field}: {messages[0]}"
+        + "." * (not messages[0].endswith("?"))
         for location, fields in dict(error.detail).items()
         for field, messages in fields.items()
     ]

@@ -47,7 +47,13 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
-def run(listener: socket.socket, store: str | None, workers: int, **settings: Any) -> None:
+def run(
+    listener: socket.socket,
+    store: str | None,
+    workers: int,
+    collection: str | None = None,
+    **settings: Any,
+) -> None:
     """Serve until a signal says to stop. `settings` are those of `create_app`."""
     if sys.platform == "win32":
         workers = 1  # Event loops there cannot share a port.
@@ -61,18 +67,19 @@ def run(listener: socket.socket, store: str | None, workers: int, **settings: An
 
         gc.freeze()  # so that forked workers go on sharing the memory of what was imported
         make_app = partial(create_app, **settings)
-        run_workers(partial(_work, listener, store, make_app), workers)
+        run_workers(partial(_work, listener, store, collection, make_app), workers)
 
 
 def _work(
     listener: socket.socket,
     store: str | None,
+    collection: str | None,
     make_app: Callable[..., Any],
     should_stop: Callable[[], bool],
     is_crowded: IsCrowded | None,
 ) -> None:
     kernels.use_compiled(background=True)
-    with tagrec.open(store, background=True) as recommender:
+    with tagrec.open(store, collection=collection, background=True) as recommender:
         recommender.warm_up()
         app = make_app(recommender)
         gc.freeze()  # or each full collection would walk all that was loaded

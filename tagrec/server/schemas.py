@@ -1,9 +1,20 @@
 """The shapes that several routes share."""
 
+from difflib import get_close_matches
+from functools import cache
 from typing import Annotated, Any
 
 from flask import request
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
 
 from tagrec import limits
 from tagrec.post import Post
@@ -40,7 +51,24 @@ Seconds = Annotated[float, Field(ge=-2e9, le=2e11, description="Seconds since 19
 class Body(BaseModel):
     """A JSON body. Unlike a query string's values, its values are never converted."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_unknown_field(cls, given: Any) -> Any:
+        """Pydantic would make an error for each, of which a body could have very many."""
+        if isinstance(given, dict) and not given.keys() <= (known := _fields_of(cls)):
+            name = next(name for name in given if name not in known)[:80]
+            advice = "".join(f". Did you mean {n!r}?" for n in get_close_matches(name, known, 1))
+            raise PydanticCustomError(
+                "unknown", "{fault}", {"fault": f"There is no field {name!r}{advice}"}
+            )
+        return given
+
+
+@cache
+def _fields_of(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(model.model_fields)
 
 
 class QueryString(BaseModel):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from apiflask import APIBlueprint
 from flask import Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
 from tagrec.analysis.language import LANGUAGES
@@ -24,8 +24,6 @@ Length = Annotated[int, Field(ge=1, le=limits.WORD_LENGTH), WHOLE]
 
 
 class SettingsChange(Body):
-    model_config = ConfigDict(extra="forbid")
-
     method: MethodName | None = Field(
         None, description="The one that answers when none is named.", examples=[methods.DEFAULT]
     )

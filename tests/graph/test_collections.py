@@ -19,12 +19,6 @@ BREAD, WORD_BREAD = node_id(Kind.TAG, "bread"), node_id(Kind.WORD, "bread")
 
 
 @pytest.fixture
-def address(tmp_path):
-    """Remove this once Neo4j has named collections, and every test here runs on both stores."""
-    return str(tmp_path / "store.db")
-
-
-@pytest.fixture
 def opened(address):
     with ExitStack() as stack:
         yield lambda name="default": stack.enter_context(closing(open_store(address, name)))

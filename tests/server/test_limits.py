@@ -131,7 +131,7 @@ def peak_of(call):
 def test_every_json_route_refuses_a_flood_of_values_without_reading_them(empty, value):
     flood = b'{"posts": [%b]}' % b",".join([value] * 1_000_000)
     calls = [
-        (method, path.format(id="a", project_id="tagrec"))
+        (method, path.format(id="a", name="a", project_id="tagrec"))
         for path, operations in empty.get("/openapi.json").json["paths"].items()
         for method, operation in operations.items()
         if "application/json" in operation.get("requestBody", {}).get("content", {})

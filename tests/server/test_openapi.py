@@ -24,9 +24,9 @@ CONFIG = {
             "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400]}},
         },
         {
-            # Nor that the shortest word must be no longer than the longest.
-            "include-path": "/api/settings",
-            "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400]}},
+            # Nor that the shortest word must be no longer than the longest, or which names exist.
+            "include-path-regex": "^/api/(settings|collections/)",
+            "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400, 404, 409]}},
         },
     ],
 }
