@@ -10,7 +10,7 @@ from tagrec.cli._read_options import READ_OPTIONS, read_options
 from tagrec.cli._shared import (
     echo_json,
     json_option,
-    open_recommender,
+    open_to_show,
     plural,
     printable,
     progress_bar,
@@ -97,7 +97,7 @@ def command(
     from tagrec import apply
 
     with (
-        open_recommender(store) as recommender,
+        open_to_show(store) as recommender,
         _target(recommender, source, address, user, options, *ways) as target,
     ):
         if action == "review":

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 
 from tagrec.graph import is_collection_name
 from tagrec.maintenance import tokens
@@ -23,7 +23,7 @@ _ABOUT_THE_SERVER = {
     "annif.info",
     "annif.projects",
     "annif.vocabs",
-    "annif.detect_language",
+    "annif.language.detect_language",
     "collections.list_collections",
 }
 _SUGGESTING = {
@@ -104,9 +104,13 @@ def grant() -> Grant:
     return found
 
 
-def is_at_its_address(home: str) -> bool:
-    """Whether the request's collection is the one that paths with the request's prefix lead to."""
-    return served().name == request.environ.get(_PREFIXED, home)
+def is_at_its_address() -> bool:
+    """False if only the request's token says which collection it is for."""
+    return _PREFIXED in request.environ or served() is current_app.config["COLLECTIONS"].home
+
+
+def collections_as_projects() -> list[str]:
+    return [served().name] if _PREFIXED in request.environ else [*collections_in_sight()]
 
 
 def collections_in_sight() -> dict[str, int]:

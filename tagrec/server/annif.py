@@ -1,6 +1,7 @@
 """Annif's REST API, so that its clients can switch by changing an address."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote, unquote
@@ -16,8 +17,16 @@ from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
 from tagrec.formats.annif import document_fields
 from tagrec.post import Post
-from tagrec.server import annif_language
-from tagrec.server.exchange import API_VERSION, collection, no_content, reply, suggest_many
+from tagrec.recommender import Recommender
+from tagrec.server import access, annif_language
+from tagrec.server.exchange import (
+    API_VERSION,
+    collection,
+    no_content,
+    open_collections,
+    reply,
+    suggest_many,
+)
 from tagrec.server.limits import BATCH_POSTS
 from tagrec.server.posts import timed
 from tagrec.server.problems import problem
@@ -29,7 +38,8 @@ routes = APIBlueprint("annif", __name__, tag="Annif", url_prefix="/v1")
 routes.register_error_handler(EmptyStoreError, lambda error: problem(503, str(error)))
 routes.register_blueprint(annif_language.routes)
 
-PROJECTS = {"tagrec": methods.DEFAULT} | {each["name"]: each["name"] for each in methods.describe()}
+# The projects over one collection, with their methods. None is the collection's own.
+PROJECTS = {"tagrec": None} | {each["name"]: each["name"] for each in methods.describe()}
 _TAG_URI = "urn:tagrec:tag:"
 _METADATA = "metadata_"
 
@@ -92,6 +102,9 @@ class Documents(Body):
 class Subject(Body):
     uri: Name
     label: Tag | None = None
+    # Not read, but a suggestion may be sent back as it came.
+    notation: Name | None = None
+    score: float | None = None
 
 
 class Lesson(Body):
@@ -135,22 +148,28 @@ def info() -> Response:
 @routes.output(Vocabs)
 def vocabs() -> Response:
     """List the one vocabulary: the collection's, or else its tags."""
-    return reply({"vocabs": [_described()["vocab"]]})
+    return reply({"vocabs": [_described(collection())["vocab"]]})
 
 
 @routes.get("/projects")
 @routes.output(Projects)
 def projects() -> Response:
-    """List the projects: `tagrec`, which is the default method, and each method by name."""
-    described = _described()
-    return reply({"projects": [_project(project_id, described) for project_id in PROJECTS]})
+    """List the projects: each collection, and for this one `tagrec` and each method by name."""
+    listed, described = {}, _described(collection())
+    if access.is_at_its_address():
+        listed = {name: _project(name, method, described) for name, method in PROJECTS.items()}
+    for name in access.collections_as_projects():
+        with suppress(NotFoundError):  # It was removed meanwhile.
+            other = open_collections().find(name).served.recommender
+            listed[name] = _project(name, None, _described(other))
+    return reply({"projects": [*listed.values()]})
 
 
 @routes.get("/projects/<project_id>")
 @routes.output(Project)
 def project(project_id: str) -> Response:
     """Describe a project."""
-    return reply(_project(project_id, _described()))
+    return reply(_project(project_id, _method(project_id), _described(collection())))
 
 
 @routes.post("/projects/<project_id>/suggest")
@@ -203,20 +222,22 @@ def learn(project_id: str, lessons: Lessons) -> Response:
     return no_content()
 
 
-def _method(project_id: str) -> str:
+def _method(project_id: str) -> str | None:
+    if project_id == access.served().name:
+        return None
     if project_id not in PROJECTS:
-        raise NotFoundError(f"Project {project_id[:80]!r} not found. Use 'tagrec'.")
+        raise NotFoundError(f"Project {project_id[:80]!r} not found. /v1/projects lists them.")
     return PROJECTS[project_id]
 
 
-def _described() -> dict[str, Any]:
+def _described(recommender: Recommender) -> dict[str, Any]:
     """What all the projects of the collection have in common."""
-    state, vocabulary = collection().state, collection().vocabulary.show()
+    state, vocabulary = recommender.state, recommender.vocabulary.show()
     languages = label_languages(state)
     vocab = {
         "vocab_id": PurePath(vocabulary.name).name.partition(".")[0] or "tags",
         "languages": sorted(languages),
-        "size": vocabulary.subjects or collection().status()["tags"],
+        "size": vocabulary.subjects or recommender.status()["tags"],
         "loaded": True,
     }
     return {
@@ -227,10 +248,10 @@ def _described() -> dict[str, Any]:
     }
 
 
-def _project(project_id: str, described: Mapping[str, Any]) -> dict[str, Any]:
+def _project(project_id: str, method: str | None, described: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "project_id": project_id,
-        "name": f"tagrec ({_method(project_id)})",
+        "name": f"tagrec ({method or project_id})",
         "backend": {"backend_id": "tagrec"},
         "modification_time": None,
         **described,

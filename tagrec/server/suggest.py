@@ -7,9 +7,10 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
+from tagrec.collection.scorers import own_name
 from tagrec.methods import spec
 from tagrec.post import Post, clues_from
-from tagrec.server.exchange import reply, suggest_many
+from tagrec.server.exchange import collection, reply, suggest_many
 from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
 from tagrec.server.schemas import (
     REPEATED,
@@ -164,4 +165,4 @@ def many(batch: Batch) -> Response:
 @routes.output(Methods)
 def list_methods() -> Response:
     """List the methods."""
-    return reply({"default": methods.DEFAULT, "methods": methods.describe()})
+    return reply({"default": own_name(collection().state), "methods": methods.describe()})

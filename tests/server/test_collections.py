@@ -165,6 +165,26 @@ def test_only_the_owner_may_fetch_from_the_servers_network(client, monkeypatch):
         assert f"private: {allowed}" in client.post("/collections/mine/api/fetch", **asked).text
 
 
+def test_the_prefix_and_the_project_choose_the_collection(client):
+    for prefix, name in (("", "default"), ("/collections/mine", "mine")):
+        assert client.get(f"{prefix}/api/posts/1").json["tags"] == [f"{name}tag"]
+        assert client.get(f"{prefix}/api/tags").json["tags"][0]["name"] == f"{name}tag"
+        assert client.get(f"{prefix}/api/collections").json["current"] == name
+        for path in (f"{prefix}/v1/projects/tagrec", f"/v1/projects/{name}"):
+            found = client.post(f"{path}/suggest", data={"text": "Bread"}).json
+            assert found["results"][0]["label"] == f"{name}tag"
+    with client.get("/collections/mine/") as page:
+        assert page.mimetype == "text/html"
+
+    def projects(prefix="", token=OWNER):
+        listed = client.get(f"{prefix}/v1/projects", headers=bearing(token)).json["projects"]
+        return {each["project_id"] for each in listed} - {m["name"] for m in methods.describe()}
+
+    assert projects() == {"tagrec", "default", "mine", "theirs"}
+    assert projects("/collections/mine") == {"tagrec", "mine"}
+    assert projects(token=token_for(client, "mine", suggest_only=True)) == {"mine"}
+
+
 def test_only_learning_makes_a_collection(client, embedded):
     for method, rule in routes_of(client):
         if method in ("GET", "DELETE", "PATCH") and "<name>" not in rule:
@@ -211,6 +231,15 @@ def test_every_json_body_names_a_field_that_it_does_not_know(client):
         assert (refusal.status_code, "'nonsense'" in refusal.json["detail"]) == (400, True), path
     nested = client.post("/api/suggest/batch", json={"posts": [{}, {"titel": "Bread"}]})
     assert nested.json["detail"] == "posts.1: There is no field 'titel'. Did you mean 'title'?"
+
+
+def test_what_the_server_gives_can_be_sent_back(client):
+    post = client.get("/api/posts/1").json
+    assert client.put("/api/posts/2", json=post).status_code == 201
+    assert client.post("/api/suggest/batch", json={"posts": [post]}).status_code == 200
+    found = client.post("/v1/projects/tagrec/suggest", data={"text": "Bread"}).json["results"]
+    lesson = {"text": "Rolls", "subjects": found, "document_id": "7"}
+    assert client.post("/v1/projects/tagrec/learn", json=[lesson]).status_code == 204
 
 
 def test_one_users_posts_are_listed_and_forgotten(client):
