@@ -1,6 +1,5 @@
 """`python -m benchmarks.everything`: every verb and method, every way in, the worst first."""
 
-import os
 import re
 import tempfile
 import time
@@ -13,9 +12,8 @@ import click
 
 from benchmarks import generate, scratch_neo4j
 from benchmarks.doors import DOORS, JOB, Action, Bench
-from benchmarks.processes import CpuClock, compile_kernels, free_port, run_tagrec
+from benchmarks.processes import CpuClock, compile_kernels, run_tagrec
 from benchmarks.report import number, table
-from tagrec.graph.neo4j.local_server import USERNAME, LocalNeo4j
 
 _REPEATS, _REPEATING_SECONDS = 20, 1
 
@@ -79,13 +77,9 @@ def _time_store(watch: Stopwatch, size: int, uri: str | None, skip: str) -> None
 
 
 def _time_neo4j(watch: Stopwatch, sizes: list[int], skip: str) -> None:
-    with tempfile.TemporaryDirectory() as home:
-        server = LocalNeo4j(Path(home), os.urandom(12).hex(), free_port(), free_port())
-        os.environ.update(NEO4J_USERNAME=USERNAME, NEO4J_PASSWORD=server.password)
-        os.environ.pop("NEO4J_DATABASE", None)
-        with server:
-            for size in sizes:
-                _time_store(watch, size, server.uri, skip)
+    with tempfile.TemporaryDirectory() as home, scratch_neo4j.own_server(Path(home)) as server:
+        for size in sizes:
+            _time_store(watch, size, server.uri, skip)
 
 
 def _sizes(context: click.Context, option: click.Parameter, value: str) -> list[int]:

@@ -3,11 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tagrec.graph.neo4j.cypher import query
+
+if TYPE_CHECKING:
+    from tagrec.graph.neo4j.local_server import LocalNeo4j
 
 
 def connect(uri: str) -> Any:
@@ -16,6 +20,19 @@ def connect(uri: str) -> Any:
 
     account = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
     return neo4j.GraphDatabase.driver(uri, auth=account)
+
+
+@contextmanager
+def own_server(home: Path) -> Iterator["LocalNeo4j"]:
+    """A new server on free ports, whose account this process and its children then use."""
+    from benchmarks.processes import free_port
+    from tagrec.graph.neo4j.local_server import USERNAME, LocalNeo4j
+
+    server = LocalNeo4j(home, os.urandom(12).hex(), free_port(), free_port())
+    os.environ.update(NEO4J_USERNAME=USERNAME, NEO4J_PASSWORD=server.password)
+    os.environ.pop("NEO4J_DATABASE", None)
+    with server:
+        yield server
 
 
 def db_hits(driver: Any, file: str, /, **given: Any) -> int:
