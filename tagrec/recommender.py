@@ -49,7 +49,7 @@ class Recommender:
         If one is not valid, nothing changes.
         A post without an id updates the one that has its URL or content, and wipes nothing in it.
         `imported` marks them as copies from elsewhere, which are merged as a file's posts are.
-        `cluster` is the address of a Dask scheduler, whose workers then do the counting.
+        `cluster` is the address of a Dask scheduler, whose workers then do most of the work.
         """
         checked = posts_of(posts)
         if imported:
@@ -58,7 +58,7 @@ class Recommender:
             with self.importing(fit=fit, cluster=cluster, progress=progress) as run:
                 run.add(Delivery.of_posts(checked))
                 return run.finish()
-        learnt, state = learning.learn(self.store, checked, cluster, progress)
+        learnt, state = learning.learn(self.store, checked, cluster, progress, fit)
         self._scorers.settle(fit, state)
         return learnt
 
@@ -129,7 +129,7 @@ class Recommender:
         self, *, fit: bool = True, cluster: str | None = None, **choices: Any
     ) -> Iterator["ImportRun"]:
         """An import, for a kind of source that `imports` does not read by itself."""
-        with learning.import_run(self.store, cluster, **choices) as run:
+        with learning.import_run(self.store, cluster, fit, **choices) as run:
             yield run
         self._scorers.let_go()
         self._scorers.settle(fit)

@@ -14,30 +14,32 @@ if TYPE_CHECKING:
 
 
 def learn(
-    store: Store, posts: list[Post], cluster: str | None, progress: Progress
+    store: Store, posts: list[Post], cluster: str | None, progress: Progress, fit: bool
 ) -> tuple[Learnt, State | None]:
     """Empties `posts`, as counting needs the memory. Gives the state if it is known already."""
     with workers_of(cluster) as workers:
         # One post is written first, which tells the state and so saves two reads of it.
         if is_bulk := len(posts) != 1:
             refit.follow_language(store, store.read(lambda view: view.state), posts)
-        learnt, state = saving.save_all(store, posts, progress, workers.terms if workers else None)
+        learnt, state = saving.save_all(store, posts, progress, workers)
         if not is_bulk:
             refit.follow_language(store, state, posts)
         posts.clear()
         if workers:
-            workers.count(store)
+            workers.finish(store, fit)
     return learnt, None if is_bulk else state
 
 
 @contextmanager
-def import_run(store: Store, cluster: str | None, **choices: Any) -> Iterator["ImportRun"]:
+def import_run(
+    store: Store, cluster: str | None, fit: bool, **choices: Any
+) -> Iterator["ImportRun"]:
     from tagrec.collection.imports.run import ImportRun
 
     with workers_of(cluster) as workers:
-        yield ImportRun(store, find_terms=workers.terms if workers else None, **choices)
+        yield ImportRun(store, workers=workers, **choices)
         if workers:
-            workers.count(store)
+            workers.finish(store, fit)
 
 
 def workers_of(cluster: str | None) -> AbstractContextManager[Any]:

@@ -1,9 +1,10 @@
 """Every change to posts goes through here, and is counted into the graph only if it must be."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
+from typing import Any, NamedTuple, Protocol
 
 from tagrec import limits
 from tagrec.collection.history import Kept
@@ -16,12 +17,27 @@ from tagrec.post import Post
 Progress = Callable[[int], object]
 """Told how many more posts are done."""
 
-FindTerms = Callable[[Sequence[Post], str], Mapping[Post, bytes]]
-"""Analyses posts elsewhere, under given text settings."""
-
 KnownTerms = Mapping[str, Mapping[Post, bytes]]  # by text settings and post
 
 _NUMBERED_LENGTH = limits.ID_LENGTH - 10  # leaves room for the number
+
+
+class Job(NamedTuple):
+    """How to write posts. The two functions take some of the items, and may run in any process."""
+
+    items: Sequence[Any]
+    posts_of: Callable[[Sequence[Any]], Sequence[Post]]
+    work: Callable[..., Any]  # given a transaction, a batch, and the terms that are `known`
+    is_stateful: bool = False  # whether `work` sees what this process made of earlier batches
+
+    def write(self, store: Store, known: KnownTerms | None = None) -> Iterator[tuple[int, Any]]:
+        """Gives each batch's size and result."""
+        return write_in_batches(store, self.items, partial(self.work, known=known or {}))
+
+
+class Workers(Protocol):
+    def write(self, store: Store, job: Job) -> Iterator[tuple[int, Any]]:
+        """As `job.write`, with as much of the work as can be done elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -95,14 +111,6 @@ class Draft:
 def record_of(kept: Kept, terms: bytes = b"", counted_with: str = "", position: int = 0) -> Record:
     history, lookups = kept.history(), kept.lookups()
     return Record(kept.post, terms, counted_with, kept.notes, history, lookups, position)
-
-
-def terms_ahead(store: Store, posts: Sequence[Post], find_terms: FindTerms | None) -> KnownTerms:
-    """Done before any lock is taken."""
-    if not (find_terms and posts):
-        return {}
-    settings = store.read(lambda view: view.state.text_settings)
-    return {settings: find_terms(posts, settings)}
 
 
 def unused_ids(finder: Finder, wanted: Sequence[str], taken: Collection[str]) -> list[str]:

@@ -7,24 +7,24 @@ from functools import partial
 
 from tagrec.collection import identity, ledger
 from tagrec.collection.history import BY_HAND, Kept, Origin
-from tagrec.collection.ledger import Draft, FindTerms, KnownTerms, Learnt, Progress
+from tagrec.collection.ledger import Draft, Job, KnownTerms, Learnt, Progress, Workers
 from tagrec.collection.lookalikes import Lookalikes
 from tagrec.collection.ties import tied, ties_of
-from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Finder, State, Store, Transaction
 from tagrec.graph.subjects import subjects_of
 from tagrec.post import FIELDS, Post, distinct, fold
 
 
 def save_all(
-    store: Store, posts: Sequence[Post], progress: Progress, find_terms: FindTerms | None = None
+    store: Store, posts: Sequence[Post], progress: Progress, workers: Workers | None = None
 ) -> tuple[Learnt, State]:
     """Also gives the state that the last write began from."""
     outcomes: Counter[str] = Counter(untagged=sum(not post.tags for post in posts))
-    known = ledger.terms_ahead(store, identity.with_ids(posts) if find_terms else (), find_terms)
     state, claimed = State(), dict[str, Post]()
-    work = partial(_save_batch, claimed=claimed, known=known)
-    for done, (counted, saved, state) in write_in_batches(store, posts, work):  # noqa: B007
+    work = partial(_save_batch, claimed=claimed)
+    job = Job(posts, identity.with_ids, work, is_stateful=not all(post.id for post in posts))
+    written = workers.write(store, job) if workers else job.write(store)
+    for done, (counted, saved, state) in written:  # noqa: B007
         outcomes += counted
         claimed |= saved
         progress(done)

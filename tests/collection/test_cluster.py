@@ -17,10 +17,11 @@ from benchmarks import generate
 from tagrec import cli
 from tagrec.analysis.term_arrays import Terms
 from tagrec.analysis.terms import Analyser, analyser_for
-from tagrec.collection import cluster
+from tagrec.collection import cluster, refit
 from tagrec.errors import ServiceError
 from tagrec.graph import partitions
 from tagrec.graph.counts import Counts
+from tagrec.graph.neo4j.queries import Writes
 from tagrec.maintenance import check
 
 POSTS = [*generate.posts(400), {"title": "Untagged"}, {"title": "No id", "tags": ["Größe"]}]
@@ -95,15 +96,66 @@ def test_replacing_follows_the_usual_rules(embedded, alone, scheduler):
     assert not check.faults(embedded.store)
 
 
-def test_on_neo4j(neo4j_address, neo4j_server, embedded, workers, scheduler):
-    password = neo4j_server.password
-    workers.run(lambda: __import__("os").environ.update(NEO4J_PASSWORD=password))
-    embedded.learn(POSTS[:40], fit=False)
-    with tagrec.open(neo4j_address) as shared:
-        shared.learn(POSTS[:40], fit=False, cluster=scheduler)
-        assert contents(shared) == contents(embedded)
-        answers = shared.suggest_many(QUESTIONS[:8], k=5, cluster=scheduler)
+def set_variable(workers, name, value):
+    workers.run(lambda: __import__("os").environ.update({name: value}))
+
+
+@pytest.fixture
+def shared(neo4j_address, neo4j_server, workers):
+    set_variable(workers, "NEO4J_PASSWORD", neo4j_server.password)
+    with tagrec.open(neo4j_address, collection="shared") as opened:
+        yield opened
+
+
+def test_on_neo4j_the_workers_write_and_fit(shared, embedded, scheduler, monkeypatch):
+    for posts, imported in ((POSTS[:20], False), ([*POSTS[10:70], *POSTS[-2:]], True)):
+        with monkeypatch.context() as here:
+            here.setattr(Writes, "replace", None)
+            here.setattr(refit, "fit", None)
+            learnt = shared.learn(posts, imported=imported, cluster=scheduler)
+        assert learnt == embedded.learn(posts, imported=imported)
+    assert contents(shared) == contents(embedded)
+    assert shared.status()["fitted"] == embedded.status()["fitted"] != {}
+    assert shared.store.read(lambda view: view.entries_under("cluster")) == {}
+    answers = shared.suggest_many(QUESTIONS[:8], k=5, cluster=scheduler)
     assert answers == embedded.suggest_many(QUESTIONS[:8], k=5)
+
+
+def test_the_command_writes_what_workers_cannot(shared, workers, scheduler, caplog, monkeypatch):
+    """First the address leads them to another collection, and then they lack the password."""
+    invitation = cluster._Invitation
+    with monkeypatch.context() as here:
+        here.setattr(cluster, "_Invitation", lambda at, _, entry: invitation(at, "default", entry))
+        assert shared.learn(POSTS[:4], fit=False, cluster=scheduler).added == 4
+    assert "finds another database" in caplog.text
+    set_variable(workers, "NEO4J_PASSWORD", "")
+    assert shared.learn(POSTS[:8], fit=False, cluster=scheduler).added == 4
+    assert "refused the password" in caplog.text
+    assert shared.store.collections() == {"default": 0, "shared": 8}
+
+
+def test_a_worker_killed_after_its_commit_doubles_nothing(
+    shared, embedded, workers, scheduler, tmp_path, neo4j_server
+):
+    password = neo4j_server.password
+
+    class Killer(WorkerPlugin):
+        def setup(self, worker):
+            __import__("os").environ["NEO4J_PASSWORD"] = password
+
+        def transition(self, key, start, finish, **details):
+            if finish == "memory" and key.startswith("write") and not mark.exists():
+                mark.touch()
+                signal.raise_signal(signal.SIGKILL)
+
+    mark = tmp_path / "killed"
+    workers.register_plugin(Killer(), name="killer")
+    for each, cluster_address in ((shared, scheduler), (embedded, None)):
+        assert each.learn(POSTS[:20], imported=True, fit=False, cluster=cluster_address).posts == 20
+    workers.unregister_worker_plugin("killer")
+    workers.wait_for_workers(2)
+    assert mark.exists()
+    assert contents(shared) == contents(embedded)
 
 
 def test_answers_are_the_same_and_no_copy_stays(alone, workers, scheduler):

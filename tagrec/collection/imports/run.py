@@ -1,23 +1,24 @@
 """One import, of any number of deliveries, in a way that can be undone."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from tagrec.collection import ledger, refit, sources, stamps
+from tagrec.collection import refit, sources, stamps
 from tagrec.collection.imports import log, writing
 from tagrec.collection.imports.claims import Match, Member
 from tagrec.collection.imports.delivery import Delivery
 from tagrec.collection.imports.matching import Matches, match
 from tagrec.collection.imports.report import Imported, Tally
 from tagrec.collection.imports.writing import Steps
-from tagrec.collection.ledger import FindTerms, Progress
+from tagrec.collection.ledger import Job, Progress, Workers
 from tagrec.collection.sources import Source
 from tagrec.formats import Reading
 from tagrec.graph.batches import write_in_batches
 from tagrec.graph.store import Store, Transaction
+from tagrec.post import Post
 
 
 class ImportRun:
@@ -30,11 +31,11 @@ class ImportRun:
         undoable: bool = True,
         bring_back: bool = False,
         progress: Progress = lambda done: None,
-        find_terms: FindTerms | None = None,
+        workers: Workers | None = None,
     ) -> None:
         self.store = store
         self._undoable, self._bring_back = undoable, bring_back
-        self._progress, self._find_terms = progress, find_terms
+        self._progress, self._workers = progress, workers
         self._steps, self._tally = Steps(), Tally()
         self._readings: list[tuple[str, Reading]] = []
 
@@ -67,14 +68,14 @@ class ImportRun:
             self._begin(source)
         if todo:
             self._merge(todo)
-        self._write(dropped, writing.drop)
+        self._drop(dropped)
         return matches
 
     def drop(self, source: Source, members: Sequence[Member]) -> None:
         """For a source that knows by itself what it has lost."""
         if members:
             self._begin(source)
-            self._write(members, writing.drop)
+            self._drop(members)
 
     def count(self, **numbers: int) -> None:
         self._tally.counts.update(numbers)
@@ -108,16 +109,17 @@ class ImportRun:
     def _merge(self, todo: Sequence[Match]) -> None:
         state = self.store.read(lambda view: view.state)
         refit.follow_language(self.store, state, [found.item.post for found in todo])
-        posts = [found.item.post.with_id(found.post_id) for found in todo if self._find_terms]
-        known = ledger.terms_ahead(self.store, posts, self._find_terms)
-        self._write(todo, partial(writing.merge, known=known), self._progress)
-
-    def _write(
-        self,
-        items: Sequence[object],
-        work: Callable[..., Tally],
-        progress: Progress = lambda done: None,
-    ) -> None:
-        for done, tally in write_in_batches(self.store, items, partial(work, steps=self._steps)):
+        job = Job(todo, _posts_of, partial(writing.merge, steps=self._steps))
+        written = self._workers.write(self.store, job) if self._workers else job.write(self.store)
+        for done, tally in written:
             self._tally.add(tally)
-            progress(done)
+            self._progress(done)
+
+    def _drop(self, members: Sequence[Member]) -> None:
+        work = partial(writing.drop, steps=self._steps)
+        for _, tally in write_in_batches(self.store, members, work):
+            self._tally.add(tally)
+
+
+def _posts_of(matches: Sequence[Match]) -> list[Post]:
+    return [found.item.post.with_id(found.post_id) for found in matches]
