@@ -27,8 +27,6 @@ _BY_FIRST_BYTES = {
     "Markdown with front matter.",
 }
 _BY_FIRST_LINES = {
-    r"FN (Clarivate|Thomson|ISI)|PT [JBSP]\nAU ": "This is Web of Science's plain text. "
-    "Export RIS, BibTeX or a tab-delimited file.",
     r"%0 \w.*\n%\w ": "This is EndNote's tagged text. Export XML or RIS.",
     r"RT \w.*\n(SR|ID|A1|T1) ": "This is RefWorks' tagged text. Export RIS or BibTeX.",
     r'("?SEARCH QUERY.*\s+-+.*\s+)?"?TITLE"?,.*\n("?ORIGINAL TITLE.*\n)?"?AUTHOR NAMES"?,': "This "

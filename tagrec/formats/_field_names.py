@@ -22,7 +22,7 @@ _NAMES = {
         "indexkeywords keywordsplus meshterms ieeeterms subjectterms "
         "emtreemedicalindextermsmajorfocus",
         "emtreemedicalindexterms",
-        "categories category",
+        "categories category bookshelves",
     ],
     # Every column of text is used.
     "text": [

@@ -36,6 +36,7 @@ _NAMES = (
     "pocket-html",
     "bibtex",
     "nbib",
+    "wos",
     "ris",
     "fasttext",
     "annif",

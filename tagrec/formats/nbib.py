@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from tagrec.errors import InputError
+from tagrec.formats._coded_records import CodedRecord, records
 from tagrec.formats._reading import Row, doi_url, tidy_row
 from tagrec.formats._source import Source
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—] ?(.*)")
 _READ = {"PMID", "TI", "BTI", "AB", "LID", "AID", "EDAT", "CRDT", "FAU", "AU", "JT", "TA"}
-
-# For each code, the lines of each of its values.
-_Record = dict[str, list[list[str]]]
 
 
 def recognises(source: Source) -> bool:
@@ -23,33 +20,16 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Row]:
     chosen = source.options.columns.get("tags")
     tag_codes = [chosen.upper()] if chosen else ["OT", "MH"]
-    start = 0
-    record: _Record = {}
-    value: list[str] = []
-    for number, line in enumerate(source.lines(), 1):
-        if not (field := _FIELD.match(line)):
-            value.append(line)
-            continue
-        if field[1] == "PMID":
-            if start:
-                yield _row(start, record, tag_codes)
-            start, record = number, {}
-        value = [field[2]]
-        if field[1] in _READ or field[1] in tag_codes:
-            record.setdefault(field[1], []).append(value)
-    if not start:
-        raise InputError("No record starts with a PMID line. Check --format.")
-    yield _row(start, record, tag_codes)
+    for record in records(source, _FIELD, "PMID", {*_READ, *tag_codes}):
+        yield _row(record, tag_codes)
 
 
-def _row(line: int, record: _Record, tag_codes: list[str]) -> Row:
-    def values(*codes: str) -> list[str]:
-        return [" ".join(" ".join(v).split()) for code in codes for v in record.get(code, ())]
-
+def _row(record: CodedRecord, tag_codes: list[str]) -> Row:
+    values = record.values
     number = values("PMID")[0]
     dois = [value.removesuffix("[doi]") for value in values("LID", "AID") if "[doi]" in value]
     return tidy_row(
-        line,
+        record.line,
         id=number and f"pubmed:{number}",
         title=next(iter(values("TI", "BTI")), None),
         text="\n".join(values("AB")),

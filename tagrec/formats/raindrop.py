@@ -9,7 +9,10 @@ from tagrec.formats._tag_lists import split_rows
 
 
 def recognises(source: Source) -> bool:
-    return _table.has_columns(source, "url", "folder", "tags", "created", "cover")
+    """The export of one collection has no column of folders."""
+    return _table.has_columns(source, "url", "tags", "created", "cover") and any(
+        _table.has_columns(source, name) for name in ("folder", "excerpt")
+    )
 
 
 def read(source: Source) -> Iterable[Row | Skipped]:

@@ -19,6 +19,7 @@ PAPERS = {
     "T2  - Bread, Cake & Pie\nER  - \n",
     "nbib": "PMID- 1\nTI  - T\nFAU - Rye, Ada\nAU  - Rye A\nFAU - Oat, Bö\n"
     "JT  - Bread, Cake & Pie\n",
+    "wos": "PT J\nAU Rye, A\nAF Rye, Ada\n   Oat, Bö\nTI T\nSO Bread, Cake\n   & Pie\nER\n",
     "endnote": "<xml><records><record><contributors><authors><author>Rye, Ada</author><author>"
     "<style>Oat, Bö</style></author></authors></contributors><titles><title>T</title>"
     "<secondary-title>Bread, Cake &amp; Pie</secondary-title></titles></record></records></xml>",
@@ -69,6 +70,7 @@ def test_a_folder_is_a_tag_or_a_clue_but_never_both(text, name, read, clues):
         ("---\ncategories: [food]\n---\n", "a.md", "categories"),
         ("#+category: food\n", "a.org", "category"),
         ("PMID- 1\nTI  - Rye\nJT  - food\n", "a.nbib", "jt"),
+        ("PT J\nTI Rye\nID food\nER\n", "a.txt", "id"),
     ],
 )
 def test_what_is_read_as_tags_is_no_clue(text, name, column, read):

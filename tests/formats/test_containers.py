@@ -169,7 +169,7 @@ def test_a_file_of_unreadable_rows_is_given_up(opening, row, monkeypatch):
         (b"\xd0\xcf\x11\xe0", "as .xlsx"),
         (b"%PDF-1.7", "suggest --file"),
         (b"7z\xbc\xaf", "Unpack"),
-        ("FN Clarivate Analytics Web of Science\nVR 1.0\n", "Export RIS"),
+        ("RT Journal Article\nA1 Rye\n", "Export RIS"),
         ("%0 Book\n%T Title\n", "Export XML or RIS"),
         ("RT Journal Article\nSR Electronic\n", "RefWorks"),
         ('"TITLE","Rye"\n"AUTHOR NAMES","A","B"\n"ABSTRACT","Dense"\n', "by column"),

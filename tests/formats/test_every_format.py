@@ -12,10 +12,11 @@ from tagrec.errors import InputError
 
 ANNIF = {"annif", "annif-json", "annif-text"}
 FOLDERS = {"annif", "annif-text", "ecml", "markdown", "movielens"}
-WITHOUT_TIMES = {*ANNIF, "bibtex", "fasttext", "ris", "social-tagging"}
+WITHOUT_TIMES = {*ANNIF, "bibtex", "fasttext", "ris", "social-tagging", "wos"}
 WITHOUT_URLS = {*FOLDERS, *ANNIF, "fasttext", "social-tagging", "stackexchange"} - {"ecml"}
 WITHOUT_TEXTS = {*ANNIF, "fasttext", "movielens", "pocket", "pocket-html", "social-tagging"}
 URLS = dict.fromkeys(WITHOUT_URLS, "") | {"nbib": "https://pubmed.ncbi.nlm.nih.gov/1/"}
+URLS["wos"] = "https://doi.org/10.1000/1"
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),

@@ -259,3 +259,14 @@ def test_folders_in_unknown_json_are_refused(read, key):
 def test_a_post_with_a_list_of_authors_is_no_folder(read):
     (post,) = read('[{"title": "Rye", "authors": [{"name": "A", "url": "https://a.test"}]}]').posts
     assert post.title == "Rye"
+
+
+def test_raindrops_export_of_one_collection_is_split_at_commas(read):
+    header = "id,title,note,excerpt,url,tags,created,cover,highlights,favorite\n"
+    (post,) = read(f"{header}7,Rye,,,https://example.org/rye,rye bread,,,,false\n").posts
+    assert (post.id, post.tags) == ("raindrop:7", ("rye bread",))
+
+
+def test_the_shelves_of_goodreads_are_tags(tags):
+    table = 'Book Id,Title,Bookshelves,Bookshelves with positions\n1,Rye,"a, b","a (#1), b (#2)"\n'
+    assert tags(table) == [["a", "b"]]
