@@ -1,53 +1,88 @@
 """What `benchmarks.kills` interrupts besides plain writes, and how each is checked afterwards."""
 
 import shutil
+from html import escape
 from pathlib import Path
 
 import click
 
 import tagrec
 from benchmarks import scratch_neo4j, stored
-from tagrec import apply, formats
+from tagrec import apply
 from tagrec.collection.history import APPLIED
+from tagrec.formats import ReadOptions
 from tagrec.maintenance import check
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 
+_OLD_NAME = "oldname"
 
-class Notes:
-    """A folder of untagged Markdown notes, which `apply` tags and `undo` restores."""
 
-    def __init__(self, folder: Path, titles: list[str]) -> None:
-        self._folder = folder
+class Written:
+    """A folder that one way of `apply` writes to, and that `undo` restores."""
+
+    WAYS = ("apply", "missing", "merges", "refile")
+
+    def __init__(self, way: str, folder: Path, posts: list[Post]) -> None:
+        self._way, self._folder, self._path = way, folder, folder
+        self._options = ReadOptions(folders_as_tags=way == "refile")
         folder.mkdir()
-        for number, title in enumerate(titles):
-            (folder / f"{number}.md").write_text(f"# {title}\n")
+        if way == "refile":
+            self._path = folder / "bookmarks.html"
+            self._path.write_text(_bookmarks(posts))
+        else:
+            tags = {"apply": "", "missing": "#seed\n", "merges": f"#{_OLD_NAME}\n"}[way]
+            for number, post in enumerate(posts):
+                (folder / f"{number}.md").write_text(f"# {post.title}\n{tags}")
         self._original = self._contents()
 
+    def prepare(self, recommender: Recommender) -> None:
+        if self._way == "merges" and not recommender.merges.history():
+            self._learnt_tags(recommender)
+            recommender.merges.merge([_OLD_NAME], "newname")
+            recommender.imports.forget_source(self._path)
+
     def tag(self, recommender: Recommender) -> None:
-        plan = apply.propose(recommender, apply.Files(recommender, self._folder), confidence=0)
+        if self._way == "merges":
+            plan = apply.Merging(recommender, self._path).propose(recommender)
+        elif self._way == "refile":
+            plan = apply.Refiling(recommender, self._path).propose(recommender, confidence=0)
+        else:
+            target, missing = apply.Files(recommender, self._path), self._way == "missing"
+            plan = apply.propose(recommender, target, confidence=0, missing=missing)
         if not apply.write(recommender, plan).done:
-            raise click.ClickException("`apply` tagged no note.")
+            raise click.ClickException(f"Nothing was written for {self._way}.")
 
     def undo(self, recommender: Recommender) -> None:
-        apply.undo(recommender, apply.Files(recommender, self._folder))
+        apply.undo(recommender, apply.Files(recommender, self._path))
 
     def faults(self, recommender: Recommender) -> list[str]:
-        """Tags that tagrec wrote must stay unlearnt, and one undo must take them all back."""
-        ids = [post.id for post in formats.read(self._folder).posts]
-        recommender.imports.learn(self._folder, fit=False)
-        is_learnt = any(post and post.tags for post in map(recommender.get, ids))
+        """What tagrec wrote must teach it nothing, and one undo must take it all back."""
+        learnt = self._learnt_tags(recommender)
         self.undo(recommender)
         found = {
-            "an applied tag was learnt": is_learnt,
-            "a note was not restored": self._contents() != self._original,
-            "a note is still marked": recommender.annotated(APPLIED),
+            "an applied tag was learnt": learnt != self._learnt_tags(recommender),
+            "a file was not restored": self._contents() != self._original,
+            "an item is still marked": recommender.annotated(APPLIED),
         }
-        recommender.imports.forget_source(self._folder)
+        recommender.imports.forget_source(self._path)
         return [fault for fault, is_found in found.items() if is_found]
+
+    def _learnt_tags(self, recommender: Recommender) -> dict[str, tuple[str, ...]]:
+        recommender.imports.learn(self._path, options=self._options, fit=False)
+        return {post.id: post.tags for post in recommender.posts()}
 
     def _contents(self) -> dict[Path, bytes]:
         return {file: file.read_bytes() for file in self._folder.iterdir()}
+
+
+def _bookmarks(posts: list[Post]) -> str:
+    """Loose bookmarks, and an empty folder for each of their tags."""
+    names = sorted({tag for post in posts for tag in post.tags})
+    lines = [f"<DT><H3>{escape(name)}</H3>\n<DL><p>\n</DL><p>\n" for name in names]
+    for number, post in enumerate(posts):
+        lines.append(f'<DT><A HREF="https://example.org/{number}">{escape(post.title)}</A>\n')
+    return f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{''.join(lines)}</DL><p>\n"
 
 
 class Vault:

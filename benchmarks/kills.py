@@ -23,7 +23,7 @@ import click
 
 import tagrec
 from benchmarks import scratch_neo4j
-from benchmarks.kill_scenes import Notes, OldStore, Vault
+from benchmarks.kill_scenes import OldStore, Vault, Written
 from benchmarks.processes import compile_kernels
 from benchmarks.report import table
 from benchmarks.timing import timed
@@ -34,7 +34,17 @@ from tagrec.maintenance import check
 from tagrec.post import Post
 from tagrec.recommender import Recommender
 
-ACTIVITIES = ("learn", "forget", "fit", "apply", "serve", "recount", "sync", "undo", "upgrade")
+ACTIVITIES = (
+    "learn",
+    "forget",
+    "fit",
+    *Written.WAYS,
+    "serve",
+    "recount",
+    "sync",
+    "undo",
+    "upgrade",
+)
 _CLIENTS = 3
 _NOTES = 8
 _STEPS = 150
@@ -51,7 +61,8 @@ class Campaign:
         self._address, self._size = address, size
         self._chance = random.Random(seed)
         self._samples = [post for post in demo_posts() if post.tags]
-        self._notes = Notes(folder / "notes", [post.title for post in self._samples[:_NOTES]])
+        some = self._samples[:_NOTES]
+        self._written = {way: Written(way, folder / way, some) for way in Written.WAYS}
         notes = [post.with_id(f"note {n}") for n, post in enumerate(self._samples[: size // 4])]
         self._vault = Vault(folder / "vault", notes)
         self._posts: dict[str, Post] = {}
@@ -62,14 +73,17 @@ class Campaign:
         """Returns how many changes were acknowledged before the kill, and what is wrong after."""
         if activity in ("sync", "undo"):
             return self._kill_import(activity)
+        if written := self._written.get(activity):
+            with tagrec.open(self._address) as recommender:
+                written.prepare(recommender)
         done, doubtful = self._serve() if activity == "serve" else self._work(activity)
         for change in done:
             self._note(change)
         with tagrec.open(self._address) as recommender:
             recommender.store.write(lambda transaction: None)  # Waits for a commit under way.
             wrong = [*check.faults(recommender.store)]
-            if activity == "apply":
-                wrong += self._notes.faults(recommender)
+            if written:
+                wrong += written.faults(recommender)
             found = {post.id: post for post in recommender.posts()}
             self._note({key: post for key, post in doubtful.items() if found.get(key) == post})
             if found != self._posts:
@@ -151,8 +165,8 @@ class Campaign:
             recommender.forget(change)
         elif activity == "fit":
             recommender.fit()
-        elif activity == "apply":
-            (self._notes.tag if step % 2 else self._notes.undo)(recommender)
+        elif written := self._written.get(activity):
+            (written.tag if step % 2 else written.undo)(recommender)
         elif step % 2:
             recount.afresh(recommender.store)
         else:
@@ -293,14 +307,17 @@ def _request(port: int, method: str, path: str, body: bytes | None = None) -> No
 @click.option("--kills", type=click.IntRange(1), default=300, help="Shared among the activities.")
 @click.option("--posts", type=click.IntRange(30), default=240, help="Fitting needs 60.")
 @click.option("--skip", type=click.Choice(ACTIVITIES), help="Leave this activity out.")
+@click.option("--only", type=click.Choice(ACTIVITIES), multiple=True, help="Repeatable.")
 @click.option("--seed", default=0)
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
-def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None) -> None:
+def main(
+    kills: int, posts: int, skip: str | None, only: tuple[str, ...], seed: int, neo4j: str | None
+) -> None:
     """Kill tagrec in the middle of each kind of work, and look for anything lost.
 
     After each kill the store must open, hold just what was acknowledged, equal a recount of its
-    posts, answer, and hold no word of a forgotten post. After `apply`, one undo must restore every
-    file.
+    posts, answer, and hold no word of a forgotten post. After `apply`, in each of its ways of
+    writing, one undo must restore every file.
 
     \b
     Example:
@@ -317,7 +334,7 @@ def main(kills: int, posts: int, skip: str | None, seed: int, neo4j: str | None)
         compile_kernels()
         campaign = Campaign(neo4j or str(Path(folder, "store.db")), Path(folder), posts, seed)
         gc.freeze()
-        activities = [activity for activity in ACTIVITIES if activity != skip]
+        activities = [activity for activity in only or ACTIVITIES if activity != skip]
         old, chance = OldStore(Path(folder, "old"), neo4j), random.Random(seed)
         # Neo4j has one database, so the upgrades come last.
         order = sorted(islice(cycle(activities), kills), key="upgrade".__eq__)

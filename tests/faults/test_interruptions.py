@@ -81,8 +81,8 @@ def kills(*options):
 
 
 def test_kills_do_no_harm_to_the_embedded_store():
-    assert kills("--kills", "18").count(" | 2 | ") >= 9
+    assert kills("--kills", "24").count(" | 2 | ") >= 12
 
 
 def test_kills_do_no_harm_to_neo4j(neo4j_address):
-    assert kills("--kills", "9", "--posts", "30", "--neo4j", neo4j_address).count(" | 1 | ") >= 9
+    assert kills("--kills", "12", "--posts", "30", "--neo4j", neo4j_address).count(" | 1 | ") >= 12
