@@ -92,6 +92,9 @@ class _Followed:
             return
         for id, reason in outcome.failed.items():
             click.echo(printable(f"Left alone {id}: {reason}"), err=True)
+        for kind, threshold in plan.thresholds.items():
+            if threshold.confidence is None:
+                click.echo(threshold.sentence(kind), err=True)
         for post in (each.post for each in plan.proposals if each.post.id in outcome.done):
             title, tags = (post.title or post.url or post.text)[:70], outcome.done[post.id]
             click.echo(printable(f"{title}  [{post.id}]  + {', '.join(tags)}"))

@@ -82,11 +82,11 @@ class Karakeep(Service):
             "user": self.user,
             "time": bookmark["createdAt"],
         }
-        clues = {name: [content.get(name)] for name in ("author", "publisher")}
+        evidence = [(name, content.get(name)) for name in ("author", "publisher")]
         attached = (self.client.checked(tag, _ATTACHED) for tag in bookmark["tags"])
         tags = sorted(Tag(tag["name"], tag["attachedBy"] == "human") for tag in attached)
         ready = content.get("crawlStatus") != "pending"
-        return Item(f"{self.id_prefix}{bookmark['id']}", fields, (*tags,), clues, ready=ready)
+        return Item(f"{self.id_prefix}{bookmark['id']}", fields, (*tags,), evidence, ready=ready)
 
 
 def _uses_by_hand(tag: Fields) -> int:

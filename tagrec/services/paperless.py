@@ -151,9 +151,9 @@ class Paperless(Service):
             "user": self.user,
             "time": document["added"],
         }
-        clues = {c.replace("_", " "): [self._clue_names.get((c, document[c]))] for c in named}
+        evidence = [(c.replace("_", " "), self._clue_names.get((c, document[c]))) for c in named]
         id, reviewed = f"{self.id_prefix}{document['id']}", all(tag.own for tag in tags)
-        return Item(id, fields, tags, clues, reviewed, context=document.get("owner"))
+        return Item(id, fields, tags, evidence, reviewed, context=document.get("owner"))
 
 
 def _numbers(tags: Iterable[Tag]) -> set[int]:

@@ -1,16 +1,16 @@
 """What `sync` and `apply` need from a server."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 import orjson
 from xxhash import xxh3_64_hexdigest
 
-from tagrec import limits
+from tagrec.analysis.found_clues import clues_of
 from tagrec.errors import NotFoundError
-from tagrec.post import fold, united_clues
+from tagrec.post import fold
 from tagrec.services.client import Client, Fields
 
 
@@ -39,7 +39,8 @@ class Item(NamedTuple):
     # The unchecked fields of its post, but for the id, the tags and the clues.
     fields: Fields
     tags: tuple[Tag, ...]
-    clues: Mapping[str, Sequence[str | None]] = {}
+    # Names, each with whatever the server holds for it, which become its clues.
+    evidence: Sequence[tuple[str, Any]] = ()
     # False while nobody has looked at its tags.
     reviewed: bool = True
     # False while the server is still filling it in.
@@ -52,14 +53,8 @@ class Item(NamedTuple):
         return sorted(tag.name for tag in self.tags if tag.own)
 
     def to_json(self) -> Fields:
-        """Clues past a limit are left out, since a paper may have a thousand authors."""
-        clues = (
-            (name, " ".join(value.split())[: limits.CLUE_LENGTH])
-            for name, values in self.clues.items()
-            for value in values
-            if value
-        )
-        return {"id": self.id, **self.fields, "tags": self.names, "clues": united_clues(clues)}
+        clues = clues_of(self.evidence)
+        return {"id": self.id, **self.fields, "tags": self.names, "clues": clues}
 
     def entry(self) -> Entry:
         return Entry(self.id, digest([self.to_json(), self.reviewed]), bool(self.names))

@@ -129,20 +129,17 @@ class Zotero(Service):
             "user": self.user,
             "time": data.get("dateAdded"),
         }
-        clues: dict[str, Sequence[str | None]] = {
-            "journal": [_first(data, _JOURNALS)],
-            "folder": [self._collections.get(key) for key in data.get("collections", ())],
-            "author": [*map(_name, data.get("creators", ()))],
-        }
         rows = (self.client.checked(tag, {"tag": str}) for tag in data["tags"])
         tags = tuple(Tag(row["tag"], row.get("type") != _AUTOMATIC) for row in rows)
-        return Item(self.id_prefix + data["key"], fields, tags, clues, context=data["version"])
+        evidence = [
+            ("author", data.get("creators")),
+            ("journal", _first(data, _JOURNALS)),
+            ("publisher", data.get("publisher")),
+            ("folder", [self._collections.get(key) for key in data.get("collections", ())]),
+            ("keyword", [tag.name for tag in tags if not tag.own]),
+        ]
+        return Item(self.id_prefix + data["key"], fields, tags, evidence, context=data["version"])
 
 
 def _first(data: Fields, names: Sequence[str]) -> str:
     return next(filter(None, map(data.get, names)), "")
-
-
-def _name(creator: Fields) -> str:
-    parts = map(creator.get, ("lastName", "firstName"))
-    return creator.get("name") or ", ".join(filter(None, parts))

@@ -34,9 +34,10 @@ def test_a_paper_is_learnt_with_its_clues_and_without_automatic_tags(server, emb
     assert (post.text, post.url) == ("On Secale flour", "https://doi.org/10.1000/rye")
     assert post.tags == ("bread",)
     assert post.clues_by_name() == {
-        "author": ["Baker, Ann", "Grain Council"],
+        "author": ["Ann Baker", "Grain Council"],
         "folder": ["Thesis"],
         "journal": ["Cereal Science"],
+        "keyword": ["Humans"],
     }
     server.collections["C1"] = "Book"
     assert sync(embedded, server.connect()) == Synced(replaced=1, unchanged=7)
