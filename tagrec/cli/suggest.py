@@ -19,7 +19,7 @@ from tagrec.cli._shared import (
     store_option,
 )
 from tagrec.errors import InputError
-from tagrec.post import Post, clues_from
+from tagrec.post import Post, clues_from, united_clues
 from tagrec.suggestion import Suggestion, answer_json
 
 _REASONS_SHOWN = 3
@@ -149,7 +149,8 @@ def _one_post(title: tuple[str, ...], fetch: bool, file: Path | None, **fields: 
         read = fetch_document(post.url, allow_private=True).to_post()
     else:
         return post
-    return replace(post, title=post.title or read.title, text=f"{post.text}\n{read.text}".strip())
+    text, clues = f"{post.text}\n{read.text}".strip(), united_clues(post.clues, read.clues)
+    return replace(post, title=post.title or read.title, text=text, clues=clues)
 
 
 def _show(suggestions: list[Suggestion], indent: str) -> None:

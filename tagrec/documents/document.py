@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from tagrec import limits
-from tagrec.post import Post
+from tagrec.post import Clues, Post
 
 # A long outline must not crowd the body out of the words that are counted.
 _LEAD_WORDS = limits.TEXT_WORDS // 5
@@ -25,6 +25,7 @@ class Document:
     keywords: tuple[str, ...] = ()
     description: str = ""
     body: str = ""
+    clues: Clues = ()
 
     @classmethod
     def from_parts(
@@ -36,6 +37,7 @@ class Document:
         keywords: str = "",
         description: str = "",
         paragraphs: Iterable[str] = (),
+        clues: Clues = (),
     ) -> "Document":
         """Tidy what a reader found. The first heading stands in for a missing title."""
         levels: dict[int, list[str]] = {}
@@ -50,6 +52,7 @@ class Document:
             keywords=tuple(dict.fromkeys(_tidy_all(re.split("[,;，、\n]", keywords)))),
             description=tidy(description),
             body="\n".join(_tidy_all(paragraphs))[: limits.TEXT_LENGTH],
+            clues=clues,
         )
 
     def to_post(self, url: str = "") -> Post:
@@ -60,7 +63,7 @@ class Document:
         leads = [", ".join(self.keywords), self.description, " ".join(headings)]
         parts = [*(" ".join(lead.split()[:_LEAD_WORDS]) for lead in leads), self.body]
         text = "\n".join(filter(None, parts))[: limits.TEXT_LENGTH]
-        return Post.from_json({"title": self.title, "text": text, "url": url})
+        return Post.from_json({"title": self.title, "text": text, "url": url, "clues": self.clues})
 
 
 def tidy(text: str) -> str:

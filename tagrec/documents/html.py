@@ -8,6 +8,7 @@ from itertools import islice
 from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
 
 from tagrec import limits
+from tagrec.analysis.found_clues import clues_of
 from tagrec.documents.document import Document
 from tagrec.formats import decoded
 
@@ -31,6 +32,13 @@ _FURNITURE = set(
     " headerlink mw-editsection".split()
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+_CLUES = {
+    "author": ("citation_author", "dc.creator", "author"),
+    "journal": ("citation_journal_title", "citation_conference_title"),
+    "publisher": ("citation_publisher", "dc.publisher"),
+    "section": ("article:section",),
+}
 
 # A page that looks like XML or like a file name is still to be read as a page.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
@@ -61,6 +69,7 @@ def read_html(data: bytes, encoding: str | None = None) -> Document:
         keywords=",".join(declared("keywords", "citation_keywords", "article:tag", "dc.subject")),
         description=next(iter(descriptions), ""),
         paragraphs=content.body.strip()[: limits.TEXT_LENGTH].split("\n"),
+        clues=clues_of((clue, declared(*names)) for clue, names in _CLUES.items()),
     )
 
 

@@ -208,3 +208,9 @@ def test_a_damaged_file_gives_a_post_or_a_message(original, data):
 
 def test_a_page_that_is_cut_short_in_a_meta_tag_is_read():
     assert read_document(b"<html><title>Rye</title><meta", "page.html").title == "Rye"
+
+
+def test_a_page_gives_its_authors_and_journal_as_clues():
+    page = b"""<html><title>Rye</title><meta name="citation_author" content="Rye, Ada">
+    <meta name="author" content="Ada Rye"><meta name="citation_journal_title" content="Bread">"""
+    assert read_document(page).to_post().clues == (("author", "Ada Rye"), ("journal", "Bread"))
