@@ -26,7 +26,7 @@ def open(
     collection: str | None = None,
     background: bool = False,
 ) -> "Recommender":
-    """Open a collection in a store, which is a file path, or a neo4j:// or bolt:// address.
+    """Open a collection in a store, which is a file path, a Neo4j address or ":memory:".
 
     The defaults are TAGREC_STORE or a file in the user's data folder, and TAGREC_COLLECTION or
     "default". A new collection is made by the first write to it.

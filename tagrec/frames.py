@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,6 +12,12 @@ from tagrec.post import FIELDS, Post, as_post
 
 PostLike = Post | Mapping[str, Any]
 
+
+class Frame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
 _COLUMNS = ("id", *FIELDS)
 _CONTENT = ("title", "text", "url", "resource")
 _PLAIN = {str, int, type(None), datetime}
@@ -19,9 +25,7 @@ _PLAIN = {str, int, type(None), datetime}
 
 def posts_of(given: Any, *, titles: bool = False, with_tags: bool = True) -> list[Post]:
     """Checked posts. An error names its row. With `titles`, a row may be a title alone."""
-    if isinstance(given, Mapping | str | Post):
-        raise InputError("Give a list of posts. Put a single post in [brackets].")
-    rows, posts = _rows(given), list[Post]()
+    rows, posts = rows_of(given), list[Post]()
     try:
         for row in rows:
             if titles and not isinstance(row, (dict, Post, Mapping)):
@@ -43,14 +47,16 @@ def post_of(row: PostLike, with_tags: bool = True) -> Post:
         return post.with_tags(()) if post.tags and not with_tags else post
     if isinstance(row, (dict, Mapping)):
         row = {
-            name: value if type(value) in _PLAIN else _plain(value)
+            name: value if type(value) in _PLAIN else plain(value)
             for name, value in row.items()
             if name in _COLUMNS and (with_tags or name != "tags")
         }
     return Post.from_json(row)
 
 
-def _rows(given: Any) -> list[Any]:
+def rows_of(given: Any) -> list[Any]:
+    if isinstance(given, Mapping | str | Post):
+        raise InputError("Give a list of posts. Put a single post in [brackets].")
     if _is_from("polars", given, "LazyFrame"):
         given = given.collect()
     if _is_from("pandas", given, "DataFrame") or _is_from("polars", given, "DataFrame"):
@@ -77,17 +83,17 @@ def _known_columns(columns: list[Any]) -> list[str]:
     return [name for name in columns if name in _COLUMNS]
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """A value of Python's own, or None for any kind of missing value."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     elif isinstance(value, np.generic):
         value = (value.astype("M8[us]") if isinstance(value, np.datetime64) else value).item()
     if isinstance(value, list | tuple):
-        items = [item if type(item) is str else _plain(item) for item in value]
+        items = [item if type(item) is str else plain(item) for item in value]
         return items if isinstance(value, list) else (*items,)
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {name: plain(item) for name, item in value.items()}
     if isinstance(value, float):  # A column of whole numbers with a gap is one of floats.
         return None if value != value else int(value) if value.is_integer() else value
     if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):

@@ -14,11 +14,12 @@ from tagrec.collection.merges import Merges
 from tagrec.collection.scorers import Background, Scorers
 from tagrec.collection.siblings import Collections
 from tagrec.errors import NotFoundError
-from tagrec.frames import PostLike, post_of, posts_of
+from tagrec.frames import Frame, PostLike, post_of, posts_of
+from tagrec.graph import tables
 from tagrec.graph.store import Selection, State, Store, Transaction, annotate, scan
 from tagrec.graph.subjects import stored_subjects
 from tagrec.post import Post
-from tagrec.suggestion import Suggestion
+from tagrec.suggestion import Suggestion, Suggestions
 
 if TYPE_CHECKING:
     from tagrec.collection.imports.library import Imports
@@ -37,7 +38,7 @@ class Recommender:
 
     def learn(
         self,
-        posts: Iterable[PostLike],
+        posts: Iterable[PostLike] | Frame,
         *,
         imported: bool = False,
         fit: bool = True,
@@ -159,11 +160,11 @@ class Recommender:
         texts = {"title": title, "text": text, "url": url, "user": user, "resource": resource}
         post = post_of({**texts, "time": time, "clues": clues, "tags": tags})
         options = asking.Options.checked(k, method, explain, new_tags, language, only)
-        return asking.answers(self.store, self._scorers, [post], options)[0]
+        return Suggestions(asking.answers(self.store, self._scorers, [post], options)[0])
 
     def suggest_many(
         self,
-        posts: Iterable[PostLike | str],
+        posts: Iterable[PostLike | str] | Frame,
         *,
         k: int | None = None,
         method: str | None = None,
@@ -202,6 +203,11 @@ class Recommender:
 
     def status(self) -> dict[str, Any]:
         return summary.status(self.store)
+
+    def graph(self, kinds: Iterable[str] | None = None, *, min_weight: int = 1) -> tables.Tables:
+        """Tags and title words, and the edges between them, of all kinds or of these."""
+        wanted = tables.checked_kinds(kinds)
+        return tables.tables_of(*self.store.read(lambda v: tables.read(v, wanted, min_weight)))
 
     def setting(self, name: str, default: Any = None) -> Any:
         return self.state.settings.get(name, default)

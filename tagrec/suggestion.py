@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from tagrec import drawing
 from tagrec.post import Post
 
 
@@ -57,6 +58,16 @@ class Suggestion(NamedTuple):
                 {"id": post.id, "title": post.title, "url": post.url} for post in self.examples
             ]
         return fields
+
+    def _repr_html_(self) -> str | None:
+        return drawing.html([self.to_json()])
+
+
+class Suggestions(list[Suggestion]):
+    """An answer, which in a notebook draws itself if it has reasons."""
+
+    def _repr_html_(self) -> str | None:
+        return drawing.html([*map(Suggestion.to_json, self)])
 
 
 def answer_json(post_id: str | None, suggestions: list[Suggestion]) -> dict[str, Any]:

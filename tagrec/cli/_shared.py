@@ -13,7 +13,8 @@ import orjson
 
 import tagrec
 from tagrec.cli._idle_options import refuse
-from tagrec.graph import DEFAULT_COLLECTION, require_store
+from tagrec.errors import InputError
+from tagrec.graph import DEFAULT_COLLECTION, IN_MEMORY, require_store
 
 if TYPE_CHECKING:
     from tagrec.recommender import Recommender
@@ -62,6 +63,11 @@ def store_option(command: Command) -> Command:
     return whole_store_option(collection_option(command))
 
 
+def check_lasting(store: str | None) -> None:
+    if store == IN_MEMORY:
+        raise InputError(f"Only a Python program can use {IN_MEMORY}. Give the path of a file.")
+
+
 def chosen_collection() -> str:
     name = click.get_current_context().meta.get(_COLLECTION)
     return DEFAULT_COLLECTION if name is None else str(name)
@@ -70,6 +76,7 @@ def chosen_collection() -> str:
 @contextmanager
 def store_address(store: str | None, demo: bool = False) -> Iterator[str | None]:
     """The store to open: the one that was named, or a throwaway one that holds the demo."""
+    check_lasting(store)
     if not demo:
         yield store
         return

@@ -2,6 +2,7 @@ import click
 
 import tagrec
 from tagrec.cli._shared import (
+    check_lasting,
     collector_paused,
     only_collection_option,
     open_whole,
@@ -30,6 +31,7 @@ def command(source: str, target: str, only: str | None, new_name: str | None) ->
     """
     from tagrec.transfer import copy_all
 
+    check_lasting(target)
     with open_whole(source) as original:
         sizes = original.collections.sizes(only)
         if new_name is not None and len(sizes) > 1:

@@ -4,9 +4,7 @@ import re
 from typing import IO
 from xml.sax.saxutils import escape
 
-import numpy as np
-
-from tagrec.analysis.kinds import EDGE_TYPES, KIND_MASK, Kind, as_kind
+from tagrec.graph import tables
 from tagrec.graph.store import Store
 
 _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
@@ -23,20 +21,18 @@ _EDGES_AT_ONCE = 50_000
 
 
 def write(store: Store, file: IO[str]) -> None:
-    dump, tags, words = store.read(
-        lambda view: (view.dump(), view.nodes(Kind.TAG), view.nodes(Kind.WORD))
+    nodes_by_kind, edges_by_kind = store.read(
+        lambda view: tables.read(view, tables.checked_kinds(None), 1)
     )
     file.write(_OPENING)
-    for kind, nodes in (("Tag", tags), ("Word", words)):
+    for kind, nodes in nodes_by_kind.items():
         file.writelines(
             f'<node id="n{node.id}"><data key="label">{escape(_NOT_IN_XML.sub("", node.name))}'
-            f'</data><data key="kind">{kind}</data><data key="posts">{node.posts}</data></node>\n'
-            for node in sorted(nodes)
+            f'</data><data key="kind">{kind.title()}</data>'
+            f'<data key="posts">{node.posts}</data></node>\n'
+            for node in nodes
         )
-    for source_kind, relation in EDGE_TYPES.items():
-        edges = dump.edges[dump.edges[:, 0] & KIND_MASK == source_kind]
-        edges[:, 0] = as_kind(edges[:, 0], Kind.TAG if source_kind == Kind.TAG_TAGS else Kind.WORD)
-        edges = edges[np.lexsort((edges[:, 1], edges[:, 0]))]
+    for relation, edges in edges_by_kind.items():
         for start in range(0, len(edges), _EDGES_AT_ONCE):
             file.writelines(
                 f'<edge source="n{source}" target="n{target}"><data key="relation">{relation}'

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagrec.errors import StoreError
-from tagrec.graph.names import DEFAULT_COLLECTION, checked_name, is_collection_name
+from tagrec.graph.names import DEFAULT_COLLECTION, IN_MEMORY, checked_name, is_collection_name
 
 if TYPE_CHECKING:
     from tagrec.graph.store import Store
 
-__all__ = ["DEFAULT_COLLECTION", "is_collection_name", "open_store", "require_store"]
+__all__ = ["DEFAULT_COLLECTION", "IN_MEMORY", "is_collection_name", "open_store", "require_store"]
 
 _NEO4J_SCHEMES = tuple(
     f"{name}{tls}://" for name in ("neo4j", "bolt") for tls in ("", "+s", "+ssc")

@@ -1,9 +1,11 @@
-"""What a collection may be called."""
+"""What a collection may be called, and the address of a store in memory."""
 
 import re
 from typing import TypeGuard
 
 from tagrec.errors import InputError
+
+IN_MEMORY = ":memory:"
 
 DEFAULT_COLLECTION = "default"
 """Every store has this one, and it cannot be removed."""

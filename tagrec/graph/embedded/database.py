@@ -219,7 +219,7 @@ class Database:
         self._check_file()
         if not self._writer:
             with self._starting:
-                self._writer = self._writer or Writer(self.path)
+                self._writer = self._writer or Writer(self.path, file.connect_to_write(self.path))
         return self._writer
 
     def _ask(self, statement: str) -> Sequence[Sequence[Any]]:

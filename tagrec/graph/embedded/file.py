@@ -76,14 +76,19 @@ def create(path: Path) -> None:
         patiently(sql, "BEGIN IMMEDIATE")
         if _is_blank(sql):
             _lay_out(sql)
-            sql.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for file in (path, *companions(path)):
                 with suppress(OSError):  # Some file systems have no modes.
                     file.chmod(0o600)
         elif is_outdated(sql):
             upgrade.from_format_1(sql, _lay_out)
         sql.commit()
+
+
+def in_memory() -> sqlite3.Connection:
+    sql = _OneCursor(":memory:", isolation_level=None, check_same_thread=False)
+    sql.execute("PRAGMA temp_store = MEMORY")
+    _lay_out(sql)
+    return sql
 
 
 def is_outdated(sql: sqlite3.Connection) -> bool:
@@ -205,6 +210,8 @@ def _unusable(path: Path, reason: str) -> StoreError:
 def _lay_out(sql: sqlite3.Connection) -> None:
     for statement in (files(__package__) / "schema.sql").read_text().split(";"):
         sql.execute(statement)
+    sql.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+    sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _is_blank(sql: sqlite3.Connection) -> bool:

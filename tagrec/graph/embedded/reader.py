@@ -43,7 +43,6 @@ class Reader(Connection):
 
     def __init__(self, path: Path, sql: sqlite3.Connection, stamp: file.Stamp | None) -> None:
         super().__init__(path, sql)
-        sql.create_function("mentions", 2, _mentions, deterministic=True)
         self._stamp = stamp
         self._replica: Replica | None = None
         self._on_demand: OnDemand | None = None
@@ -177,6 +176,11 @@ def _selected(selection: Selection, collection: Collection) -> tuple[str, list[A
     tables = start + "".join(f" CROSS JOIN {table} USING (place)" for table in joined)  # in order
     parameters = [value for _, value in conditions if value is not None]
     return f"{tables} WHERE {' AND '.join(clauses)}", parameters
+
+
+def add_functions(sql: sqlite3.Connection) -> None:
+    """Those that a reader's queries call."""
+    sql.create_function("mentions", 2, _mentions, deterministic=True)
 
 
 def _mentions(stored: bytes, text: str) -> bool:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from tagrec.errors import TagrecError
 from tagrec.graph.embedded import file
 from tagrec.graph.embedded.catalog import Collection
-from tagrec.graph.embedded.reader import Reader, Shared
+from tagrec.graph.embedded.reader import Reader, Shared, add_functions
 from tagrec.graph.store import StaleError
 
 T = TypeVar("T")
@@ -77,6 +77,7 @@ class Readers:
     def _connect(self, before_connecting: Callable[[], None]) -> Reader:
         before_connecting()
         sql, stamp = file.connect_to_read(self._path)
+        add_functions(sql)
         with self._lock:
             if stamp != self._stamp:
                 self._stamp, self._shared = stamp, WeakKeyDictionary()

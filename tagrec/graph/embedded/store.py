@@ -9,7 +9,9 @@ from tagrec.graph.counts import Packed
 from tagrec.graph.embedded import backlog, catalog, file, snapshot
 from tagrec.graph.embedded.catalog import Collection
 from tagrec.graph.embedded.database import Database
+from tagrec.graph.embedded.in_memory import InMemory
 from tagrec.graph.embedded.reader import Reader
+from tagrec.graph.names import IN_MEMORY
 from tagrec.graph.store import Transaction, View
 
 T = TypeVar("T")
@@ -29,7 +31,7 @@ class EmbeddedStore:
         """The default collection."""
         if "://" in path:
             raise StoreError("A store is a file path, or an address like neo4j://localhost:7687.")
-        database = Database(path)
+        database = InMemory() if path == IN_MEMORY else Database(path)
         return cls(database, database.default, owns_file=True)
 
     def read(self, work: Callable[[View], T]) -> T:

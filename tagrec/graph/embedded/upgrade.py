@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 
 from tagrec.graph.embedded import rows
-from tagrec.graph.store import FORMAT_VERSION, UPGRADING, legacy_history
+from tagrec.graph.store import UPGRADING, legacy_history
 
 # All that it had becomes the default collection, whose number is 0.
 _REFILLED = {
@@ -37,7 +37,6 @@ def from_format_1(sql: sqlite3.Connection, lay_out: Callable[[sqlite3.Connection
     sql.execute(
         "UPDATE collection SET version = version + 1, settings_version = settings_version + 1"
     )
-    sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _checksum(*parts: object) -> int:

@@ -1,5 +1,6 @@
 """The embedded store's writes."""
 
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -10,7 +11,7 @@ import numpy as np
 from tagrec.analysis.kinds import KIND_MASK, Kind
 from tagrec.analysis.term_arrays import Terms
 from tagrec.graph.counts import Counts
-from tagrec.graph.embedded import file, rows, snapshot
+from tagrec.graph.embedded import rows, snapshot
 from tagrec.graph.embedded.catalog import LAST_POSITION, Collection
 from tagrec.graph.embedded.connection import Connection, LastState
 from tagrec.graph.store import Record, count_tagged, spelling_changes
@@ -30,8 +31,8 @@ class Writer(Connection):
     _begin = "BEGIN IMMEDIATE"
     has_forgotten = False
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path, file.connect_to_write(path))
+    def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
+        super().__init__(path, sql)
         # By collection, as its last write left them, which saves asking again.
         self.arrears: dict[int, Sequence[int]] = {}
         self._last_states = WeakKeyDictionary[Collection, LastState]()
