@@ -55,15 +55,14 @@ def test_the_tutorial_can_be_followed(tmp_path, monkeypatch):
     ("page", "start"),
     [
         ("README.md", "bread"),
-        ("docs/usage.md", "bread"),
+        ("docs/python.md", "bread"),
         ("docs/sources.md", "320 []"),
         ("docs/formats.md", "netscape 320"),
         ("docs/evaluation.md", "ranker Estimate"),
     ],
 )
 def test_the_python_example_runs(page, start, _bookmarks, capsys):
-    (example,) = blocks(page, "python")
-    exec(example, {})
+    exec("".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.startswith(start)
 
 
