@@ -35,8 +35,9 @@ class _Client:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.errors: list[str] = []
 
-    def run(self, deadline: float) -> None:
+    def run(self, deadline: float, pause: float) -> None:
         while time.monotonic() < deadline:
+            time.sleep(pause)
             (action,) = self._random.choices([*_SHARES], [*_SHARES.values()])
             try:
                 seconds, is_right = timed(lambda: self._do(action))  # noqa: B023
@@ -70,12 +71,12 @@ def _gist(post: generate.Post) -> tuple[str, list[str]]:
     return post["title"], post["tags"]
 
 
-def _run(server: Server, clients: list[_Client], seconds: int) -> list[float]:
+def _run(server: Server, clients: list[_Client], seconds: int, pause: float) -> list[float]:
     """The server's median memory in each quarter of the run, in MB."""
     deadline = time.monotonic() + seconds
     samples: list[float] = []
     with ThreadPoolExecutor(len(clients)) as pool:
-        runs = [pool.submit(client.run, deadline) for client in clients]
+        runs = [pool.submit(client.run, deadline, pause) for client in clients]
         while time.monotonic() < deadline or len(samples) < 4:
             samples.append(sum(each.memory_full_info().pss for each in server.processes()) / 1e6)
             time.sleep(1)
@@ -106,10 +107,13 @@ def _times_table(clients: list[_Client]) -> str:
 @click.command(context_settings={"show_default": True})
 @click.option("--seconds", type=click.IntRange(1, 86_400), default=600)
 @click.option("--clients", type=click.IntRange(1, 256), default=32)
+@click.option("--pause", type=click.FloatRange(0), default=0, help="Seconds before each request.")
 @click.option("--workers", type=click.IntRange(1), default=2, help="The server's processes.")
 @click.option("--posts", type=click.IntRange(100), default=10_000, help="Learnt beforehand.")
 @click.option("--neo4j", metavar="URI", help="Use this empty Neo4j database, and wipe it after.")
-def main(seconds: int, clients: int, workers: int, posts: int, neo4j: str | None) -> None:
+def main(
+    seconds: int, clients: int, pause: float, workers: int, posts: int, neo4j: str | None
+) -> None:
     """Load a server of its own over loopback. Fail on an error, a lost write or growing memory.
 
     \b
@@ -121,7 +125,7 @@ def main(seconds: int, clients: int, workers: int, posts: int, neo4j: str | None
         run_tagrec("learn", generate.write(Path(folder, "posts.jsonl"), posts), "--store", store)
         with serving(store, workers) as server:
             everyone = [_Client(server, seed) for seed in range(1, clients + 1)]
-            memory = _run(server, everyone, seconds)
+            memory = _run(server, everyone, seconds, pause)
             lost = _lost(server, everyone, posts)
         errors = [error for client in everyone for error in client.errors]
         click.echo(f"{_times_table(everyone)}\n\nErrors: {len(errors):,}. Lost writes: {lost:,}.")

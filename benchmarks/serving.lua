@@ -1,5 +1,6 @@
 -- For wrk: posts each line of a file as a body, in turn, and prints the figures as JSON.
 -- Arguments: the file, the bodies' content type, and the letters that start each new word.
+-- A line that starts with a path and a space is put there instead.
 -- Each ~NEW~ in a body becomes a word that no request before it had.
 
 local bodies, sent, words, prefix = {}, 0, 0, ""
@@ -19,6 +20,8 @@ end
 function request()
   local body = bodies[sent % #bodies + 1]:gsub("~NEW~", new_word)
   sent = sent + 1
+  local path, post = body:match("^(/%S+) (.*)")
+  if path then return wrk.format("PUT", path, nil, post) end
   return wrk.format(nil, nil, nil, body)
 end
 

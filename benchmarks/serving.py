@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -37,12 +38,17 @@ class Load:
     seconds: int
     scratch: Path
     headers: dict[str, str] = field(default_factory=dict)
+    writes: Sequence[corpora.Post] = ()  # to save, in place of every tenth question
 
     def bodies(self, content_type: str) -> list[str]:
         titles = [f"{title} {_NEW_WORDS}" for title in self.titles]
         if content_type == _FORM:
             return [urlencode({"text": title, "limit": corpora.K}) for title in titles]
-        return [json.dumps({"title": title, "k": corpora.K}) for title in titles]
+        bodies = [json.dumps({"title": title, "k": corpora.K}) for title in titles]
+        for place, post in zip(range(9, len(bodies), 10), self.writes, strict=False):
+            saved = {"title": titles[place], "tags": post["tags"]}
+            bodies[place] = f"/api/posts/saved-{place} {json.dumps(saved)}"
+        return bodies
 
     def measure(self, server: psutil.Process, url: str, content_type: str) -> Figures:
         self._check_answer(url, content_type)
@@ -115,15 +121,16 @@ def main(
     if neo4j:
         scratch_neo4j.require_empty(neo4j)
     posts = corpora.load(folder, corpus, "test")
-    titles = [*dict.fromkeys(post["title"] for post in posts if post.get("title"))]
+    by_title = {post["title"]: post for post in posts if post.get("title")}
     train = folder / f"{corpus}.train.jsonl.gz"
     with tempfile.TemporaryDirectory() as scratch:
-        load = Load(titles, clients, seconds, Path(scratch))
+        load = Load([*by_title], clients, seconds, Path(scratch))
+        writing = replace(load, writes=[*by_title.values()][9::10])
         rows = {"Annif, /v1": _annif(load, folder, corpus, peers_python, workers)}
-        rows |= _tagrec("tagrec", load, train, str(Path(scratch, "store.db")), workers)
+        rows |= _tagrec("tagrec", writing, train, str(Path(scratch, "store.db")), workers)
         if neo4j:
             try:
-                rows |= _tagrec("tagrec on Neo4j", load, train, neo4j, workers)
+                rows |= _tagrec("tagrec on Neo4j", writing, train, neo4j, workers)
             finally:
                 scratch_neo4j.clear(neo4j)
     click.echo(f"{corpus}: {clients} clients, {workers} workers, {seconds} s a row.\n")
@@ -173,12 +180,17 @@ def _tagrec(name: str, load: Load, train: Path, store: str, workers: int) -> dic
     click.echo(f"Training {name}", err=True)
     compile_kernels()
     run_tagrec("learn", train, "--store", store)
-    paths = {"/v1": ("v1/projects/tagrec/suggest", _FORM), "/api": ("api/suggest", _JSON)}
     with serving(store, workers) as server:
         load = replace(load, headers=server.authorization)
+        reading = replace(load, writes=())
+        ways = {
+            "/v1": (reading, "v1/projects/tagrec/suggest", _FORM),
+            "/api": (reading, "api/suggest", _JSON),
+            "/api, one write in ten": (load, "api/suggest", _JSON),
+        }
         return {
-            f"{name}, {api}": load.measure(server.process, server.url + path, content_type)
-            for api, (path, content_type) in paths.items()
+            f"{name}, {way}": each.measure(server.process, server.url + path, content_type)
+            for way, (each, path, content_type) in ways.items()
         }
 
 

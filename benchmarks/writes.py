@@ -3,6 +3,7 @@
 import random
 import sqlite3
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from benchmarks.report import number, table
 from benchmarks.timing import median_seconds
 
 _POSTS = 200
+_SORTS = "Usual", "Of hubs"
 
 # A store's address, and a way to commit one small row or node to the same kind of database.
 Bench = tuple[str, Callable[[Post], object]]
@@ -42,10 +44,22 @@ def _on_neo4j(uri: str) -> Iterator[Bench]:
         yield uri, lambda post: session.run("CREATE (:Bare {id: $id})", id=post["id"]).consume()
 
 
-def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list[float]]:
-    """At each size, the median seconds of a bare write, of learning and of forgetting."""
+def _hubs(posts: list[Post]) -> list[Post]:
+    """Posts made of the words and tags that have the most edges."""
+    said = Counter(word for post in posts for word in post.get("title", "").lower().split())
+    given = Counter(tag for post in posts for tag in post["tags"])
+    words, tags = ([name for name, _ in each.most_common(30)] for each in (said, given))
+    pick = random.Random(0).sample
+    return [
+        {"id": f"hub {n}", "title": " ".join(pick(words, 7)), "tags": pick(tags, 3)}
+        for n in range(_POSTS)
+    ]
+
+
+def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list[list[float]]]:
+    """At each size and for each sort, the seconds of a bare write, learning and forgetting."""
     store, bare_write = bench
-    extra, stored = posts[-_POSTS:], 0
+    sorts, stored = (posts[-_POSTS:], _hubs(posts)), 0
     with tagrec.open(store) as recommender:
         actions: list[Callable[[Post], object]] = [
             bare_write,
@@ -56,20 +70,21 @@ def _measure(bench: Bench, posts: list[Post], sizes: list[int]) -> Iterator[list
             recommender.learn(posts[stored:size], fit=False)
             stored = size
             for _ in ("warm-up", "measured"):
-                times = [median_seconds(action, extra) for action in actions]
+                times = [[median_seconds(action, some) for action in actions] for some in sorts]
             yield times
 
 
-def _table(sizes: list[int], measured: list[list[float]]) -> str:
-    header = ["Posts", "Bare write (ms)"]
+def _table(sizes: list[int], measured: list[list[list[float]]]) -> str:
+    header = ["Posts", "The post", "Bare write (ms)"]
     for action in ("Learning", "Forgetting"):
         header += [f"{action} (ms)", "Over a bare write", "Over the smallest store"]
     rows = []
-    for size, (bare, *times) in zip(sizes, measured, strict=True):
-        row = [f"{size:,}", number(1000 * bare)]
-        for time, first in zip(times, measured[0][1:], strict=True):
-            row += [number(1000 * time), f"{number(time / bare)}x", f"{number(time / first)}x"]
-        rows.append(row)
+    for size, by_sort in zip(sizes, measured, strict=True):
+        for sort, (bare, *times), smallest in zip(_SORTS, by_sort, measured[0], strict=True):
+            row = [f"{size:,}", sort, number(1000 * bare)]
+            for time, first in zip(times, smallest[1:], strict=True):
+                row += [number(1000 * time), f"{number(time / bare)}x", f"{number(time / first)}x"]
+            rows.append(row)
     return table(header, rows)
 
 
