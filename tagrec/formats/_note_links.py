@@ -8,7 +8,7 @@ from tagrec.formats._inline_tags import prose
 _ENDING = r"\.(?:md|markdown|org)"
 _MAYBE_LINK = re.compile(rf"\[\[|{_ENDING}[#)>]")
 _CODE_OR_LINK = re.compile(
-    r"`++[^`]*+`++|\[\[(?P<page>[^\s\[\]|#^][^\[\]|#^]*+)[^\[\]]*+\]\]"
+    r"(?<!`)`++[^`]*+`++|\[\[(?P<page>[^\s\[\]|#^][^\[\]|#^]*+)[^\[\]]*+\]\]"
     rf"|\]\(<?(?P<file>[^()<>\[\]#:]{{1,300}}{_ENDING})[#)>]"
 )
 _ORG_LINK = re.compile(rf"\[\[(?:file:([^\[\]:]{{1,300}}{_ENDING})|(id:[\w-]++))")
