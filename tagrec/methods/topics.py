@@ -4,6 +4,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from random import Random
 from threading import Lock
 from typing import ClassVar, NamedTuple
 
@@ -25,6 +26,7 @@ from tagrec.post import Post
 
 MOST_DOCUMENTS = 20_000
 MOST_TERMS = 10_000
+_TYPICAL_TERMS = 100
 _RETRAIN_AT_GROWTH = 1.25
 _PER_WORD_THRESHOLD = 0.005
 
@@ -61,6 +63,8 @@ def train_lda(bags: list[Bag], terms: int, number: int) -> Topics:
 
     names = dict.fromkeys(range(terms), "")
     passes = min(10, MOST_DOCUMENTS // len(bags))
+    # gensim learns online, and so mostly from the last documents, unless they come in no order.
+    bags = Random(0).sample(bags, len(bags))
     # With gensim's float32 and its prior of 1 / number, many topics underflow on short documents.
     model = LdaModel(
         bags,
@@ -135,12 +139,14 @@ class Model:
                 self._words.setdefault(self._places[word.stem], word)
         if self._words:
             self._topics = train([*filter(None, map(self._bag, words))], len(common))
+            self._typical = [(at, n) for at, (_, n) in enumerate(common[:_TYPICAL_TERMS])]
             self._offered = self._topics.weights * np.isin(range(len(common)), [*self._words])
 
     def words_for(self, title: Sequence[Word], pick: str, number: int) -> dict[Word, float]:
-        if not (self._words and (bag := self._bag(title))):
+        """A title with no known word is taken to be like the documents as a whole."""
+        if not self._words:
             return {}
-        scores = PICKS[pick](self._topics, bag, self._offered)
+        scores = PICKS[pick](self._topics, self._bag(title) or self._typical, self._offered)
         places = np.flatnonzero(scores > 1e-9)
         if len(places) > number:
             places = places[np.argpartition(-scores[places], number)[:number]]
@@ -154,9 +160,9 @@ class Model:
 class _Latest:
     """The latest posts as documents, and their model."""
 
-    def __init__(self, analyser: Analyser, with_titles: bool) -> None:
+    def __init__(self, analyser: Analyser, with_titles: bool, most: int) -> None:
         self._analyser, self._with_titles = analyser, with_titles
-        self._posts: deque[Post] = deque(maxlen=MOST_DOCUMENTS)
+        self._posts: deque[Post] = deque(maxlen=most)
         self._seen = self._trained_on = 0
         self._model: Model | None = None
         self._lock = Lock()
@@ -186,11 +192,12 @@ class TopicMethod(Scorer):
         "learn": Choice(("tags", "posts", "corpus")),
     }
     train: Callable[..., Topics]
+    most_posts = MOST_DOCUMENTS
 
     def __init__(self, topics: int = 100, pick: str = "likeliest", learn: str = "tags") -> None:
         self._train = partial(self.train, number=topics)
         self._pick, self._learn = pick, learn
-        self._latest = Mirror(partial(_Latest, with_titles=learn == "posts"))
+        self._latest = Mirror(partial(_Latest, with_titles=learn == "posts", most=self.most_posts))
         self._corpus = outside.Loaded(outside.CORPUS, self._model_of_corpus)
 
     def prepare(self, store: Store) -> None:
@@ -213,7 +220,7 @@ class TopicMethod(Scorer):
         else:
             with self._latest.of(questions.view) as latest:
                 found = self._ask(latest.model(self._train), questions)
-        return sources.words_as_tags(questions, found).told("A strong word in the title's topics")
+        return sources.words_as_tags(questions, found).told("A strong word in the likeliest topics")
 
     def _ask(self, model: Model, questions: Questions) -> list[dict[Word, float]]:
         return [model.words_for(title, self._pick, questions.depth) for title in questions.titles]
@@ -226,6 +233,7 @@ class TopicMethod(Scorer):
 
 class Lsi(TopicMethod):
     train = staticmethod(train_lsi)
+    most_posts = 5 * MOST_DOCUMENTS  # It trains much faster than LDA, and gains more from them.
 
 
 class Lda(TopicMethod):

@@ -46,13 +46,22 @@ def tags(embedded, title, method):
 def test_topics_are_learnt_from_tags_and_asked_with_the_title(embedded, _two_subjects, model):
     assert tags(embedded, "A crate", f"{model}:topics=2") == {"rust", "cargo", "crates"}
     assert tags(embedded, "Yeast", f"{model}:topics=2") == {"bread", "yeast", "flour"}
-    assert tags(embedded, "Knead", f"{model}:topics=2") == set()
+    assert tags(embedded, "Knead", f"{model}:topics=2") == {
+        "bread",
+        "yeast",
+        "flour",
+    }  # the commoner
 
 
 @pytest.mark.parametrize("model", ["lsi", "lda"])
 def test_title_words_may_shape_topics_but_are_not_offered(embedded, _two_subjects, model):
     method = f"{model}:topics=2,learn=posts,pick=mixture"
     assert tags(embedded, "Knead", method) == {"bread", "yeast", "flour"}
+
+
+def test_lda_does_not_favour_the_last_documents():
+    bags = [[(0, 1)]] * 6_000 + [[(1, 1)]] * 6_000
+    assert topics.train_lda(bags, 2, 1).weights[0] == approx([0.5, 0.5], abs=0.03)
 
 
 def test_many_lda_topics_do_not_underflow(embedded, _two_subjects):
@@ -74,6 +83,6 @@ def test_an_outside_corpus(embedded, _two_subjects, tmp_path, monkeypatch):
 
 
 def test_a_model_follows_growth(embedded, learn, _two_subjects):
-    assert tags(embedded, "Moon", "lsi:topics=3") == set()
+    assert tags(embedded, "Moon", "lsi:topics=3").isdisjoint({"moon", "stars", "comet"})
     learn(*[("", "moon stars comet")] * 6)
     assert tags(embedded, "Moon", "lsi:topics=3") == {"moon", "stars", "comet"}
