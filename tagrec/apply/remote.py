@@ -74,9 +74,10 @@ class Remote:
         keys = self.keys(applied)
         for id, entry in applied.items():
             item = self._service.read(keys[id]) if id in keys else None
-            if item and (change := _way_back(item, entry)) and any(change):
+            # An undo that was cut short may have given an item its old names already.
+            if item and (change := _way_back(item, entry)) and (any(change) or entry.renamed):
                 try:
-                    kept = self._retag(item, change)
+                    kept = self._retag(item, change) if any(change) else []
                     outcome.done[id] = _names([tag for tag in change.remove if tag not in kept])
                 except LeftAloneError as error:
                     outcome.leave([id], str(error))
@@ -89,16 +90,15 @@ class Remote:
         origins = {id: Kept.of(records[id]).origin_at(slot) for id in ids if id in records}
         return {id: origin.key for id, origin in origins.items() if origin}
 
-    def _listed(self, tagged: bool | None) -> Iterator[Item]:
+    def _listed(self, tagged: bool) -> Iterator[Item]:
         if self._among is not None:
             return iter(self._among)
         return self._service.items(ids_of(self._recommender, self._service, tagged=tagged))
 
     def _planning(self, wanted: Sequence[Item]) -> list[Post]:
         items, skipped = {item.id: item for item in wanted}, dict[str, str]()
-        found = match(
-            self._recommender.store, delivery_of(self._service, wanted, {}, skipped)
-        ).found
+        delivery = delivery_of(self._service, wanted, {}, skipped)
+        found = match(self._recommender.store, delivery).found
         self.problems = [self._service.caution] if found and self._service.caution else []
         self.problems += [f"{key}: {reason}" for key, reason in skipped.items()]
         self._planned = {each.post_id: items[each.item.key] for each in found}

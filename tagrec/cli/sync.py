@@ -5,13 +5,12 @@ from typing import Any
 import click
 
 from tagrec import services
+from tagrec.cli._idle_options import refuse
 from tagrec.cli._import_report import bring_back_option
 from tagrec.cli._read_options import read_options
 from tagrec.cli._shared import json_option, open_recommender, store_option
 from tagrec.cli._sync_jobs import succeeds, sync_mirror, sync_service
 from tagrec.formats import ReadOptions
-
-_EVERY = 60
 
 
 @click.command("sync")
@@ -28,7 +27,9 @@ _EVERY = 60
     "--every",
     type=click.IntRange(1, 86_400),
     metavar="SECONDS",
-    help=f"With --watch, how often a service is asked.  [default: {_EVERY}]",
+    default=60,
+    show_default=True,
+    help="With --watch, how often a service is asked.",
 )
 @click.option(
     "--tag-new", is_flag=True, help="With --watch, write tags to a service's items as they arrive."
@@ -51,7 +52,7 @@ def command(
     address: str,
     exclude: tuple[str, ...],
     watch: bool,
-    every: int | None,
+    every: int,
     tag_new: bool,
     confidence: float | None,
     user: str,
@@ -81,10 +82,10 @@ def command(
         )
     if not is_path and (exclude or chosen):
         raise click.UsageError("--exclude and the reading options are for a file or folder.")
-    if (every or tag_new) and not (watch and servers):
-        raise click.UsageError("--every and --tag-new need --watch and a service.")
-    if confidence is not None and not tag_new:
-        raise click.UsageError("--confidence needs --tag-new.")
+    if not (watch and servers):
+        refuse(["every", "tag_new"], "needs --watch and a service")
+    if not tag_new:
+        refuse(["confidence"], "needs --tag-new")
     with ExitStack() as stack:
         connections = [stack.enter_context(services.connect(s, address, user)) for s in servers]
         recommender = stack.enter_context(open_recommender(store))
@@ -99,9 +100,7 @@ def command(
 
             tagging = {"confidence": confidence} if tag_new else None
             with suppress(KeyboardInterrupt):
-                _sync_watch.watch(
-                    recommender, mirrors, connections, every or _EVERY, tagging, **choices
-                )
+                _sync_watch.watch(recommender, mirrors, connections, every, tagging, **choices)
             return
         jobs = [partial(sync_service, recommender, each, **choices) for each in connections]
         jobs += [partial(sync_mirror, recommender, each, **choices) for each in mirrors]

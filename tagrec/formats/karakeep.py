@@ -48,6 +48,7 @@ def read(source: Source) -> Iterator[Row | Skipped]:
     if is_mixed:
         source.warnings.append(
             "Karakeep's export does not tell your tags from those of its AI, so both are learnt."
+            " `tagrec sync karakeep` learns only yours."
         )
 
 

@@ -18,5 +18,6 @@ def read(source: Source) -> Iterable[Row | Skipped]:
 
 
 EDITOR = _table.EDITOR._replace(
-    caution="Zotero cannot import CSV, so these tags will not reach your library."
+    caution="Zotero cannot import CSV, so these tags will not reach your library. "
+    "`tagrec apply zotero` writes to it."
 )

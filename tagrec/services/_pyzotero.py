@@ -3,7 +3,9 @@
 By itself it follows redirects, retries nothing, and takes a write that got status 429 for made.
 """
 
+import os
 from typing import Any
+from unittest.mock import patch
 
 import httpx
 from pyzotero import zotero
@@ -17,9 +19,13 @@ _RECEIVED = ("Backoff", "Last-Modified-Version")
 class Library(zotero.Zotero):
     def __init__(self, client: Client, kind: str, number: str) -> None:
         """The client has the library's address, and the key."""
-        super().__init__(number, kind)
-        self.endpoint = "https://library.invalid"
-        self.client = httpx.Client(headers=self.default_headers(), transport=_Through(client))
+        # It makes an HTTP client of its own, which is never used, and which a SOCKS proxy breaks.
+        with patch.dict(os.environ, no_proxy="*"):
+            super().__init__(number, kind)
+        self.endpoint = "https://library.invalid"  # only the path is passed on
+        self.client = httpx.Client(
+            headers=self.default_headers(), transport=_Through(client), trust_env=False
+        )
 
     def check_items(self, items: list[Any]) -> list[Any]:
         """Only tags are written, so there is no need to fetch Zotero's fields for each write."""

@@ -79,8 +79,8 @@ def compare(
     return known, entries
 
 
-def ids_of(recommender: "Recommender", service: Service, *, tagged: bool | None) -> list[str]:
-    """At least the items that have tags, or those that have none. With None, all of them."""
+def ids_of(recommender: "Recommender", service: Service, *, tagged: bool) -> list[str]:
+    """At least the items that have tags, or those that have none."""
     known, entries = compare(recommender, service)
     # Tags that were there at the last sync need not be fetched to know that they still are.
     listed = (
@@ -89,7 +89,7 @@ def ids_of(recommender: "Recommender", service: Service, *, tagged: bool | None)
         else entry
         for entry in entries.values()
     )
-    return [entry.id for entry in listed if tagged is None or entry.tagged in (tagged, None)]
+    return [entry.id for entry in listed if entry.tagged in (tagged, None)]
 
 
 def source_of(service: Service) -> Source:

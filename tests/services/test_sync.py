@@ -149,6 +149,14 @@ def test_a_redirect_is_not_followed(server, start, embedded):
     assert other.requests == []
 
 
+def test_proxy_settings_are_not_followed(server, start, embedded, monkeypatch):
+    proxy = start(server.name)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
+    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{proxy.server_port}")
+    monkeypatch.setenv("no_proxy", "")
+    assert (sync(embedded, server.connect()).added, proxy.requests) == (8, [])
+
+
 def test_passing_faults_are_retried(server, embedded):
     faults = [(502, b""), (429, b"", ("Retry-After", "0")), "hang up"]
     server.interfere = lambda _, path, query: is_later_page(path, query) and faults and faults.pop()

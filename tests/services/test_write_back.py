@@ -109,8 +109,9 @@ def test_the_command_line(server):
     server.add("Sourdough loaf with rye")
     where = [server.name, server.address]
     CliRunner().invoke(cli, ["sync", *where])
-    for action, tags in [([], []), (["--write"], ["bread"]), (["--undo"], [])]:
-        result = CliRunner().invoke(cli, ["apply", *where, "-k1", "--confidence=0", *action])
+    choices = ["-k1", "--confidence=0"]
+    for action, tags in [(choices, []), ([*choices, "--write"], ["bread"]), (["--undo"], [])]:
+        result = CliRunner().invoke(cli, ["apply", *where, *action])
         assert (result.exit_code, server.tags_of(RYE)) == (0, tags)
     CliRunner().invoke(cli, ["tags", "merge", "bread", "--into", "baking"])
     for action, tag in [("--merges", "bread"), ("--merges --write", "baking"), ("--undo", "bread")]:
@@ -154,6 +155,19 @@ def test_merges_are_written_and_undone_and_change_no_count(server, embedded, mer
     assert server.items == items
     sync(embedded, server.connect())
     assert counts() == before
+
+
+def test_the_undo_of_a_merge_is_finished_after_an_outage(start, embedded, merges):
+    server = start("linkding")
+    sync(embedded, server.connect())
+    embedded.merges.merge(["bread"], "baking")
+    items, allowed = deepcopy(server.items), iter([None] * 4)
+    apply.write(embedded, planned := merges(server))
+    server.interfere = lambda *_: next(allowed, "hang up")
+    with pytest.raises(ServiceError):
+        apply.undo(embedded, planned.target)
+    server.interfere = lambda *_: None
+    assert (len(apply.undo(embedded, planned.target).done), server.items) == (4, items)
 
 
 @pytest.mark.parametrize("moment", ["write", "undo"])
