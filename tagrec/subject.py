@@ -69,7 +69,7 @@ def _dialects(by_language: Mapping[str, object], language: str) -> Iterator[str]
 
 
 def _labels_in(by_language: Mapping[str, Sequence[str]], language: str) -> list[str]:
-    if not by_language:
-        return []
+    if by_language.keys() <= {language}:
+        return [*by_language.get(language, ())]
     codes = dict.fromkeys([*_dialects(by_language, language), ANY_LANGUAGE])
     return [label for code in codes for label in by_language.get(code, ())]

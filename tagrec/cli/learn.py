@@ -84,6 +84,12 @@ def learn_files(
         echo_json(learnt.to_json())
         return
     show_details(learnt)
+    if (vocabulary := recommender.vocabulary.show()).closed and vocabulary.outside:
+        click.echo(
+            f"The vocabulary lacks {plural(len(vocabulary.outside), 'tag')} of your posts, which"
+            " will not be suggested. See `tagrec vocabulary show`.",
+            err=True,
+        )
     if learnt.missing:
         click.echo(
             f"Kept {plural(learnt.missing, 'post')} that the source no longer has."

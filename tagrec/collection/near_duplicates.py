@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, compress
 from math import hypot, log
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from tagrec.analysis.kinds import Kind, as_kind
 from tagrec.graph.store import Node, Store, View
+from tagrec.graph.subjects import subjects_of
 from tagrec.methods.variants import plain_name, singulars
 
 _DIGITS = re.compile(r"\d+")
@@ -24,9 +25,12 @@ _COMPANY = 50  # how many of a tag's edges describe it
 _LEAST_LIKENESS = {"spelling": 0, "plural": 0, "word form": 0.3, "typo": 0.2, "abbreviation": 0.6}
 
 
+_Reasons = dict[tuple[Node, Node], str]
+
+
 class Pair(NamedTuple):
     tag: Node
-    into: Node  # the more used of the two
+    into: Node  # the more used of the two, or the one that is a subject
     reason: str
     likeness: float  # 0 to 1: how much the two go with the same other tags
 
@@ -48,10 +52,11 @@ def near_duplicates(store: Store) -> list[Pair]:
         "typo": _sharing(tags, lambda tag: _with_a_letter_less(plain[tag])),
         "abbreviation": _abbreviations(tags[:_POPULAR], plain),
     }
-    reasons: dict[tuple[Node, Node], str] = {}
+    reasons: _Reasons = {}
     for reason, proposed in proposals.items():
         for into, tag in proposed:
             reasons.setdefault((tag, into), reason)
+    reasons = store.read(lambda view: _unless_subjects(view, reasons))
     involved = [*{tag.id for pair in reasons for tag in pair}]
     company = store.read(lambda view: _company(view, involved, tags))
     pairs: dict[Node, Pair] = {}
@@ -60,6 +65,19 @@ def near_duplicates(store: Store) -> list[Pair]:
         if likeness >= _LEAST_LIKENESS[reason]:
             pairs.setdefault(tag, Pair(tag, into, reason, likeness))
     return sorted(pairs.values(), key=lambda pair: (-pair.tag.posts, pair.tag.name))
+
+
+def _unless_subjects(view: View, reasons: _Reasons) -> _Reasons:
+    """A vocabulary has told its subjects apart on purpose, and a tag is merged into a subject."""
+    if not (subjects := subjects_of(view)):
+        return reasons
+    nodes = [*{tag for pair in reasons for tag in pair}]
+    known = {*compress(nodes, subjects.tags([node.id for node in nodes]))}
+    return {
+        (pair[::-1] if pair[0] in known else pair): reason
+        for pair, reason in reasons.items()
+        if not known.issuperset(pair)
+    }
 
 
 def _with_a_letter_less(name: str) -> list[str]:

@@ -13,7 +13,7 @@ from tagrec.graph.subjects import Subjects
 from tagrec.post import distinct, fold
 from tagrec.subject import Subject
 
-TIES = "subjects"
+TIES = "ties to subjects"
 """The topic of the notes."""
 
 

@@ -3,29 +3,22 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import numpy as np
 
 from tagrec import formats
 from tagrec.analysis.kinds import Kind
-from tagrec.analysis.language import LANGUAGES, code_of
-from tagrec.analysis.settings import TextSettings
-from tagrec.collection import releases
+from tagrec.collection import next_release, releases
 from tagrec.collection.ledger import Progress
-from tagrec.errors import DamagedVocabularyError, InputError
 from tagrec.formats import vocabularies
-from tagrec.graph.store import State, Store, Transaction, View
-from tagrec.graph.subjects import stored_subjects, subjects_of
+from tagrec.graph.store import Store, Transaction, View
+from tagrec.graph.subjects import subjects_of
 from tagrec.graph.subjects.layout import VOCABULARY
-from tagrec.graph.subjects.naming import languages_of
 from tagrec.post import Post
-from tagrec.subject import ANY_LANGUAGE, Subject, base_language
-
-_STEMMED = {code_of(language): language for language in LANGUAGES}
+from tagrec.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -62,27 +55,19 @@ class Vocabulary:
         """Put a file, or a list of tags or subjects, in place of the present vocabulary.
 
         Tags are the labels in `language`, or else in that of the posts. A `closed` vocabulary is
-        all that is suggested, which is the default if it has URIs.
+        all that is suggested, which is the default if it has URIs. A new release of the present
+        vocabulary keeps both choices.
         """
         options = formats.ReadOptions(encoding=encoding)
-        subjects: Sequence[Subject]
         if isinstance(source, str | os.PathLike):
-            subjects, name = vocabularies.read(Path(source), options), name or Path(source).name
+            given, name = vocabularies.read(Path(source), options), name or Path(source).name
         elif isinstance(source, io.IOBase):
-            subjects = vocabularies.read_stream(
-                cast(IO[bytes], source), name or "vocabulary", options
-            )
+            given = vocabularies.read_stream(cast(IO[bytes], source), name or "vocabulary", options)
         else:
-            subjects = vocabularies.checked(cast(Iterable[str | Subject], source))
-        state = self._store.read(lambda view: view.state)
-        if closed is None:
-            closed = any(subject.uri for subject in subjects)
-        choices: dict[str, Any] = {"name": name, "closed": closed}
-        if language:
-            subjects, language = _in_language(subjects, language)
-            choices |= {"language": language, "language_is_set": True}
-        text = _text_settings(state, [language] if language else languages_of(subjects))
-        releases.install(self._store, self._continued(subjects, state), text, choices)
+            given = vocabularies.of(cast(Iterable[str | Subject], source))
+        subjects, text, choices = next_release.prepare(self._store, given, language, closed)
+        choices["name"] = name.encode(errors="replace").decode()
+        releases.install(self._store, subjects, text, choices)
         releases.catch_up(self._store, progress)
         self._refit()
         return self.show()
@@ -121,21 +106,6 @@ class Vocabulary:
         self._refit()
         return was_there
 
-    def _continued(self, subjects: Sequence[Subject], state: State) -> list[Subject]:
-        """With their tags and labels of earlier releases, which files may still have."""
-        earlier: dict[str, tuple[str, ...]] = {}
-        with suppress(DamagedVocabularyError):  # Loading it again is the cure.
-            for old in stored_subjects(self._store, state.settings) or ():
-                earlier[old.uri] = (old.tag, *old.labels.values(), *old.former)
-
-        def continued(subject: Subject) -> Subject:
-            if not (subject.uri and (names := earlier.get(subject.uri))):
-                return subject
-            former = [name for name in dict.fromkeys(names) if name not in subject.labels.values()]
-            return subject._replace(tag=names[0], former=former)
-
-        return [*map(continued, subjects)]
-
 
 def _summary(view: View) -> Summary:
     if not (subjects := subjects_of(view)):
@@ -157,29 +127,3 @@ def _summary(view: View) -> Summary:
         outside=[tag for tag in others if not meanings[tag]],
         ambiguous=[tag for tag in others if len(meanings[tag]) > 1],
     )
-
-
-def _in_language(subjects: Sequence[Subject], language: str) -> tuple[Sequence[Subject], str]:
-    """Labels that name no language, as in Annif's TSV, are taken to be in this one."""
-    code = code_of(language.lower()) if language.lower() in LANGUAGES else language.lower()
-    if not (languages := languages_of(subjects)):
-        return [
-            each._replace(labels={code: each.labels[ANY_LANGUAGE]}) if each.labels else each
-            for each in subjects
-        ], code
-    alike = [each for each in languages if base_language(each) == code]
-    if code not in languages and not alike:
-        raise InputError(
-            f"The vocabulary has no labels in {language[:20]!r}. It has {', '.join(languages)}."
-        )
-    return subjects, code if code in languages else alike[0]
-
-
-def _text_settings(state: State, languages: Sequence[str]) -> TextSettings:
-    """Until there are posts to tell, they are taken to be in the vocabulary's language."""
-    settings = state.analyser.settings
-    spoken = [_STEMMED[code] for code in map(base_language, languages) if code in _STEMMED]
-    is_known = state.tagged or state.settings.get("language_is_set")
-    if is_known or not spoken or settings.language in spoken:
-        return settings
-    return replace(settings, language=spoken[0])

@@ -47,6 +47,7 @@ def answers_of(
     request = replace(
         request,
         never=_never(subjects, Rules(state)),
+        only=request.only and request.only | _tags(subjects, request.only),
         new_tags=request.new_tags and not subjects.header.closed,
     )
     posts, k = subjects.retagged(posts), request.k
@@ -58,8 +59,8 @@ def answers_of(
         meanings = _meanings(subjects, state, found)
         short = []
         for number, answer in zip(waiting, found, strict=True):
-            never = request.banned(posts[number])
-            answers[number] = _described(answer, meanings, never, language, subjects.header)[:k]
+            described = _described(answer, meanings, language, subjects.header.closed)
+            answers[number] = _allowed(described, request, posts[number])[:k]
             if k and len(answers[number]) < k and len(answer) == request.k != limits.SUGGESTIONS:
                 short.append(number)
         wider = min(max(4 * (request.k or 0), _FIRST_WIDENING), limits.SUGGESTIONS)
@@ -69,13 +70,13 @@ def answers_of(
 
 def _never(subjects: Subjects, rules: Rules) -> frozenset[str]:
     """Rules may name a subject in any way. One that a merge leads to has not been merged away."""
-
-    def tags(names: Iterable[str]) -> set[str]:
-        return {fold(subject.tag) for subject in subjects.named(names).values()}
-
     banned = rules.outcomes(rules.banned)
-    in_use = tags(rules.outcomes(rule.into for rule in rules.all))
-    return rules.never() - in_use | banned | tags(banned)
+    in_use = _tags(subjects, rules.outcomes(rule.into for rule in rules.all))
+    return rules.never() - in_use | banned | _tags(subjects, banned)
+
+
+def _tags(subjects: Subjects, names: Iterable[str]) -> set[str]:
+    return {fold(subject.tag) for subject in subjects.named(names).values()}
 
 
 def _meanings(subjects: Subjects, state: State, answers: Answers) -> dict[str, list[Subject]]:
@@ -90,14 +91,13 @@ def _meanings(subjects: Subjects, state: State, answers: Answers) -> dict[str, l
 def _described(
     answer: Sequence[Suggestion],
     meanings: dict[str, list[Subject]],
-    never: frozenset[str],
     language: str,
-    header: Header,
+    closed: bool,
 ) -> list[Suggestion]:
     described: dict[str, Suggestion] = {}
     for suggestion in answer:
         named = meanings[suggestion.tag]
-        if all(subject.deprecated for subject in named) and (named or header.closed):
+        if all(subject.deprecated for subject in named) and (named or closed):
             continue
         if len(named) == 1:
             (subject,) = named
@@ -109,7 +109,13 @@ def _described(
                 notation=subject.notation,
             )
         # A label that several subjects share stands only where posts have it.
-        is_vague = suggestion.new and named
-        if not is_vague and not (never and fold(suggestion.tag) in never):
+        if not (suggestion.new and named):
             described.setdefault(suggestion.tag, suggestion)
     return [*described.values()]
+
+
+def _allowed(answer: list[Suggestion], request: Request, post: Post) -> list[Suggestion]:
+    """A new tag may have turned out to be a subject that is ruled out."""
+    if not (request.never or post.tags or request.only is not None):
+        return answer
+    return [each for each in answer if request.allows(post, each.tag)]

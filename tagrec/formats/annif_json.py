@@ -1,57 +1,65 @@
-"""Annif's documents in JSON: one on each line, or one in a whole file."""
+"""Annif's documents in JSON: one on each line, one in a whole file, or a list of them."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from tagrec.errors import InputError
 from tagrec.formats import _json
+from tagrec.formats._field_names import find_columns
+from tagrec.formats._json_stream import JsonStream
 from tagrec.formats._reading import Row, Skipped, skip
 from tagrec.formats._source import Source
 from tagrec.formats.annif import document_row
 
 _KEYS = {"document_id", "text", "metadata", "subjects"}
-_OWN_KEY = "|".join(sorted(_KEYS))
-_STARTS_WITH_OWN_KEY = re.compile(rf'\s*\{{\s*"({_OWN_KEY})"')
+# It may begin with a comment, a code fence or a list's bracket.
+_FIRST_OBJECT = re.compile(r"(?:\s++|(?://|```).*+|\[)*+(?=\{)")
+_SUBJECTS = re.compile(r'"subjects":\s*\[\s*\{\s*"uri"')
 _SHAPE = 'A document must be like {"text": "...", "subjects": [{"uri": "..."}]}.'
 
 
 def recognises(source: Source) -> bool:
-    if source.options.columns or not _STARTS_WITH_OWN_KEY.match(source.head):
+    if source.options.columns or not (before := _FIRST_OBJECT.match(source.head)):
         return False
+    start = source.head[before.end() :]
     try:
-        first = _json.parse(source.first_line if _has_lines(source) else source.head)
+        first = JsonStream(io.StringIO(start)).value()
     except InputError:  # A full text may be longer than the head.
-        return len(source.head_bytes) >= 2**16 and '"tags"' not in source.head
-    return _is_document(first) and first.keys() != {"text"}
+        return bool(_SUBJECTS.search(start)) and '"tags"' not in start
+    return _is_document(first) and bool(first.keys() & {"subjects", "metadata", "document_id"})
 
 
 def read(source: Source) -> Iterator[Row | Skipped]:
-    texts = enumerate(source.lines(), 1) if _has_lines(source) else [(1, source.text())]
-    for number, text in texts:
-        if not text.strip():
-            continue
+    for item in _documents(source):
+        if isinstance(item, Skipped):
+            yield item
+        else:
+            yield _row(*item) if _is_document(item[1]) else skip(item[0], _SHAPE)
+
+
+def _documents(source: Source) -> Iterator[tuple[int | str, Any] | Skipped]:
+    if source.first_line.startswith("["):
+        yield from _json.objects(_json.items(source))
+        return
+    is_one = source.first_line.startswith("{") and not source.first_line.endswith("}")
+    for number, text in [(1, source.text())] if is_one else enumerate(source.lines(), 1):
         try:
-            document = _json.parse(text.strip())
+            if text.strip():
+                yield number, _json.parse(text.strip())
         except InputError as error:
             yield Skipped(number, str(error))
-        else:
-            yield _row(number, document) if _is_document(document) else skip(number, _SHAPE)
-
-
-def _has_lines(source: Source) -> bool:
-    is_named_so = re.search(r"\.(jsonl|ndjson)(\.gz)?$", source.name, re.I)
-    return bool(is_named_so) or source.first_line.endswith("}") or "\n" not in source.head.strip()
 
 
 def _is_document(value: Any) -> bool:
-    if not (
-        isinstance(value, dict) and value.keys() <= _KEYS and value.keys() & {"text", "metadata"}
-    ):
+    """One with a field under any other name is for the general readers."""
+    if not isinstance(value, dict) or find_columns(value.keys() - _KEYS, {}):
         return False
     metadata, subjects = value.get("metadata") or {}, value.get("subjects") or []
     return (
-        isinstance(value.get("text") or "", str)
+        bool(value.keys() & {"text", "metadata"})
+        and isinstance(value.get("text") or "", str)
         and isinstance(metadata, dict)
         and not any(isinstance(each, dict | list) for each in metadata.values())
         and isinstance(subjects, list)
@@ -59,10 +67,10 @@ def _is_document(value: Any) -> bool:
     )
 
 
-def _row(number: int, document: dict[str, Any]) -> Row:
+def _row(place: int | str, document: dict[str, Any]) -> Row:
     given = document.get("metadata") or {}
     metadata = {name: str(value) for name, value in given.items() if value is not None}
     tags = [each.get("uri") or each.get("label") for each in document.get("subjects") or ()]
     post_id = document.get("document_id")
     post_id = "" if post_id is None else str(post_id)
-    return document_row(number, post_id, document.get("text") or "", metadata, tags)
+    return document_row(place, post_id, document.get("text") or "", metadata, tags)

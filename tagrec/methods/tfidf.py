@@ -34,8 +34,10 @@ class TfIdf(Scorer):
         )
         tally = starts(Kind.TALLY, [["tags"]])
         names, all_uses = questions.follow(self.frequency(counts), tally, limit=1)
-        uses = names.weights.astype(float)
-        rarity = self.rarity(uses, questions.view.state.tagged, all_uses.counts[0])
+        # A vocabulary adds one to a name's uses, even where there are no posts.
+        posts = max(questions.view.state.tagged, 1)
+        uses = np.minimum(names.weights, posts).astype(float)
+        rarity = self.rarity(uses, posts, max(all_uses.counts[0], 1))
         return padded(sources.named_tags(names).times(rarity), sources.popular_tags(questions))
 
 

@@ -6,6 +6,7 @@ import pytest
 import tagrec
 from tagrec.analysis.kinds import Kind, node_id
 from tagrec.collection import ledger, releases
+from tagrec.collection.near_duplicates import near_duplicates
 from tagrec.errors import ConflictError, EmptyStoreError, InputError
 from tagrec.graph.store import scan_entries
 from tagrec.maintenance import check
@@ -202,3 +203,38 @@ def test_a_subject_keeps_its_plain_tag_when_a_new_one_shares_its_label(embedded)
     embedded.vocabulary.load([metal, planet])
     assert [subject.uri for subject in embedded.vocabulary.find("mercury")] == ["u:planet"]
     assert embedded.vocabulary.find("u:metal")[0].tag == "Mercury ⟨metal⟩"
+
+
+def test_a_new_release_keeps_the_choices_and_another_vocabulary_does_not(embedded, skos):
+    embedded.vocabulary.load(skos, language="fi", closed=False)
+    again = embedded.vocabulary.load(skos)
+    assert (again.language, again.closed) == ("fi", False)
+    other = embedded.vocabulary.load([Subject("u:1", {"EN": " oat  milk "})])
+    assert (other.language, other.closed) == ("en", True)
+    assert embedded.vocabulary.find("u:1")[0].tag == "oat milk"
+
+
+def test_an_answer_can_be_limited_to_uris_and_gets_no_new_tags(embedded, skos, uri):
+    embedded.learn([{"title": "Buns", "tags": ["bread", "yeast"]}])
+    embedded.vocabulary.load(skos)
+    assert [each.tag for each in embedded.suggest("Buns", k=5, only=[uri("yeast")])] == ["yeast"]
+    with pytest.raises(InputError, match="closed"):
+        embedded.suggest("Buns", new_tags=True)
+
+
+def test_two_subjects_are_no_near_duplicates(embedded):
+    tags = ["web-design", "web-design", "webdesign", "e-mail", "email"]
+    embedded.learn([{"title": f"Post {n}", "tags": [tag]} for n, tag in enumerate(tags)])
+    embedded.vocabulary.load(["webdesign", "e-mail", "email"])
+    (pair,) = near_duplicates(embedded.store)
+    assert (pair.tag.name, pair.into.name) == ("web-design", "webdesign")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("method", ["quick", "tfidf", "tfiwf"])
+def test_other_methods_reach_a_subject_with_no_posts(embedded, skos, uri, method):
+    embedded.vocabulary.load(skos, closed=False)
+    for posts in ([], [{"title": "Buns", "tags": ["bread"]}, {"title": "Pie", "tags": ["baking"]}]):
+        embedded.learn(posts)
+        found = [each.uri for each in embedded.suggest("Yeast", k=1, method=method)]
+        assert found == ([uri("yeast")] if posts or method == "quick" else [])

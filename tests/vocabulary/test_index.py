@@ -14,7 +14,9 @@ from tagrec.post import Post, fold
 from tagrec.subject import Subject
 
 ANALYSER = analyser_for("{}")
-WORDS = st.sampled_from(["rye", "bread", "breads", "baking", "sourdough", "dough"])
+WORDS = st.sampled_from(
+    ["rye", "bread", "breads", "baking", "sourdough", "dough", "c++", "?", "面包"]
+)
 TAGS = st.lists(WORDS, min_size=1, max_size=2).map(" ".join)
 
 
@@ -37,7 +39,7 @@ def food(skos):
 
 @given(st.sets(TAGS, min_size=1), st.lists(st.sets(TAGS, min_size=1, max_size=3), max_size=6))
 def test_names_count_as_if_one_more_post_had_each_subject(vocabulary, each_post):
-    subjects = Subjects.of(vocabularies.checked(vocabulary), ANALYSER)
+    subjects = Subjects.of(vocabularies.of(vocabulary), ANALYSER)
     counted = graph_of(*each_post)
     laid_over = with_subjects(counted, subjects)
     with_more = graph_of(*each_post, *([tag] for tag in vocabulary))
@@ -71,6 +73,13 @@ def test_a_deprecated_subject_is_neither_reached_nor_listed(food):
     assert ids.tolist() == [*map(ANALYSER.tag_id, names)]
 
 
+def test_subjects_that_share_a_label_share_a_name_but_no_tag(food):
+    graph = with_subjects(graph_of(), food)
+    reached = named_edges(graph, node_id(Kind.NAME, "turkey"))
+    assert reached == {"turkey ⟨bird⟩": 1, "Turkey ⟨land⟩": 1}
+    assert food.named(["turkey"]) == {}
+
+
 def test_the_first_term_of_a_heading_is_another_name():
     subject = Subject("u:1", {"en": "Skin. Allergies"}, {"en": ["Granaries, building (66.3+)"]})
     graph = with_subjects(graph_of(), Subjects.of([subject], ANALYSER))
@@ -97,7 +106,7 @@ def test_every_subject_has_a_tag_of_its_own_that_a_post_can_hold(rows):
 
 
 def test_one_question_reads_a_small_part_of_a_large_vocabulary():
-    header, entries = build(vocabularies.checked(f"topic{n} w{n}" for n in range(5000)), ANALYSER)
+    header, entries = build(vocabularies.of(f"topic{n} w{n}" for n in range(5000)), ANALYSER)
     read = []
     subjects = Subjects(header, lambda names: read.extend(names) or entries)
     graph = with_subjects(graph_of(), subjects)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
@@ -76,6 +77,7 @@ def test_a_list_has_one_tag_a_line():
         ("id,title,tags\n1,Rye,bread\n", "posts.csv", "columns uri and label"),
         ("<http://e/1>\tRye\nYeast\n", "subjects.tsv", "line 2"),
         ("uri,label\nu:1,Rye, dark\n", "subjects.csv", "line 2"),
+        ("uri,label\nu:1,Rye\nTotal,\n", "subjects.csv", "line 3"),
         ("<u:1> <u:2> <u:3> .", "a.nt", "no skos:Concept"),
         ("@prefix : <u:> .\n:a :b", "a.ttl", "line 2"),
     ],
@@ -90,6 +92,7 @@ CORPORA = {
     "a.csv": "text,subject_uris\nBuns,{0} <{1}>\n",
     "a.jsonl": '{{"text": "Buns", "subjects": [{{"uri": "{0}", "label": "x"}}, {{"uri": "{1}"}}]}}',
     "a.json": '{{\n"text": "Buns",\n"subjects": [{{"uri": "{0}"}}, {{"uri": "{1}"}}]\n}}',
+    "list.json": '[{{"text": "Buns", "x": 1, "subjects": [{{"uri": "{0}"}}, {{"uri": "{1}"}}]}}]',
     "own.jsonl": '{{"title": "Buns", "tags": ["{0}", "{1}"]}}',
 }
 
@@ -115,6 +118,12 @@ def test_metadata_gives_fields_and_clues(text):
     (post,) = reading(text).posts
     assert (post.title, post.text, post.tags) == ("Buns", "Soft.", ("u:1",))
     assert (post.id[-1], post.clues) == ("d", (("author", "Lee"),))
+
+
+@pytest.mark.parametrize("tags", [{"subjects": [{"uri": "u:1"}]}, {"tags": ["u:1"]}])
+def test_a_first_text_that_is_longer_than_the_head_keeps_its_tags(tags):
+    (post,) = reading(json.dumps({"text": "word " * 20_000, **tags}), "a.jsonl").posts
+    assert post.tags == ("u:1",)
 
 
 def test_a_full_text_folder_takes_subjects_from_beside_each_text(tmp_path):
@@ -151,3 +160,13 @@ def test_a_full_text_folder_takes_subjects_from_beside_each_text(tmp_path):
 def test_an_option_with_nothing_to_act_on_is_named(options, warning, skos):
     first, second = reading("__label__rye A loaf\n", vocabulary=skos, **options).warnings
     assert first.startswith(warning) and second.startswith("--vocabulary changed nothing")
+
+
+def test_rdf_xml_may_have_entities_and_declare_another_encoding():
+    text = """<?xml version="1.0" encoding="UTF-16"?>
+    <!DOCTYPE rdf:RDF [<!ENTITY e "http://e/">]>
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+        xmlns="http://www.w3.org/2004/02/skos/core#">
+    <Concept rdf:about="&e;1"><prefLabel xml:lang="fr-CA">crème</prefLabel></Concept></rdf:RDF>"""
+    found = vocabularies.read_stream(io.BytesIO(text.encode("utf-16")), "upload")
+    assert found == [Subject("http://e/1", {"fr-ca": "crème"})]

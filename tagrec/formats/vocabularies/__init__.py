@@ -32,10 +32,15 @@ def read_stream(file: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) ->
 
 def read_source(source: Source) -> list[Subject]:
     reader = next((each for each in (skos, tables) if each.recognises(source)), lists)
-    return checked(reader.read(source))
+    return _checked(reader.read(source))
 
 
-def checked(entries: Iterable[str | Subject]) -> list[Subject]:
+def of(entries: Iterable[str | Subject]) -> list[Subject]:
+    """Tags or subjects that a program gives, tidied as those of a file are."""
+    return _checked(_tidied(each) if isinstance(each, Subject) else each for each in entries)
+
+
+def _checked(entries: Iterable[str | Subject]) -> list[Subject]:
     """Each subject once. A tag stands for a subject with that label and no URI."""
     subjects: dict[str, Subject] = {}
     for entry in entries:
@@ -53,6 +58,23 @@ def checked(entries: Iterable[str | Subject]) -> list[Subject]:
 
 def _of_tag(tag: str) -> Subject | None:
     return next((Subject(labels={ANY_LANGUAGE: label}) for label in distinct([tag])), None)
+
+
+def _tidied(subject: Subject) -> Subject:
+    def texts(labels: Iterable[str]) -> list[str]:
+        return [*distinct([labels] if isinstance(labels, str) else labels)]
+
+    return Subject(
+        subject.uri.strip(),
+        {code.lower(): text for code, label in subject.labels.items() for text in texts(label)},
+        {code.lower(): texts(labels) for code, labels in subject.alternative.items()},
+        {code.lower(): texts(labels) for code, labels in subject.hidden.items()},
+        " ".join(subject.notation.split()),
+        subject.broader,
+        subject.related,
+        subject.deprecated,
+        subject.narrower,
+    )
 
 
 def _joined(first: Subject, again: Subject) -> Subject:

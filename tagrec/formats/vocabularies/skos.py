@@ -27,6 +27,7 @@ _FIELDS = {
 _LINKS = ("broader", "narrower", "related")
 _ENDINGS = (".ttl", ".nt", ".n3", ".rdf", ".owl")
 _XML = re.compile(r"\s*<(?:[?!]|(?:[\w.-]+:)?RDF\s)")
+_DECLARATION = re.compile(r"^\s*<\?xml[^>]*>")
 _TURTLE = re.compile(
     r"^\s*(?:@?(?:prefix|base)\b[^<\n]*<|<[^<>\s]+>\s+(?:<[^<>\s]+>|a)\s)", re.I | re.M
 )
@@ -55,7 +56,7 @@ def _statements(source: Source) -> tuple[dict[str, None], dict[str, list[_Statem
 
     syntax = RdfFormat.RDF_XML if _XML.match(source.head) else RdfFormat.TURTLE
     concepts, statements = dict[str, None](), defaultdict[str, list[_Statement]](list)
-    text = source.text().lstrip() if syntax == RdfFormat.RDF_XML else source.text()
+    text = _xml_text(source) if syntax == RdfFormat.RDF_XML else source.text()
     try:
         # Real vocabularies have URIs and language tags that a strict parser refuses.
         for node, predicate, value, _ in parse(text, syntax, base_iri=_BASE, lenient=True):
@@ -69,6 +70,20 @@ def _statements(source: Source) -> tuple[dict[str, None], dict[str, list[_Statem
     except SyntaxError as error:
         raise InputError(f"This is not valid {syntax.name}: {error.msg}") from None
     return concepts, statements
+
+
+def _xml_text(source: Source) -> str:
+    """Without its declaration, and with entities put in by a parser that limits their growth."""
+    text = _DECLARATION.sub("", source.text(), 1)
+    if "<!DOCTYPE" not in text:
+        return text
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True)
+    try:
+        return str(etree.tostring(etree.fromstring(text, parser), encoding=str))
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"This is not valid XML: {error.msg}") from None
 
 
 def _subject(uri: str, statements: list[_Statement]) -> Subject:

@@ -76,7 +76,7 @@ def _under_header(source: Source, header: _Header) -> Iterator[Subject]:
                 f" Put quotes around a cell with {header.delimiter!r}."
             )
         subject = _subject(cells, header.columns)
-        if not subject.uri:
+        if not subject.uri or plain(subject.uri) in ("total", "grandtotal"):
             raise InputError(f"line {number}: The row has no URI. Give it one, or remove it.")
         if _column(subject.uri).field != "uri" and subject.uri != "```":
             yield subject
@@ -85,7 +85,7 @@ def _under_header(source: Source, header: _Header) -> Iterator[Subject]:
 def _subject(cells: Sequence[str], columns: Sequence[_Column]) -> Subject:
     fields: dict[str, Any] = {}
     for (field, language), cell in zip(columns, cells, strict=False):
-        if not (field and (text := " ".join(cell.split()))):
+        if not (field and (text := " ".join(cell.replace("\0", "").split()))):
             continue
         if field == "labels":
             fields.setdefault(field, {}).setdefault(language, text)

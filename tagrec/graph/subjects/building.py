@@ -9,19 +9,17 @@ from typing import Any
 import numpy as np
 
 from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
-from tagrec.analysis.term_arrays import owners
 from tagrec.analysis.terms import Analyser
 from tagrec.batching import batches
 from tagrec.graph.subjects import layout, naming
 from tagrec.graph.subjects.layout import Header
+from tagrec.graph.subjects.name_edges import name_edges
 from tagrec.graph.subjects.rows import Rows, as_text
 from tagrec.post import fold
 from tagrec.subject import Subject, unqualified
 
 BROADER, NARROWER, RELATED = 3, 2, 1
 """The weights of the edges that leave a RELATIVES source."""
-
-_SUBJECTS_AT_ONCE = 8_192
 
 _Edges = tuple[Ids, Ids, Ids]  # sources, subjects' numbers and weights
 
@@ -38,7 +36,8 @@ def build(
     ids, tags = ids[order], [tags[place] for place in order]
     subjects = _completed([subjects[place] for place in order], tags)
     deprecated = [number for number, subject in enumerate(subjects) if subject.deprecated]
-    edges = _rows([*_names(subjects, analyser, language), _relatives(subjects, ids)])
+    names = name_edges(subjects, analyser.settings, language)
+    edges = _rows([*((*ends, np.ones_like(ends[0])) for ends in names), _relatives(subjects, ids)])
     parts: dict[str, list[Any]] = {
         layout.IDS: [[as_text(ids.astype("<i8")), deprecated]],
         layout.TAGS: [*batches(tags, layout.TAGS_IN_PIECE)],
@@ -82,31 +81,6 @@ def _completed(subjects: Sequence[Subject], tags: Sequence[str]) -> list[Subject
         )
         for subject, tag in zip(subjects, tags, strict=True)
     ]
-
-
-def _names(subjects: Sequence[Subject], analyser: Analyser, language: str) -> Iterator[_Edges]:
-    in_use = [number for number, subject in enumerate(subjects) if not subject.deprecated]
-    for some in batches(in_use, _SUBJECTS_AT_ONCE):
-        # The collection's own analyser would remember every name.
-        names_of = Analyser(analyser.settings).tag_names.many
-        numbers = np.array(some)
-        names = names_of([subjects[number].tag for number in some])
-        others = [naming.other_names(subjects[number], language) for number in some]
-        wholes = (name.whole for name in names_of([name for each in others for name in each]))
-        for kind, keys in (
-            (Kind.NAME, [[name.whole] for name in names]),
-            (Kind.NAME_PART, [name.parts for name in names]),
-            (Kind.NAME_GRAM, [name.grams for name in names]),
-            (
-                Kind.OTHER_NAME,
-                [
-                    {next(wholes) for _ in each} - {name.whole}
-                    for each, name in zip(others, names, strict=True)
-                ],
-            ),
-        ):
-            sources = node_ids(kind, [key for each in keys for key in each])
-            yield sources, numbers[owners(keys)], np.ones(len(sources), np.int64)
 
 
 def _relatives(subjects: Sequence[Subject], ids: Ids) -> _Edges:

@@ -17,6 +17,7 @@ URI, TAG, LABEL, FORMER_LABEL, TRANSLATION, OTHER_LABEL, DEPRECATED_LABEL = rang
 _QUALIFIER_LENGTH = 24
 _LONGEST_LABEL = limits.TAG_LENGTH - _QUALIFIER_LENGTH - len(QUALIFIER_OPENS + QUALIFIER_CLOSES)
 _END_OF_URI = re.compile(r"[^/#:=\s]*(?=/*$)")
+_has_punctuation = re.compile("[(.,;]").search
 _REMARK = re.compile(r"\s\([^()]*\)")
 _BETWEEN_HEADINGS = re.compile(r"(?<=\w{4})\. |; ")
 
@@ -84,9 +85,9 @@ def other_names(subject: Subject, language: str) -> list[str]:
     No text has a heading such as `Granaries, building (66.3)`, so its first term counts too.
     """
     main = subject.label(language)
-    labels = [*subject.alternative_labels(language), *subject.hidden_labels(language)]
-    names = dict[str, None]()
-    for label in (main, *labels, *subject.labels.values(), *subject.former):
+    labels = subject.alternative_labels(language) + subject.hidden_labels(language)
+    names = dict.fromkeys([*subject.labels.values(), *labels, *subject.former])
+    for label in [*filter(_has_punctuation, names)]:
         for heading in _BETWEEN_HEADINGS.split(_REMARK.sub("", label)):
             names[heading] = names[heading.partition(", ")[0]] = None
     return [name for name in names if name and name != main]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
-from tagrec.graph.arrays import spans
+from tagrec.graph.arrays import places_in, spans
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Edges, Finder, Graph, State
 from tagrec.graph.subjects.index import Subjects
@@ -50,9 +50,11 @@ class _WithSubjects:
         return self._graph.state
 
     def names(self, nodes: Sequence[int]) -> list[str]:
-        names = self._graph.names(nodes)
-        unused = iter(self.subjects.tags([n for n, x in zip(nodes, names, strict=True) if not x]))
-        return [name or next(unused) for name in names]
+        tags = self.subjects.tags(nodes)
+        if all(tags):
+            return tags
+        others = iter(self._graph.names([n for n, tag in zip(nodes, tags, strict=True) if not tag]))
+        return [tag or next(others) for tag in tags]
 
     def traverse(self, sources: Ids, limit: int) -> Edges:
         kinds = sources & KIND_MASK
@@ -73,11 +75,13 @@ class _WithSubjects:
         # Names come from tags alone, so a name's counted edge to a subject is the vocabulary's too.
         is_subject = self.subjects.holds(targets)
         shared = np.bincount(owners[is_subject], minlength=len(sources))
-        is_new = ~np.isin(_pairs(found.owners, subjects), _pairs(owners, targets), kind="sort")
+        is_new = places_in(np.sort(_pairs(owners, targets)), _pairs(found.owners, subjects)) < 0
         owners = np.concatenate([owners, found.owners[is_new]])
         targets = np.concatenate([targets, subjects[is_new]])
         weights = np.concatenate([counted.weights[positions] + is_subject, found.weights[is_new]])
-        order = np.lexsort((-targets, (owners << 32) - weights))
+        ranks = (owners << 32) - weights
+        # Unless some other tag has a subject's name, equal weights are already in order of id.
+        order = ranks.argsort(kind="stable") if is_subject.all() else np.lexsort((-targets, ranks))
         sizes = np.bincount(owners, minlength=len(sources))
         starts = sizes.cumsum() - sizes
         return Edges(
