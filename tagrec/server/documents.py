@@ -23,6 +23,7 @@ class Address(Body):
 class Content(BaseModel):
     title: str
     text: str
+    clues: dict[str, list[str]] = Field({}, description="Such as its authors, if it names any.")
 
 
 @routes.post("/documents")
@@ -49,4 +50,5 @@ def fetch(address: Address) -> Response:
 
 
 def _content(post: Post) -> Response:
-    return reply({"title": post.title, "text": post.text})
+    clues = {"clues": post.clues_by_name()} if post.clues else {}
+    return reply({"title": post.title, "text": post.text, **clues})
