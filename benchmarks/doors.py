@@ -161,7 +161,14 @@ def http(bench: Bench) -> Iterator[Action]:
             f"picture?open=tag:{_TAG}",
             "tags/duplicates",
         ]
-        clicked += ["posts?tagged=false", "posts?word=ba", "topics", "sources", "imports"]
+        clicked += [
+            "posts?tagged=false",
+            "posts?word=ba",
+            "topics",
+            "lacking",
+            "sources",
+            "imports",
+        ]
         for patience, paths in ((KEYSTROKE, typed), (COMMAND, clicked), (JOB, ["export"])):
             for path in paths:
                 yield Action(f"GET {path}", patience, partial(server.call, "GET", f"api/{path}"))
@@ -221,9 +228,12 @@ def page(bench: Bench) -> Iterator[Action]:
             "collection": ".cloud a",
             "collection/posts": ".posts li",
             "collection/tags": ".tag-box",
+            "collection/vocabulary": ".state-title",
+            "collections": ".rows",
             "collection/sources": ".rows, .state-title",
             "collection/settings": ".settings",
             "review": ".about h2",
+            "review/missing": ".about h2",
             "suggest": ".examples button",
         }
         yield Action("open an almost empty page", COMMAND, visit_nothing)

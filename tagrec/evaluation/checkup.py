@@ -96,7 +96,7 @@ def _summary(result: dict[str, Any], threshold: Threshold) -> list[str]:
         f"The best simple baseline, {rival['label'].lower()}, gets the first one right"
         f" {rival['first_right']:.0%} of the time.",
     ]
-    sentences.append(threshold.sentence(UNTAGGED))
+    sentences.append(f"With `tagrec apply`: {threshold.sentence(UNTAGGED)}")
     which = f"your latest {tested:,}" if result["split"] == "time" else f"{tested:,} random"
     sentences.append(
         f"Measured on {which} tagged posts, after learning {learnt:,} others. A tag counts as"

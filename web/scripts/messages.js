@@ -8,7 +8,8 @@ const READING_OPTIONS = {
   "--encoding": "Encoding",
   "--folders-as-tags": "Take the names of folders as tags",
 };
-const NOT_FOR_THE_PAGE = /(^|[\s`])(--[a-z]|\/api\/|\/docs\b|TAGREC_)|pip install|match pattern/;
+const NOT_FOR_THE_PAGE =
+  /(^|[\s`])(--[a-z]|\/api\/|\/docs\b|\/collections\/|TAGREC_)|pip install|match pattern/;
 
 /** The names of the reading options that a message advises. */
 export const advisedOptions = (message) =>

@@ -3,7 +3,11 @@
 import { h } from "./dom.js";
 import { storedToken, useToken } from "./token.js";
 
-export function signIn() {
+/** `isLimited` says that the stored token is right, but does not open this page. */
+export function signIn(isLimited) {
+  const fault = isLimited
+    ? "That token does not open this page. It may be for a program."
+    : "That token is wrong, or it has changed.";
   const token = h("input", {
     type: "password",
     autocomplete: "current-password",
@@ -20,7 +24,7 @@ export function signIn() {
     { onsubmit },
     h("h1", "Sign in"),
     h("p.muted", "Open the link that tagrec printed when it started, or enter its token."),
-    storedToken() && h("p.error", { role: "alert" }, "That token is wrong, or it has changed."),
+    storedToken() && h("p.error", { role: "alert" }, fault),
     h("label.field", "Token", token),
     h("button.primary", "Sign in"),
   );

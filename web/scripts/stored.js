@@ -2,12 +2,13 @@
 // the user saw, so that no change is made blindly over another tab's.
 
 import { get, request, send } from "./api.js";
+import { cluesOf, valuesOf } from "./clues.js";
 
 /** A field that the user changed has been changed elsewhere too. `stored` is the post as it is. */
 export class Conflict extends Error {
   constructor(field, stored) {
-    super(`This post's ${field} was changed elsewhere.`);
-    [this.field, this.stored] = [field, stored];
+    super(`This post's ${field.name} was changed elsewhere.`);
+    [this.theirs, this.stored] = [field.valueIn(stored.post), stored];
   }
 }
 
@@ -53,12 +54,22 @@ export async function changePost(stored, changes) {
     const fresh = await readPost(id);
     if (!fresh) return null;
     if (JSON.stringify(fresh.post) === JSON.stringify(stored.post)) throw error;
-    const field = Object.keys(changes).find(
-      (name) => ![stored.post[name], changes[name] ?? undefined].includes(fresh.post[name]),
+    const field = fieldsIn(changes).find(
+      ({ valueIn }) => ![stored.post, changes].map(valueIn).includes(valueIn(fresh.post)),
     );
     if (field) throw new Conflict(field, fresh);
     return changePost(fresh, changes);
   }
+}
+
+/** The fields that these changes replace. Each name of a clue counts as one. */
+function fieldsIn({ clues = {}, add_tags, remove_tags, ...texts }) {
+  const text = (name) => ({ name, valueIn: (post) => post[name] ?? "" });
+  const clue = (name) => ({
+    name,
+    valueIn: (post) => valuesOf(cluesOf(post), name).join(", "),
+  });
+  return [...Object.keys(texts).map(text), ...Object.keys(clues).map(clue)];
 }
 
 /** Forgets a post. If it has changed since it was seen, gives it as it is now instead. */

@@ -1,16 +1,36 @@
 // The token. It is sent as a header, never a cookie, so no other site can use it.
+// One that is limited to a collection is kept apart, and so never takes the place of the owner's.
 
+import { addressed, pageOf } from "./place.js";
 import { redraw } from "./route.js";
 
-const KEY = "tagrec-token";
+const OWNERS_KEY = "tagrec-token";
+const keyOf = (collection) => (collection ? `${OWNERS_KEY}:${collection}` : OWNERS_KEY);
+const collectionOf = (token) => token.match(/^([^.]+)\.(all|suggest)\.[0-9a-f]+$/)?.[1];
+const keyInUse = () => (localStorage.getItem(keyOf(addressed)) ? keyOf(addressed) : OWNERS_KEY);
 
-export const storedToken = () => localStorage.getItem(KEY);
+export const storedToken = () => localStorage.getItem(keyInUse());
 export const authorization = (token = storedToken()) =>
   token ? { Authorization: `Bearer ${token}` } : {};
 
+/** Keeps a token, and goes to its collection. Tells whether that is this page's. */
+function keep(token) {
+  const collection = collectionOf(token);
+  if (!collection) localStorage.removeItem(keyInUse());
+  localStorage.setItem(keyOf(collection), token);
+  if (!collection || collection === addressed) return true;
+  location.assign(pageOf(collection));
+  return false;
+}
+
 export function useToken(token) {
-  if (token) localStorage.setItem(KEY, token);
-  else localStorage.removeItem(KEY);
+  if (keep(token)) redraw();
+}
+
+/** From every collection, so that the next user of this browser finds none open. */
+export function signOut() {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(OWNERS_KEY));
+  for (const key of keys) localStorage.removeItem(key);
   redraw();
 }
 
@@ -23,8 +43,10 @@ export async function takeTokenFromAddress() {
   if (!/^[!-~]+$/.test(token)) return;
   // An old link must not put an end to a sign-in that works.
   const trial = storedToken() && (await fetch("api/status", { headers: authorization(token) }));
-  if (trial?.status !== 401) localStorage.setItem(KEY, token);
+  if (trial?.status !== 401) keep(token);
 }
 
 // Another tab has signed in or out.
-addEventListener("storage", ({ key }) => (key === KEY || key === null) && redraw());
+addEventListener("storage", ({ key }) => {
+  if ([null, OWNERS_KEY, keyOf(addressed)].includes(key)) redraw();
+});

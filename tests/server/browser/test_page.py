@@ -18,6 +18,8 @@ VIEWS = {
     "collection": ".cloud a",
     "collection/posts": ".posts li",
     "collection/tags": ".tag-box",
+    "collection/vocabulary": ".state-title",
+    "collections": ".rows",
     "collection/sources": ".state",
     "collection/settings": ".settings",
     "review": ".offers li",

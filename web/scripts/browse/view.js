@@ -10,7 +10,7 @@ import { map } from "./map.js";
 
 export async function view({ params, status, signal }) {
   const heading = h("h1.unseen", "Browse");
-  if (!status.tagged) {
+  if (!status.canSuggest) {
     const more = h(
       "p",
       h("a", { href: link("review") }, "Tag a few posts"),
@@ -19,9 +19,15 @@ export async function view({ params, status, signal }) {
     return h("div.card", heading, empty("There is no graph yet.", more));
   }
   const opened = params.getAll("open").filter((id) => /^(word|tag):/.test(id));
-  const draw = opened.length ? (await import("./neighbours.js")).neighbours : map;
+  const overview = status.tagged ? map : noMap;
+  const draw = opened.length ? (await import("./neighbours.js")).neighbours : overview;
   const content = await draw({ opened, params, signal });
   return h("div.stack", heading, searchBox(signal), content);
+}
+
+function noMap() {
+  const more = h("p", "Until posts have tags, search for any tag of your vocabulary.");
+  return h("div.card", empty("There is no map yet.", more));
 }
 
 function searchBox(signal) {

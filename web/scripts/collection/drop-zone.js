@@ -3,38 +3,28 @@
 import { importFile } from "../api.js";
 import { fill, h, prose } from "../dom.js";
 import { advisedOptions } from "../messages.js";
-import { takeDrops } from "../parts/drops.js";
-import { icon } from "../parts/icons.js";
 import { menu } from "../parts/menu.js";
 import { link } from "../route.js";
 import { refreshBadge } from "../status.js";
 import { plural } from "../words.js";
+import { fileZone } from "./file-zone.js";
 import { importReport } from "./report.js";
 
 /** `onChange` gets the collection's status after each import or undo. */
 export function dropZone(onChange, signal) {
   const options = readOptions();
   const reports = h("div.stack.reports", { "aria-live": "polite" });
-  const chooser = h("input.unseen", {
-    type: "file",
-    multiple: true,
-    onchange: () => take(chooser.files),
-  });
-  const zone = h(
-    "label.drop-zone",
-    chooser,
-    icon("upload"),
-    h("strong", "Drop an export here, or choose a file"),
-    h(
-      "span.muted.small",
-      "Bookmark HTML, Pinboard, CSV, BibTeX, JSON Lines, a ZIP of notes and more",
-    ),
+  const zone = fileZone(
+    "Drop an export here, or choose a file",
+    "Bookmark HTML, Pinboard, CSV, BibTeX, JSON Lines, a ZIP of notes and more",
+    take,
+    signal,
+    { multiple: true },
   );
   let queue = Promise.resolve();
 
   function take(files) {
     for (const file of files) enqueue(file, options.values(), reports.appendChild(h("div.report")));
-    chooser.value = "";
   }
 
   function enqueue(file, values, report) {
@@ -70,7 +60,6 @@ export function dropZone(onChange, signal) {
     }
   }
 
-  takeDrops(zone, take, signal);
   return h("div.stack.tight", zone, options.element, reports);
 }
 

@@ -7,6 +7,7 @@ const TABS = {
   collection: "Overview",
   "collection/posts": "Posts",
   "collection/tags": "Tidy tags",
+  "collection/vocabulary": "Vocabulary",
   "collection/sources": "Sources",
   "collection/settings": "Settings",
 };

@@ -3,6 +3,7 @@
 import { get, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { menu } from "../parts/menu.js";
+import { methodSelect } from "../parts/method-select.js";
 import { attempt, frozen, toast } from "../parts/states.js";
 import { card, frame } from "./frame.js";
 
@@ -20,13 +21,18 @@ const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 
 export async function view() {
   const holder = h("div.settings");
-  const show = (saved) => fill(holder, form(saved, show));
-  show(await get("settings"));
+  const [first, { methods }] = await Promise.all([get("settings"), get("methods")]);
+  const show = (saved) => fill(holder, form(saved, methods, show));
+  show(first);
   return frame("collection/settings", holder);
 }
 
-function form(saved, onSaved) {
-  const controls = controlsFor(saved);
+function form(saved, methods, onSaved) {
+  const controls = { ...controlsFor(saved), method: methodSelect(methods, [saved.method]) };
+  const about = h("p.muted.small");
+  const explain = () => fill(about, controls.method.selectedOptions[0].title);
+  controls.method.addEventListener("change", explain);
+  explain();
   const values = () => Object.entries(controls).map(([name, control]) => [name, valueOf(control)]);
   const first = Object.fromEntries(values());
   const changes = () => values().filter(([name, value]) => String(value) !== String(first[name]));
@@ -41,7 +47,15 @@ function form(saved, onSaved) {
   const element = h(
     "form.stack",
     { onsubmit, oninput: () => fill(state, changes().length > 0 && "Not saved yet.") },
-    card("Suggestions", tick("new_tags", "Also suggest tags that I have never used")),
+    card(
+      "Suggestions",
+      h(
+        "div.stack.tight",
+        tick("new_tags", "Also suggest tags that I have never used"),
+        h("div.fields", field("method", "Method")),
+        about,
+      ),
+    ),
     card(
       "How words are read",
       h(

@@ -1,7 +1,7 @@
 // Where the posts came from, and the imports that can be undone.
 
 import { get, send } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, prose } from "../dom.js";
 import { confirm } from "../parts/confirm.js";
 import { iconButton } from "../parts/icons.js";
 import { pointerLeft, retire } from "../parts/pointer.js";
@@ -12,7 +12,13 @@ import { dropZone } from "./drop-zone.js";
 import { card, frame, rowOf } from "./frame.js";
 import { importReport, undoImport } from "./report.js";
 
-const KINDS = { path: "Read once", stream: "Uploaded", service: "From a service" };
+const SERVICES = {
+  linkding: "linkding",
+  paperless: "paperless-ngx",
+  zotero: "Zotero",
+  karakeep: "Karakeep",
+};
+const KINDS = { path: "Read once", stream: "Uploaded" };
 
 export function view({ signal }) {
   const [known, past] = [h("div", { tabindex: -1 }), h("div", { tabindex: -1 })];
@@ -34,7 +40,7 @@ export function view({ signal }) {
     return h("ul.rows", all.map(sourceRow));
   }
 
-  function sourceRow({ id, kind, address, time, posts, mirror }) {
+  function sourceRow({ id, kind, format, address, time, posts, mirror }) {
     const sync = attempt(async () => {
       const result = await send("POST", `sources/${id}/sync`);
       fill(synced, importReport(address, result, { onUndone: refresh }));
@@ -49,9 +55,10 @@ export function view({ signal }) {
       toast(`Forgot ${plural(forgotten, "post")}, and kept ${number(kept)}.`);
       refresh();
     });
+    const how = kind === "service" ? `From ${SERVICES[format] ?? "a service"}` : KINDS[kind];
     const row = rowOf(
       address,
-      [mirror ? "Mirrored" : KINDS[kind], plural(posts, "post"), time && day(time)],
+      [mirror ? "Mirrored" : how, plural(posts, "post"), time && day(time)],
       mirror && h("button.small", { onclick: sync, "aria-label": `Sync ${address}` }, "Sync"),
       iconButton("bin", `Forget ${address}`, forget, { title: "Forget" }),
     );
@@ -94,7 +101,15 @@ export function view({ signal }) {
         card("Sources", known, synced),
         card("Learn more posts", dropZone(refresh, signal)),
       ),
-      card("Latest imports", past),
+      h("div.stack", card("Latest imports", past), following()),
     ),
   );
+}
+
+/** A service's token is never stored, so the page cannot reach one itself. */
+function following() {
+  const names = new Intl.ListFormat("en-GB", { type: "disjunction" });
+  const what = names.format(["a file", "a folder", ...Object.values(SERVICES)]);
+  const how = `To keep in step with ${what}, run \`tagrec sync\` where tagrec is installed.`;
+  return card("Follow a source", h("p.muted", prose(how), " It then appears here."));
 }

@@ -14,7 +14,9 @@ export function view({ signal }) {
   const otherWays = h(
     "p.muted",
     "No export? ",
-    h("a", { href: link("suggest") }, "Tag a first post"),
+    h("a", { href: link("collection/vocabulary") }, "Start from a list of tags"),
+    ", or ",
+    h("a", { href: link("suggest") }, "tag a first post"),
     ".",
   );
   return h(

@@ -1,9 +1,12 @@
 // Posts as a list that grows a page at a time.
 
+import { cluesOf } from "../clues.js";
 import { fill, h } from "../dom.js";
 import { listPosts } from "../stored.js";
-import { day, titleOf, webAddress } from "../words.js";
+import { day, shorten, titleOf, webAddress } from "../words.js";
 import { attempt, empty } from "./states.js";
+
+const CLUES_SHOWN = 2;
 
 export function postTitle(post) {
   const href = webAddress(post.url)?.href;
@@ -13,7 +16,9 @@ export function postTitle(post) {
 
 export function postFacts(post) {
   const site = webAddress(post.url)?.hostname.replace(/^www\./, "");
-  return [site, post.user, post.time && day(post.time)].filter(Boolean).join(" · ");
+  const clues = cluesOf(post).slice(0, CLUES_SHOWN);
+  const values = clues.map(({ value }) => shorten(value, 40));
+  return [site, post.user, ...values, post.time && day(post.time)].filter(Boolean).join(" · ");
 }
 
 /** `row(stored)` gives the content of a post's list item. `total` counts all that match. */

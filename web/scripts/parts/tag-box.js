@@ -36,7 +36,7 @@ export function tagBox(onChange, label = "Add a tag") {
 
   function pick({ name, posts }) {
     input.value = "";
-    change([...tags, ...(posts ? [name] : typedTags(name))]);
+    change([...tags, ...(posts === undefined ? typedTags(name) : [name])]);
   }
 
   input.addEventListener("keydown", (event) => {

@@ -43,7 +43,7 @@ export function view({ name, status, signal }) {
   const bar = h("progress", { max: total || 1, "aria-label": "Posts reviewed" });
 
   async function ask() {
-    if (!post || !(status.tagged || queue.saved())) return [];
+    if (!post || !(status.canSuggest || queue.saved())) return [];
     const k = Math.min(MOST_ROWS + rejected.length + declined.length, MOST_ASKED);
     const question = { ...post, tags: [...post.tags, ...tags.tags()], k, explain: true };
     const { suggestions } = await send("POST", "suggest", question);
@@ -208,7 +208,7 @@ export function view({ name, status, signal }) {
   turns.step(present);
   return h(
     "div.stack.review",
-    h("header.page-head", h("h1", "Review"), h("div.row", place, tabs("Review", TABS, name))),
+    h("header.page-head", h("h1", "Review"), h("div.row.wrap", place, tabs("Review", TABS, name))),
     isLacking &&
       h(
         "p.muted",

@@ -6,6 +6,7 @@ import { icon } from "../parts/icons.js";
 import { attempt, frozen } from "../parts/states.js";
 import { tagBox } from "../parts/tag-box.js";
 import { webAddress } from "../words.js";
+import { clueBox } from "./clue-box.js";
 import { draftOf, FIELDS } from "./draft.js";
 import { editor } from "./editor.js";
 
@@ -22,6 +23,7 @@ export function composer({ onChange, onSaved, signal }) {
     user: box("input.user", "User"),
   };
   const tags = tagBox(() => post.edit({ tags: tags.tags() }));
+  const clues = clueBox((list) => post.edit({ clues: list }));
   const note = h("p.note", { hidden: true });
   const file = h("input", { type: "file", hidden: true, onchange: () => readFile(file.files) });
 
@@ -32,6 +34,7 @@ export function composer({ onChange, onSaved, signal }) {
       if (fields[name].value !== shown) fields[name].value = shown;
     }
     tags.show(draft.tags);
+    clues.show(draft.clues);
     note.hidden = !draft.stored;
     fill(
       note,
@@ -44,6 +47,7 @@ export function composer({ onChange, onSaved, signal }) {
 
   function load(draft) {
     tags.reset();
+    clues.input.value = "";
     post.load(draft);
     fields.title.focus();
   }
@@ -64,6 +68,7 @@ export function composer({ onChange, onSaved, signal }) {
   const fetchPage = (event) => attempt(post.fetchPage)(event);
 
   const save = attempt(async () => {
+    clues.enter();
     tags.reset(tags.everyTag());
     post.edit({ tags: tags.tags() });
     const saved = await frozen(element, post.save);
@@ -114,8 +119,10 @@ export function composer({ onChange, onSaved, signal }) {
         ),
         file,
       ),
+      clues.input,
       fields.user,
     ),
+    clues.chips,
     h(
       "div.row.saving",
       tags.element,

@@ -1,5 +1,6 @@
 // The post in the form, as plain data. Each function gives a new draft.
 
+import { byName, cluesApart, cluesJoined, cluesOf, cluesWithout } from "../clues.js";
 import { without } from "../words.js";
 
 export const FIELDS = ["title", "url", "text", "user"];
@@ -8,18 +9,22 @@ export const FIELDS = ["title", "url", "text", "user"];
 export const draftOf = (post = {}, stored = null) => ({
   ...Object.fromEntries(FIELDS.map((name) => [name, post[name] ?? ""])),
   tags: post.tags ?? [],
+  clues: cluesOf(post),
   stored,
   isOwnTitle: Boolean(stored), // A title that only came from a page or a file gives way to another.
   found: null, // how the form stood, before and after it took over a post that it found
   read: null, // the last document's text, and the form's text before and after it
+  readClues: [], // the clues that only it gave
 });
 
-export const fieldsOf = ({ title, url, text, user, tags }) => ({
+export const fieldsOf = ({ title, url, text, user, tags, clues, unshown }) => ({
+  ...unshown,
   title,
   url: url.trim(),
   text,
   user,
   tags,
+  clues: byName(clues),
 });
 
 export const isBlank = ({ title, url, text, tags }) => !tags.length && !(title + url + text).trim();
@@ -41,8 +46,9 @@ export function withFound(draft, stored) {
     title: (draft.isOwnTitle && draft.title) || title || draft.title,
     text: joined(text, draft.text),
     tags: [...tags, ...without(draft.tags, tags)],
+    clues: cluesJoined(cluesOf(stored.post), draft.clues),
   };
-  const before = { title: draft.title, text: draft.text, tags: draft.tags };
+  const before = { title: draft.title, text: draft.text, tags: draft.tags, clues: draft.clues };
   return { ...draft, ...after, stored, found: { before, after } };
 }
 
@@ -57,23 +63,35 @@ function released(draft) {
     title: draft.title === after.title ? before.title : draft.title,
     text: draft.text === after.text ? before.text : lacking(draft.text, borrowed),
     tags: without(draft.tags, without(post.tags, before.tags)),
+    clues: cluesWithout(draft.clues, cluesWithout(cluesOf(post), before.clues)),
   };
 }
 
 /** The same form, to be saved as a new post. */
-export const detached = (draft) => ({ ...draft, stored: null, found: null });
+const detached = (draft) => ({ ...draft, stored: null, found: null });
+
+/** For a post that was forgotten meanwhile. It keeps the fields that the form does not show. */
+export function revived(draft) {
+  const { time, resource } = draft.stored.post;
+  return { ...detached(draft), unshown: { time, resource } };
+}
 
 /** A document takes the place of the one before. What the user wrote beside it stays. */
-export function withDocument(given, { title, text }) {
+export function withDocument(given, content) {
+  const { title, text } = content;
   const draft = given.found && !given.url.trim() ? released(given) : given;
   const keepsTitle = draft.isOwnTitle || draft.title === draft.stored?.post.title;
   const before = ownText(draft);
   const after = joined(before, text);
+  const ownClues = cluesWithout(draft.clues, draft.readClues);
+  const readClues = cluesWithout(cluesOf(content), ownClues);
   return {
     ...draft,
     title: (keepsTitle && draft.title) || title,
     isOwnTitle: draft.isOwnTitle && Boolean(draft.title),
     text: after,
+    clues: [...ownClues, ...readClues],
+    readClues,
     read: after === before ? null : { text, before, after },
   };
 }
@@ -96,6 +114,8 @@ export function changesOf(draft) {
   const fields = names
     .filter((name) => draft[name] !== (post[name] ?? ""))
     .map((name) => [name, fieldsOf(draft)[name] || null]);
+  const changed = cluesApart(draft.clues, cluesOf(post));
+  if (changed.length) fields.push(["clues", byName(draft.clues, changed)]);
   const only = (these, those) => these.filter((tag) => !those.includes(tag));
   const tags = { add_tags: only(draft.tags, post.tags), remove_tags: only(post.tags, draft.tags) };
   return Object.fromEntries([...fields, ...Object.entries(tags).filter(([, some]) => some.length)]);
@@ -105,7 +125,15 @@ export function changesOf(draft) {
 export function rebased(draft, stored) {
   const { add_tags: added = [], remove_tags: removed = [], ...fields } = changesOf(draft);
   const tags = [...without(stored.post.tags, [...removed, ...added]), ...added];
-  return { ...draft, ...fieldsOf(draftOf({ ...stored.post, ...fields, tags })), stored };
+  const clues = { ...stored.post.clues, ...fields.clues };
+  const { isOwnTitle, found, read, readClues } = draft;
+  return {
+    ...draftOf({ ...stored.post, ...fields, tags, clues }, stored),
+    isOwnTitle,
+    found,
+    read,
+    readClues,
+  };
 }
 
 function joined(text, more) {

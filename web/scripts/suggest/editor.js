@@ -88,12 +88,12 @@ export function editor(onChange) {
     } catch (error) {
       if (!(error instanceof Conflict)) throw error;
       put(drafts.rebased(draft, error.stored));
-      const theirs = shorten(error.stored.post[error.field] ?? "", 120);
+      const theirs = shorten(error.theirs, 120);
       throw new Error(
         `Not saved yet. ${error.message} It is now “${theirs}”. Save again to replace it.`,
       );
     }
-    put(drafts.detached(draft));
+    put(drafts.revived(draft));
     throw new Error("Not saved: this post was forgotten elsewhere. Save again to add it anew.");
   }
 

@@ -1,21 +1,14 @@
 // The menu of methods.
 
-import { h } from "../dom.js";
+import { h, set } from "../dom.js";
+import { methodSelect } from "../parts/method-select.js";
 
-export function methodMenu({ methods, default: usual }, wanted, onchange) {
-  // The address may name a method with options, which the list does not have.
-  const isListed = !wanted || methods.some(({ name }) => name === wanted);
-  const option = ({ name, summary, installed = true }) =>
-    h(
-      "option",
-      { value: name, title: summary, disabled: !installed },
-      name,
-      name === usual && " (default)",
-      !installed && " (not installed)",
-    );
-  const options = [...methods, ...(isListed ? [] : [{ name: wanted }])].map(option);
-  const menu = h("select", { "aria-label": "Method", onchange }, options);
-  menu.value = wanted || usual;
+const WITH_CHANCES = ["ranker", "semantic"];
+
+/** `usual` is the collection's own. */
+export function methodMenu({ methods }, usual, wanted, onchange) {
+  const menu = methodSelect(methods, [usual, wanted || usual], usual);
+  set(menu, { "aria-label": "Method", onchange });
 
   /** The chosen method, or null for the default. */
   const name = () => (menu.value === usual ? null : menu.value);
@@ -25,5 +18,7 @@ export function methodMenu({ methods, default: usual }, wanted, onchange) {
     throw new Error(`The method “${name()}” is not installed. Choose another.`);
   }
 
-  return { element: h("label.method", "Method", menu), name, usable };
+  const givesChances = () => WITH_CHANCES.includes(menu.value);
+
+  return { element: h("label.method", "Method", menu), name, usable, givesChances };
 }

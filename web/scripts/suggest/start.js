@@ -10,10 +10,16 @@ const EXAMPLES = 4;
 
 export function start(status, onTry) {
   const picture = h("img", { src: "static/icon.svg", alt: "", width: 56, height: 56 });
+  if (status.canSuggest && !status.tagged) {
+    const more = "They come from your vocabulary, and get better with each post that you save.";
+    return h("div.card.start", picture, empty("Tags appear as you type", h("p", more)));
+  }
   if (!status.tagged) {
     const more = h(
       "p",
       h("a", { href: link("collection") }, "Drop in an export"),
+      ", ",
+      h("a", { href: link("collection/vocabulary") }, "give a list of tags"),
       ", or tag and save a first post above.",
     );
     return h(

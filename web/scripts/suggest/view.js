@@ -1,6 +1,7 @@
 // Suggest: tags appear as you type, beside the network that led to them.
 
 import { get, send } from "../api.js";
+import { byName, clueText, typedClue } from "../clues.js";
 import { fill, h, refill, set } from "../dom.js";
 import { browserLink, saveButtons } from "../parts/graph.js";
 import { latest } from "../parts/latest.js";
@@ -11,7 +12,7 @@ import { refreshBadge } from "../status.js";
 import { readPost } from "../stored.js";
 import { plural } from "../words.js";
 import { composer } from "./composer.js";
-import { changesOf, draftOf, fieldsOf, isBlank } from "./draft.js";
+import { changesOf, draftOf, FIELDS, fieldsOf, isBlank } from "./draft.js";
 import { methodMenu } from "./methods.js";
 import { networkPicture } from "./network.js";
 import { start } from "./start.js";
@@ -28,7 +29,7 @@ export async function view({ params, status, signal }) {
   let chosen = params.get("why");
 
   const form = composer({ onChange: update, onSaved, signal });
-  const method = methodMenu(methods, params.get("method"), update);
+  const method = methodMenu(methods, status.method, params.get("method"), update);
   const network = networkPicture(choose, signal);
   const [list, reasons, browser, notice] = [h("div"), h("div"), h("span"), h("div")];
   const results = h(
@@ -46,7 +47,7 @@ export async function view({ params, status, signal }) {
 
   function ask() {
     const draft = form.draft();
-    if (isBlank(draft) || !status.tagged) return null;
+    if (isBlank(draft) || !status.canSuggest) return null;
     const post = { ...draft.stored?.post, ...fieldsOf(draft) };
     const options = { k: TAGS_SHOWN, only_if_likely: true, method: method.usable() };
     return send("POST", "network", { ...post, ...options });
@@ -80,7 +81,7 @@ export async function view({ params, status, signal }) {
 
   function showChoice() {
     const actions = { choose, accept, preview: (tag) => network.light(tag ?? chosen) };
-    const look = { chosen, accepted: form.draft().tags, isProbability: !method.name() };
+    const look = { chosen, accepted: form.draft().tags, isProbability: method.givesChances() };
     refill(list, rows().length ? suggestionList(rows(), look, actions) : empty("No tag fits yet."));
     refill(reasons, why(rows().find(({ tag }) => tag === chosen) ?? answer.suggestions[0], ban));
     network.draw(answer, chosen);
@@ -108,11 +109,11 @@ export async function view({ params, status, signal }) {
   function writeAddress() {
     if (signal.aborted) return;
     const draft = form.draft();
-    const { title, url, text, user, tags, stored, found } = draft;
+    const { title, url, text, user, tags: tag, clues, stored, found } = draft;
     const isEditing = stored && !found;
     const post = isEditing
       ? { id: stored.post.id, from: params.get("from") }
-      : { title, url, text: text.slice(0, TEXT_IN_ADDRESS), user, tag: tags };
+      : { title, url, text: text.slice(0, TEXT_IN_ADDRESS), user, tag, clue: clues.map(clueText) };
     const hasWork = isEditing ? Object.keys(changesOf(draft)).length : !isBlank(draft);
     remember(
       "suggest",
@@ -155,8 +156,11 @@ export async function view({ params, status, signal }) {
 }
 
 async function draftIn(params) {
-  if (!params.has("id"))
-    return draftOf({ ...Object.fromEntries(params), tags: params.getAll("tag") });
+  if (!params.has("id")) {
+    const clues = byName(params.getAll("clue").map(typedClue).filter(Boolean));
+    const texts = Object.fromEntries(FIELDS.map((name) => [name, params.get(name)]));
+    return draftOf({ ...texts, tags: params.getAll("tag"), clues });
+  }
   const stored = await readPost(params.get("id"));
   if (!stored) throw new Error("There is no post at this address. It may have been forgotten.");
   return draftOf(stored.post, stored);

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { meter } from "../parts/meter.js";
 import { postTitle } from "../parts/post-list.js";
 import { empty } from "../parts/states.js";
+import { subjectLine } from "../parts/subject.js";
 import { browseLink } from "../route.js";
 
 export function why(suggestion, ban) {
@@ -12,6 +13,7 @@ export function why(suggestion, ban) {
   const strongest = Math.max(...reasons.map(({ strength }) => strength), 1e-9);
   return [
     h("header.card-head", h("h2", "Why ", h("span.tag-name", tag))),
+    subjectLine(suggestion),
     reasons.length
       ? h(
           "ul.reasons",
