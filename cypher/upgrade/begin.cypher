@@ -8,6 +8,10 @@ SET store.format = $given.format, store.has_old_layout = true,
   store.settings_version = store.settings_version + 1,
   store.tagged = 0, store.tags = 0, store.words = 0, store.edges = 0
 WITH store
+// A 0.2.0 that is still running looks at the format only when it sees that a commit has begun.
+MATCH (commits:TagrecStore {name: $given.commits})
+SET commits.begun = commits.begun + 1
+WITH store
 CALL () {
   MATCH (old:TagrecSetting)
   WITH old, old.name AS name, old.value AS value

@@ -9,12 +9,17 @@ import numpy as np
 
 from tagrec.analysis.kinds import CLUE_KINDS, KIND_MASK, NAME_KINDS, Kind
 from tagrec.analysis.term_arrays import Terms
+from tagrec.errors import StoreError
 from tagrec.graph.store import Record, Store, Transaction
 
 T = TypeVar("T")
 Item = TypeVar("Item")
 
 _HEADROOM = 0.85  # so that a slightly heavier batch than the last need not be tried twice
+
+
+class OutOfMemoryError(StoreError):
+    """A store's server lacks the memory for a transaction, and has saved none of it."""
 
 
 def write_in_batches(
@@ -35,6 +40,11 @@ def write_in_batches(
             result, edges = store.write(partial(weighed, batch=batch))
         except _TooHeavyError as error:
             (edges,) = error.args
+        except OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+            size = store.batch_size = len(batch) // 2
+            continue
         else:
             done += len(batch)
             yield len(batch), result

@@ -14,6 +14,7 @@ from neo4j import exceptions
 
 from tagrec import forks
 from tagrec.errors import StoreError
+from tagrec.graph.batches import OutOfMemoryError
 from tagrec.graph.neo4j.cypher import run
 
 T = TypeVar("T")
@@ -100,7 +101,8 @@ class Connection:
                     " Set NEO4J_USERNAME and NEO4J_PASSWORD."
                 ) from error
             reason = (getattr(error, "message", None) or str(error)).partition("\n")[0]
-            raise StoreError(f"Neo4j at {self.address} failed: {reason}") from error
+            failure = OutOfMemoryError if code.endswith("OutOfMemoryError") else StoreError
+            raise failure(f"Neo4j at {self.address} failed: {reason}") from error
 
 
 def _connect(address: str, account: tuple[str, str] | None) -> neo4j.Driver:

@@ -103,6 +103,7 @@ def hub_posts(first, last):
 def test_a_suggestion_takes_two_round_trips_even_after_a_write(wire):
     with tagrec.open(wire.address) as recommender:
         recommender.learn(demo_posts()[:40], fit=False)
+        recommender.warm_up()
         for title in ("The how and why of bread", "A guide to the web"):
             recommender.learn([{"title": title, "tags": ["guide"]}], fit=False)
             before = wire.round_trips
@@ -296,6 +297,23 @@ def test_a_heavy_batch_is_split_but_a_post_never_is(collection):
     ]
     assert done == [1, 2]
     assert collection.status()["edges"] == 0
+
+
+def test_a_batch_that_the_server_has_no_memory_for_is_halved(collection, monkeypatch):
+    class Refusal(neo4j.exceptions.ClientError):
+        code, message = "Neo.ClientError.General.TransactionOutOfMemoryError", "No memory"
+
+    def replace_few(writes, old, new):
+        if len(new) > room:
+            raise Refusal
+        replace(writes, old, new)
+
+    replace, room = Writes.replace, 2
+    monkeypatch.setattr(Writes, "replace", replace_few)
+    assert collection.learn(hub_posts(0, 5), fit=False).added == collection.state.posts == 5
+    room = 0
+    with pytest.raises(StoreError, match="No memory"):
+        collection.learn([BREAD, SOUP], fit=False)
 
 
 def test_other_peoples_nodes_are_neither_touched_nor_counted(cypher, collection, embedded):
