@@ -24,7 +24,7 @@ _ASIDE_SECONDS = 30
 
 class _Collection:
     batch_size = 5_000
-    batch_edges: float = 750_000
+    batch_edges: float = 400_000  # Larger batches load faster, but choke a server's small heap.
 
     def __init__(self, connection: Connection, memory: Memory, place: Place) -> None:
         self.address, self.collection = place.address, place.collection
