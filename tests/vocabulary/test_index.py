@@ -55,6 +55,14 @@ def test_names_count_as_if_one_more_post_had_each_subject(vocabulary, each_post)
         assert found.degrees[place] == right.degrees[place]
 
 
+def test_a_name_that_was_counted_with_another_stemmer_keeps_its_edge():
+    subjects = Subjects.of(vocabularies.of(["baking"]), analyser_for('{"stem":false}'))
+    edges = with_subjects(graph_of(["baking"]), subjects).traverse(
+        np.array([node_id(Kind.NAME, "bake")]), 32
+    )
+    assert (edges.counts[0], edges.degrees[0], [*edges.of(0).values()]) == (1, 1, [1])
+
+
 def test_other_names_and_relatives_lead_to_subjects_with_no_posts(food):
     graph = with_subjects(graph_of(), food)
     for word in ("loaves", "braed", "leipä"):

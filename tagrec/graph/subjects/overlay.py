@@ -73,7 +73,8 @@ class _WithSubjects:
         owners, positions = spans(counted.starts, counted.ends - counted.starts)
         targets = counted.ids[counted.targets[positions]]
         # Names come from tags alone, so a name's counted edge to a subject is the vocabulary's too.
-        is_subject = self.subjects.holds(targets)
+        # That fails while posts are counted anew, and so no degree is left below its edges.
+        is_subject = self.subjects.holds(targets) & (found.degrees[owners] > 0)
         shared = np.bincount(owners[is_subject], minlength=len(sources))
         is_new = places_in(np.sort(_pairs(owners, targets)), _pairs(found.owners, subjects)) < 0
         owners = np.concatenate([owners, found.owners[is_new]])
@@ -86,7 +87,7 @@ class _WithSubjects:
         starts = sizes.cumsum() - sizes
         return Edges(
             counts=(counted.counts + found.degrees).astype(np.int32),
-            degrees=(counted.degrees + found.degrees - shared).astype(np.int32),
+            degrees=np.maximum(counted.degrees + found.degrees - shared, sizes).astype(np.int32),
             starts=starts,
             ends=starts + np.minimum(sizes, limit),
             targets=order.astype(np.int32),
