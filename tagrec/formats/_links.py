@@ -42,9 +42,11 @@ def _slots(text: str, options: ReadOptions) -> Iterator[Slot]:
 
 
 def _extended(value: str) -> Fill:
-    is_quoted = value[0] in "\"'"
-    fill = continued((value[1:-1] if is_quoted else value).replace('"', "&quot;"), _escape)
-    return lambda tags, separator: f'"{fill(tags, separator)}"'
+    """Pinboard's mark for an unread link must stay last, or it would be taken for a tag."""
+    written = (value[1:-1] if value[0] in "\"'" else value).replace('"', "&quot;")
+    mark = ",toread" if written.endswith(",toread") else ""
+    fill = continued(written.removesuffix(mark), _escape)
+    return lambda tags, separator: f'"{fill(tags, separator)}{mark}"'
 
 
 def _escape(text: str) -> str:

@@ -43,6 +43,7 @@ FILES = {
     "bookmarks.html": "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n"
     '<DT><A HREF="https://a.test/" TAGS="a,r&amp;⟦,rye,c#⟧">One</A>\n'
     '<DT><A HREF="https://b.test/" TAGS=«b»⟦"b,rye,c#"⟧>Two</A>\n'
+    '<DT><A HREF="https://d.test/" TOREAD="1" TAGS="a⟦,rye,c#⟧,toread">Unread</A>\n'
     '<DT><A HREF="https://c.test/">Three</A>\n</DL>\n',
     "pinboard.json": '[{"href":"https:\\/\\/a.test","description":"One","extended":"",'
     '"tags":"a\\/b⟦ rye c#⟧"}]',
