@@ -34,7 +34,7 @@ class Threshold(NamedTuple):
         if self.confidence:
             return (
                 f"Tags are written to {items} from a score of {self.confidence}."
-                f" Going by {latest}, expect {self.right:.0%} of them or more to be right."
+                f" Going by {latest}, expect about {self.right:.0%} of them to be right."
             )
         if self.right is None:
             found = f"no tag scores {least}"

@@ -23,7 +23,7 @@ def run(recommender, *words):
 def test_steady_habits_are_followed_and_the_expected_share_is_said(embedded, note):
     embedded.learn(POSTS)
     result = run(embedded, note, "--write")
-    assert "Going by your latest 40 posts, expect 94% of them or more to be right." in result.stderr
+    assert "Going by your latest 40 posts, expect about 94% of them to be right." in result.stderr
     assert note.read_text() == "---\ntags: [bread]\n---\n# Sourdough\n"
 
 

@@ -16,10 +16,10 @@ NINE_IN_TEN = ([WRONG] + [RIGHT] * 9) * 12
 @pytest.mark.parametrize(
     ("posts", "confidence", "said"),
     [
-        (NINE_IN_TEN, 0.75, "expect 85% of them or more"),
+        (NINE_IN_TEN, 0.75, "expect about 85% of them"),
         ([[*post, (0.8, False)] for post in NINE_IN_TEN], 0.81, "from a score of 0.81"),
         ([RIGHT] * 10, None, "too few"),
-        ([RIGHT] * 11, 0.75, "expect 80%"),
+        ([RIGHT] * 11, 0.75, "about 80%"),
         ([WRONG, RIGHT] * 200, None, "about 50% of those that score 0.75 or more"),
         ([[(0.7, True)]] * 500, None, "no tag scores 0.75"),
         ([RIGHT] * 300 + [WRONG, RIGHT, RIGHT, RIGHT] * 25, None, "of late"),

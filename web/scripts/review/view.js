@@ -192,7 +192,7 @@ export function view({ name, status, signal }) {
     list,
     tags.element,
     h(
-      "div.row.tight",
+      "div.row.tight.steps",
       button("button.quiet", "Back", "U", back),
       h("span.grow"),
       button("button", "Skip", "S", skip),
