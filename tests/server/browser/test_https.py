@@ -64,7 +64,7 @@ def test_signing_in_and_editing_behind_a_tls_proxy(https, visit, embedded):
     tab.button("Save").click()
     tab.told("Saved")
     assert embedded.get("demo-1").title == "Edited from afar"
-    page.get_by_role("link", name="Collection").click()
+    page.get_by_role("link", name="Collection", exact=True).click()
     expect(page.locator(".cloud")).to_be_visible()
     tab.upload("a.csv", "title,tags\na,b")
     expect(page.locator(".report")).to_contain_text("Learnt 1 post")
