@@ -58,7 +58,7 @@ class Load:
 
     def _check_answer(self, url: str, content_type: str) -> None:
         """Wait for the server, and see that it suggests tags: wrk looks only at the status."""
-        retries = urllib3.Retry(connect=_START_SECONDS, backoff_factor=1, backoff_max=1)
+        retries = urllib3.Retry(total=_START_SECONDS, backoff_factor=1, backoff_max=1)
         body, headers = self.bodies(content_type)[0], self.headers | {"Content-Type": content_type}
         answer = urllib3.request(
             "POST", url, body=body, headers=headers, retries=retries, timeout=_START_SECONDS
