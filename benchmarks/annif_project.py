@@ -20,6 +20,9 @@ from benchmarks.corpora import Post
 ENSEMBLE = "ensemble"
 SOURCES = ("bonsai", "mllm")
 
+Vocabulary = tuple[Path, str]
+"""A SKOS file whose URIs are the posts' tags, and the language code of the labels to use."""
+
 _TEXT_LENGTH = 3000
 # MLLM learns how to match labels, for which a few thousand documents are plenty.
 _MLLM_POSTS = 3000
@@ -51,7 +54,7 @@ def environment(folder: Path) -> dict[str, str]:
 
 
 def project_tags(folder: Path) -> list[str]:
-    """The tags by subject number, which is also the last part of a subject's URI."""
+    """The tags by subject number. With no vocabulary, that is the last part of a subject's URI."""
     tags: list[str] = json.loads((folder / "tags.json").read_text())
     return tags
 
@@ -65,20 +68,33 @@ def open_registry(folder: Path) -> Any:
     return AnnifRegistry(places["ANNIF_PROJECTS"], places["ANNIF_DATADIR"], init_projects=False)
 
 
-def train_project(folder: Path, posts: list[Post], language: str = "english") -> Any:
+def write_project(folder: Path, language: str = "english", code: str = "en") -> None:
+    """Texts are stemmed as `language`, and the labels are those with this language code."""
+    _write_sentence_model(folder)
+    _write_settings(folder, language, code)
+
+
+def train_project(
+    folder: Path, posts: list[Post], language: str = "english", vocabulary: Vocabulary | None = None
+) -> Any:
     """Write and train the project on every core, and return Annif's registry of it."""
     from annif.corpus import Document, DocumentList, SubjectSet
-    from annif.vocab import VocabFileTSV
+    from annif.vocab import VocabFileSKOS, VocabFileTSV
 
-    _write_sentence_model(folder)
-    _write_settings(folder, language)
+    write_project(folder, language, vocabulary[1] if vocabulary else "en")
     tag_lists = [corpora.distinct(post["tags"]) for post in posts]
-    tags = sorted(set().union(*tag_lists))
     registry = open_registry(folder)
-    registry.get_vocab("tags").load_vocabulary(VocabFileTSV(_write_vocabulary(folder, tags), "en"))
+    if vocabulary:
+        source = VocabFileSKOS(str(vocabulary[0]))
+        tags = [corpora.distinct([subject.uri])[0] for subject in source.subjects]
+    else:
+        tags = sorted(set().union(*tag_lists))
+        source = VocabFileTSV(_write_vocabulary(folder, tags), "en")
+    (folder / "tags.json").write_text(json.dumps(tags))
+    registry.get_vocab("tags").load_vocabulary(source)
     numbers = {tag: number for number, tag in enumerate(tags)}
     documents = [
-        Document(text=document_text(post), subject_set=SubjectSet([numbers[tag] for tag in own]))
+        Document(text=document_text(post), subject_set=SubjectSet([*map(numbers.get, own)]))
         for post, own in zip(posts, tag_lists, strict=True)
     ]
     registry.get_project("bonsai").train(DocumentList(documents))
@@ -94,9 +110,9 @@ def _write_sentence_model(folder: Path) -> None:
         (model / name).write_bytes(b"")
 
 
-def _write_settings(folder: Path, language: str) -> None:
+def _write_settings(folder: Path, language: str, code: str) -> None:
     analyzer = f"snowball({language},token_min_length=1)"
-    common = {"language": "en", "vocab": "tags", "analyzer": analyzer, "limit": "50"}
+    common = {"language": code, "vocab": "tags", "analyzer": analyzer, "limit": "50"}
     settings = ConfigParser()
     settings.read_dict({name: {"name": name, **common, **own} for name, own in _BACKENDS.items()})
     with (folder / "projects.cfg").open("w") as file:
@@ -104,7 +120,6 @@ def _write_settings(folder: Path, language: str) -> None:
 
 
 def _write_vocabulary(folder: Path, tags: list[str]) -> str:
-    (folder / "tags.json").write_text(json.dumps(tags))
     path = folder / "tags.tsv"
     with path.open("w", encoding="utf-8") as file:
         for number, tag in enumerate(tags):

@@ -22,8 +22,12 @@ _MLLM_SHARES = [tenths / 10 for tenths in range(10)]
 
 
 class Annif(Served, Sampled):
+    vocabulary: annif_project.Vocabulary | None = None
+
     def learn(self, posts: list[Post]) -> None:
-        self.registry = annif_project.train_project(self.folder, posts, self.language)
+        self.registry = annif_project.train_project(
+            self.folder, posts, self.language, self.vocabulary
+        )
         self.tags = annif_project.project_tags(self.folder)
 
     def load(self) -> None:
