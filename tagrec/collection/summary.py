@@ -3,8 +3,19 @@
 from typing import Any
 
 from tagrec import methods
-from tagrec.collection.scorers import own_name
-from tagrec.graph.store import Store
+from tagrec.analysis.kinds import Kind
+from tagrec.graph.store import State, Store
+from tagrec.graph.subjects.layout import Header
+
+
+def vocabulary_of(state: State) -> Header | None:
+    """Its name, size and languages, which need no subject to be read."""
+    return Header.of(state.settings)
+
+
+def tag_count(store: Store) -> int:
+    """Far quicker than `status` for a collection whose graph is not in memory."""
+    return len(store.read(lambda view: view.nodes(Kind.TAG)))
 
 
 def status(store: Store) -> dict[str, Any]:
@@ -16,7 +27,7 @@ def status(store: Store) -> dict[str, Any]:
         "tagged": state.tagged,
         **sizes,
         "language": state.analyser.settings.language,
-        "method": own_name(state),
+        "method": methods.own_in(state.settings),
         "fitted": {
             name.removeprefix(methods.FITTED): {"posts": fitted["posts"]}
             for name, fitted in sorted(state.settings.items())

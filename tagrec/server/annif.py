@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from tagrec import limits, methods
 from tagrec.analysis.language import code_of
+from tagrec.collection.summary import tag_count, vocabulary_of
 from tagrec.collection.vocabulary_answers import label_languages
 from tagrec.errors import EmptyStoreError, NotFoundError
 from tagrec.explore import browse
@@ -232,19 +233,20 @@ def _method(project_id: str) -> str | None:
 
 def _described(recommender: Recommender) -> dict[str, Any]:
     """What all the projects of the collection have in common."""
-    state, vocabulary = recommender.state, recommender.vocabulary.show()
+    vocabulary = vocabulary_of(state := recommender.state)
     languages = label_languages(state)
     vocab = {
-        "vocab_id": PurePath(vocabulary.name).name.partition(".")[0] or "tags",
+        "vocab_id": PurePath(vocabulary.name if vocabulary else "").name.partition(".")[0]
+        or "tags",
         "languages": sorted(languages),
-        "size": vocabulary.subjects or recommender.status()["tags"],
+        "size": vocabulary.size if vocabulary else tag_count(recommender.store),
         "loaded": True,
     }
     return {
         "language": code_of(state.analyser.settings.language),
         "vocab": vocab,
-        "vocab_language": vocabulary.language or languages[0],
-        "is_trained": state.tagged > 0 or vocabulary.loaded,
+        "vocab_language": (vocabulary and vocabulary.language) or languages[0],
+        "is_trained": state.tagged > 0 or bool(vocabulary),
     }
 
 

@@ -23,12 +23,15 @@ T = TypeVar("T")
 
 # A process that asks the graph more than one command would is better off loading all of it.
 _ASKS_ON_DEMAND, _MOST_SOURCES_ON_DEMAND = 20, 10_000
+# A small collection is mostly backlog, all of which each question on demand would go through.
+_READS_OF_A_BUSY_PROCESS, _SMALL_COLLECTION = 200, 2_000
 
 
 class Shared:
     """What a process remembers of a collection, for all its readers."""
 
-    def __init__(self) -> None:
+    def __init__(self, reads_before: int = 0) -> None:
+        self.is_in_busy_process = reads_before > _READS_OF_A_BUSY_PROCESS
         self.last_state = LastState()
         self.replica = SharedReplica()
         self.names: tuple[int, dict[int, str]] = -1, {}  # with their version
@@ -108,7 +111,7 @@ class Reader(Connection):
         return int(self.sql.execute(f"SELECT count(*) FROM {selected}", parameters).fetchone()[0])
 
     def nodes(self, kind: Kind) -> list[Node]:
-        ids, counts = self._ask(lambda graph: graph.nodes_of(kind))
+        ids, counts = self._ask(lambda graph: graph.nodes_of(kind), needs_edges=False)
         return [*map(Node, ids.tolist(), self.names(ids.tolist()), counts.tolist())]
 
     def words_of(self, tag: int, limit: int) -> dict[int, int]:
@@ -132,22 +135,23 @@ class Reader(Connection):
         super()._refresh(last)
         self._shared.newest_version = max(self._shared.newest_version, self.state.version)
 
-    def _ask(self, question: Callable[[Counts | OnDemand], T]) -> T:
-        if self._answers_on_demand():
+    def _ask(self, question: Callable[[Counts | OnDemand], T], needs_edges: bool = True) -> T:
+        if self._answers_on_demand(needs_edges):
             # Loading the whole graph mends damage, or says what it is.
             with suppress(TooMuchError, *file.UNDECODABLE):
                 self._on_demand = self._on_demand or OnDemand(self.sql, self.collection)
                 return question(self._on_demand)
         return question(self.counts)
 
-    def _answers_on_demand(self) -> bool:
+    def _answers_on_demand(self, needs_edges: bool) -> bool:
         """At first, and later if a long read keeps the graph in memory at an earlier version."""
         if self._replica:
             return False
         shared = self._shared
         if not shared.replica.newest:
             shared.asks += 1
-            return shared.asks <= _ASKS_ON_DEMAND
+            is_cheap_to_load = shared.is_in_busy_process and self.state.tagged <= _SMALL_COLLECTION
+            return shared.asks <= _ASKS_ON_DEMAND and not (needs_edges and is_cheap_to_load)
         if not self._on_demand:
             self._replica = shared.replica.borrow(self, self.state.version)
         return not self._replica

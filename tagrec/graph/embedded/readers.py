@@ -24,12 +24,13 @@ class Readers:
         self._stamp: file.Stamp | None = None
         self._shared = WeakKeyDictionary[Collection, Shared]()
         self._lock, self._thread = Lock(), local()
+        self._reads = 0
         self._all: list[Reader] = []
         self._idle: list[Reader] = []
 
     def shared(self, collection: Collection) -> Shared:
         shared = self._shared
-        return shared.get(collection) or shared.setdefault(collection, Shared())
+        return shared.get(collection) or shared.setdefault(collection, Shared(self._reads))
 
     def found_damage(self, collection: Collection) -> bool:
         replica = self.shared(collection).replica.newest
@@ -45,6 +46,7 @@ class Readers:
         reading: dict[Collection, Reader] = vars(self._thread).setdefault("readers", {})
         if collection in reading:
             return work(reading[collection])
+        self._reads += 1
         restarts = 0
         while True:
             reader = self._take_idle() or self._connect(before_connecting)

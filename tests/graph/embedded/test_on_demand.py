@@ -110,3 +110,11 @@ def test_past_its_limits_the_graph_is_loaded(large, monkeypatch, limit):
         assert recommender.store._database._readers.shared(
             recommender.store._collection
         ).replica.newest
+
+
+def test_a_busy_process_loads_a_small_collection_at_its_first_question(embedded, monkeypatch):
+    monkeypatch.setattr(reader, "_READS_OF_A_BUSY_PROCESS", 0)
+    embedded.collections.open("a").learn([{"title": "Rye", "tags": ["rye"]}], fit=False)
+    store = embedded.collections.open("a").store
+    assert store.read(lambda view: view.nodes(Kind.TAG) and not view._replica)
+    assert store.read(lambda view: view.traverse(np.array([EVERY_POST]), 1) and view._replica)
