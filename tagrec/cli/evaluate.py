@@ -130,13 +130,14 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
     protocol.kind()
     if not (files or protocol.test):
         refuse(READ_OPTIONS, "needs a FILE to read")
-    names, result_file = _method_names(given["methods"], given["result_file"]), given["result_file"]
+    result_file = given["result_file"]
     output = _reports.Output(given["as_json"], given["as_csv"], given["outputs"])
     inputs = [*files, protocol.test, given["store"]]
     output.check(inputs)
     if result_file:
         _reports.check_destination(result_file, inputs)
     posts, settings = _measured_posts.tagged(files, options, given["store"], given["demo"])
+    names = _method_names(given["methods"], result_file, known_methods.own_in(settings))
 
     from tagrec.evaluation import challenge, checkup, comparison, trial
 
@@ -161,10 +162,10 @@ def command(files: tuple[str, ...], options: formats.ReadOptions, **given: Any) 
         output.send(comparison.compare(trials, sentence, k=k, scoring=scoring, seed=seed))
 
 
-def _method_names(asked: Sequence[str], result_file: Path | None) -> list[str]:
+def _method_names(asked: Sequence[str], result_file: Path | None, own: str) -> list[str]:
     if "all" in asked:
         asked = [method["name"] for method in known_methods.describe() if method["installed"]]
-    names = [*dict.fromkeys(asked or [known_methods.DEFAULT, *(() if result_file else _BASELINES)])]
+    names = [*dict.fromkeys(asked or [own, *(() if result_file else _BASELINES)])]
     if result_file and len(names) > 1:
         raise click.UsageError("A result file holds the answers of one method. Name just one.")
     return names

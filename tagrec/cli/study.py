@@ -27,7 +27,7 @@ class _Study:
 
     def __init__(self, posts: list[Post], settings: Mapping[str, Any], given: dict[str, Any]):
         self.posts, self.settings, self.given = posts, settings, given
-        self.methods = given["methods"] or [known_methods.DEFAULT]
+        self.methods = given["methods"] or [known_methods.own_in(settings)]
         self.language = (
             TextSettings.loads(settings.get("text", "{}")).language
             if settings

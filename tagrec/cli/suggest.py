@@ -45,6 +45,7 @@ _REASONS_SHOWN = 3
     help="Other evidence, such as author=Lovelace or folder=Recipes. Repeatable.",
 )
 @click.option("--tag", "tags", multiple=True, help="A tag that is already chosen. Repeatable.")
+@click.option("--only", multiple=True, metavar="TAG", help="Choose among these tags. Repeatable.")
 @click.option("--batch", metavar="FILE", help="Answer every post of a file; its tags are not read.")
 @click.option("-k", type=click.IntRange(1), help="Show the best K. [default: those worth showing]")
 @click.option("--method", help="A method from `tagrec methods`.")
@@ -64,6 +65,7 @@ def command(
     method: str | None,
     new_tags: bool | None,
     language: str | None,
+    only: tuple[str, ...],
     explain: bool,
     as_json: bool,
     demo: bool,
@@ -98,6 +100,7 @@ def command(
             explain=explain,
             new_tags=new_tags,
             language=language,
+            only=only or None,
             chosen=not batch,
             cluster=cluster,
             progress=bar,

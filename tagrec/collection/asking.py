@@ -5,19 +5,19 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from tagrec import limits
+from tagrec import limits, methods
 from tagrec.batching import batches
 from tagrec.collection import refit, vocabulary_answers
 from tagrec.collection.ledger import Progress
 from tagrec.collection.rules import Rules
-from tagrec.collection.scorers import Scorers, own_name
+from tagrec.collection.scorers import Scorers
 from tagrec.collection.vocabulary_answers import Answers
 from tagrec.errors import EmptyStoreError, InputError
 from tagrec.graph import named
 from tagrec.graph.store import Selection, State, Store, View
-from tagrec.graph.subjects import subjects_of, with_subjects
+from tagrec.graph.subjects import Subjects, subjects_of, with_subjects
 from tagrec.methods.base import Method, Request
-from tagrec.post import Post
+from tagrec.post import Post, fold
 from tagrec.suggestion import Suggestion
 from tagrec.threads import in_threads, one_at_a_time, shares
 
@@ -75,7 +75,7 @@ def answers(
         if not state.exists:
             raise named.unknown(store, store.collection)
         # `learn` fits the collection's own method. The others are fitted if someone uses them.
-        is_own = scorer.name == own_name(state)
+        is_own = scorer.name == methods.own_in(state.settings)
         if may_wait and not is_own and (not options.method or refit.is_due(scorer, state)):
             raise _UnreadyError(state)
         return _answers_in(view, scorer, batch, options)
@@ -111,7 +111,7 @@ def _answers_in(view: View, method: Method, posts: Sequence[Post], options: Opti
         options.explain,
         state.settings.get("new_tags", True) if new_tags is None else new_tags,
         rules.never(),
-        None if options.only is None else frozenset(rules.outcomes(options.only)),
+        None if options.only is None else _tags_named(options.only, rules, subjects),
     )
     ask = partial(_in_threads, method, view)
     if subjects:
@@ -120,7 +120,16 @@ def _answers_in(view: View, method: Method, posts: Sequence[Post], options: Opti
         )
     else:
         found = ask(posts, request)
+    if (only := request.only) is not None:
+        found = [[each for each in answer if fold(each.tag) in only] for answer in found]
     return [*map(partial(_with_examples, view), posts, found)] if options.explain else found
+
+
+def _tags_named(names: Sequence[str], rules: Rules, subjects: Subjects | None) -> frozenset[str]:
+    """A name may have been merged away, or be a subject's URI or any of its labels."""
+    names = [*names, *rules.outcomes(names)]
+    meant = [subject.tag for subject in subjects.named(names).values()] if subjects else []
+    return frozenset(rules.outcomes([*names, *meant]))
 
 
 def _in_threads(method: Method, view: View, posts: Sequence[Post], request: Request) -> Answers:

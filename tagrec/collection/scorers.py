@@ -14,10 +14,6 @@ from tagrec.methods.base import Method
 _log = logging.getLogger(__name__)
 
 
-def own_name(state: State) -> str:
-    return str(state.settings.get(methods.OWN, methods.DEFAULT))
-
-
 class Background:
     """Runs the fits of a store's collections one at a time, which bounds their memory."""
 
@@ -61,9 +57,11 @@ class Scorers:
 
     def own(self, state: State | None = None) -> Method:
         """Without a state it is the one last seen, which saves a read of the store."""
-        if state or not self._last_own:
-            self._last_own = own_name(state or self._state())
-        return self.named(self._last_own)
+        if self._last_own and not state:
+            return self.named(self._last_own)
+        own = self.named(methods.own_in((state or self._state()).settings))
+        self._last_own = own.name
+        return own
 
     def choose(self, name: str) -> None:
         """Make a method the collection's own, once it has shown that it can work."""
@@ -83,7 +81,7 @@ class Scorers:
                 if refit.is_due(own := self.own(state), state):
                     self.fit_soon(own)
             except (InputError, NotFoundError) as error:  # The posts are saved all the same.
-                _log.warning("Could not fit %s: %s", own_name(state), error)
+                _log.warning("Could not fit %s: %s", methods.own_in(state.settings), error)
         self._store.settle()
 
     def let_go(self) -> None:

@@ -33,10 +33,11 @@ def check_posts(posts: Sequence[Post], settings: Settings | None = None) -> dict
         advice = f"Measuring takes {FEWEST_POSTS} different tagged posts, and there are too few."
         return result | {"summary": [advice, "Learn or tag some more, and try again."]}
 
-    labels = {methods.DEFAULT: "tagrec", "popular": "Most used tags"}
+    own, labels = methods.own_in(settings or {}), {"popular": "Most used tags"}
     if len({post.user for post in train}) > 1:
         labels["user-popular"] = "Each user's most used tags"
     labels["tfidf"] = "Tags named in the title"
+    labels = {own: "tagrec"} | {name: label for name, label in labels.items() if name != own}
     trials = [*map(Trial, labels)]
     with throwaway(train, settings) as recommender:
         for trial in trials:

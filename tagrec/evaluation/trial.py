@@ -16,6 +16,7 @@ from tagrec.collection.ledger import Progress
 from tagrec.errors import InputError
 from tagrec.evaluation.metrics import MOST_TAGS, RULES, Rules, Scores
 from tagrec.evaluation.splits import Split
+from tagrec.graph import DEFAULT_COLLECTION
 from tagrec.graph.store import scan_entries
 from tagrec.graph.subjects.layout import PREFIX
 from tagrec.post import Post
@@ -56,7 +57,7 @@ def throwaway(train: Sequence[Post], settings: Settings | None = None) -> Iterat
         raise InputError("No tagged post is left to learn from once the test posts are held out.")
     with (
         TemporaryDirectory(prefix="tagrec-evaluate-") as folder,
-        tagrec.open(Path(folder, "trial.db")) as recommender,
+        tagrec.open(Path(folder, "trial.db"), collection=DEFAULT_COLLECTION) as recommender,
     ):
         settings = dict(settings or {})
         entries = settings.pop(_ENTRIES, {})
@@ -96,7 +97,11 @@ def run(
                 for trial in trials:
                     answer(trial, recommender, posts, k, progress)
                 if split.step:
-                    _learn(recommender, posts, fit=known_methods.DEFAULT in methods)
+                    _learn(
+                        recommender,
+                        posts,
+                        fit=known_methods.own_in(recommender.state.settings) in methods,
+                    )
     return trials
 
 

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
+from tagrec import methods
 from tagrec.analysis.language import detect_language
-from tagrec.collection.scorers import own_name
 from tagrec.errors import InputError
 from tagrec.recommender import Recommender
 
@@ -15,7 +15,7 @@ _LANGUAGE_SAMPLE = 2_000
 def settings_of(recommender: Recommender) -> dict[str, Any]:
     state = recommender.state
     return {
-        "method": own_name(state),
+        "method": methods.own_in(state.settings),
         "new_tags": state.settings.get("new_tags", True),
         "never": recommender.never_suggest(),
         "language_is_set": state.settings.get("language_is_set", False),

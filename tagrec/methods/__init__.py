@@ -91,6 +91,11 @@ def describe() -> list[Description]:
     ]
 
 
+def own_in(settings: Mapping[str, Any]) -> str:
+    """The method that answers for a collection when none is named."""
+    return str(settings.get(OWN, DEFAULT))
+
+
 def create(choice: str) -> "Method":
     """The method that a string such as `ntfidf:alpha=0.4` chooses. See spec.py."""
     name, rest = spec.split(choice)
@@ -134,6 +139,6 @@ def surplus_fits(settings: Mapping[str, Any], arriving: str) -> list[str]:
 
     Those fitted on the fewest posts go first. Bare names and the collection's own keep their fits.
     """
-    kept = {FITTED + name for name in (*_METHODS, arriving, settings.get(OWN, DEFAULT))}
+    kept = {FITTED + name for name in (*_METHODS, arriving, own_in(settings))}
     others = [key for key in settings if key.startswith(FITTED) and key not in kept]
     return sorted(others, key=lambda key: (-settings[key]["posts"], key))[_MOST_FITS - 1 :]

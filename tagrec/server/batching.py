@@ -32,7 +32,8 @@ def batched(recommender: Recommender) -> SuggestMany:
         return Batcher(partial(recommender.suggest_many, **options), most)
 
     def suggest_many(posts: Sequence[Post], **options: Any) -> list[list[Suggestion]]:
-        if len(posts) == 1:
+        # A list of tags may be long, and is seldom another request's too.
+        if len(posts) == 1 and options.get("only") is None:
             # A method may weigh more candidates when tags are chosen, so such posts go apart.
             return [batcher(len(posts[0].tags), **options).answer(posts[0])]
         return recommender.suggest_many(posts, **options)

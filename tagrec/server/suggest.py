@@ -7,11 +7,10 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from tagrec import limits, methods
-from tagrec.collection.scorers import own_name
 from tagrec.methods import spec
 from tagrec.post import Post, clues_from
 from tagrec.server.exchange import collection, reply, suggest_many
-from tagrec.server.limits import BATCH_POSTS, QUERY_TAGS
+from tagrec.server.limits import BATCH_POSTS, GIVEN_TAGS, QUERY_TAGS
 from tagrec.server.schemas import (
     REPEATED,
     WHOLE,
@@ -42,6 +41,9 @@ class Options(BaseModel):
     explain: bool = Field(False, description="Add the reasons and example posts.")
     new_tags: bool | None = Field(None, description="Allow tags that the collection lacks.")
     language: Language | None = Field(None, description="That of the subjects' labels.")
+    only: list[Tag] | None = Field(
+        None, max_length=GIVEN_TAGS, description="Choose among these tags."
+    )
 
     def answers(self, posts: list[Post], chosen: bool = True) -> list[list[Suggestion]]:
         return suggest_many(
@@ -51,6 +53,7 @@ class Options(BaseModel):
             explain=self.explain,
             new_tags=self.new_tags,
             language=self.language,
+            only=self.only,
             chosen=chosen,
         )
 
@@ -64,6 +67,9 @@ class Query(Options, QueryString):
     time: Time | None = None
     tag: Annotated[list[Tag], Field(max_length=QUERY_TAGS), REPEATED] = Field(
         default_factory=list, description="A tag that is already chosen. Repeatable."
+    )
+    only: Annotated[list[Tag] | None, REPEATED] = Field(
+        None, max_length=QUERY_TAGS, description="Choose among these tags. Repeatable."
     )
     clue: Annotated[list[NamedValue], Field(max_length=QUERY_TAGS), REPEATED] = Field(
         default_factory=list, description="NAME=VALUE, as in folder=Web. Repeatable."
@@ -165,4 +171,6 @@ def many(batch: Batch) -> Response:
 @routes.output(Methods)
 def list_methods() -> Response:
     """List the methods."""
-    return reply({"default": own_name(collection().state), "methods": methods.describe()})
+    return reply(
+        {"default": methods.own_in(collection().state.settings), "methods": methods.describe()}
+    )

@@ -71,7 +71,7 @@ def test_every_verb_that_opens_a_store_takes_a_collection():
     "verb",
     ["suggest bread", "status", "settings", "export", "forget 1", "sources", "learn --undo",
      "tags merge ducks --into birds", "check", "backup copy.db", "evaluate",
-     "collections remove"],
+     "apply . --undo", "serve --port 0", "token", "collections remove"],
 )  # fmt: skip
 def test_a_mistyped_name_is_an_error_and_makes_nothing(verb, filled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -19,6 +19,7 @@ from tagrec.post import Post
 
 # A node's weaker edges barely move a score, and following them all would cost its degree.
 STRONGEST_EDGES = 50
+_DEPTH_FOR_GIVEN_TAGS = 2_000  # They may be anywhere in a list.
 _ANY = Request()
 
 
@@ -69,6 +70,8 @@ class Questions:
     @property
     def depth(self) -> int:
         """How long a list must be to leave k tags once the banned are taken out."""
+        if self.request.only is not None:
+            return _DEPTH_FOR_GIVEN_TAGS + len(self.request.never)
         return max(STRONGEST_EDGES, self.k + len(self.request.never) + spare_places(self.posts))
 
     @cached_property

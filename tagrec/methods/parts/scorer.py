@@ -38,6 +38,8 @@ def answer(questions: Questions, scores: Scores) -> list[list[Suggestion]]:
     scores = capped(scores)
     # Rounding lets scores tie that differ only by the order in which they were summed.
     scores = scores.scored(scores.values.round(12)).where(banned.values_for(scores) == 0)
+    if request.only is not None:
+        scores = scores.where(np.isin(scores.nodes, [*map(tag_id, request.only)]))
     if request.k is None:
         scores = scores.where(scores.values > 0)
     spare = spare_places(questions.posts)
