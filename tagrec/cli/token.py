@@ -1,5 +1,6 @@
 import click
 
+from tagrec.cli._idle_options import refuse
 from tagrec.cli._shared import open_existing, store_option
 from tagrec.server.token import given_token, kept_token, owners_token
 
@@ -28,7 +29,8 @@ def command(ctx: click.Context, suggest_only: bool, new: bool, store: str | None
         scope = tokens.SUGGESTING if suggest_only else tokens.EVERYTHING
         with open_existing(store) as recommender:
             click.echo(tokens.issue(recommender, owners_token(), scope, new=new))
-    elif new and given_token():
+        return
+    refuse(["store"], "needs --collection or --suggest-only")
+    if new and given_token():
         raise click.ClickException("The token comes from TAGREC_TOKEN. Change or unset that.")
-    else:
-        click.echo(kept_token(new=True) if new else owners_token())
+    click.echo(kept_token(new=True) if new else owners_token())

@@ -183,15 +183,18 @@ def test_a_backup_appears_only_once_its_read_is_over(embedded, tmp_path):
     target = tmp_path / "backup.db"
 
     class ReadsTwice:
-        address = embedded.store.address
+        def __getattr__(self, name):
+            return getattr(embedded.store, name)
 
         def read(self, work):
             embedded.store.read(work)
             assert not target.exists()
-            embedded.learn([{"id": "2", "title": "Spelt", "tags": ["bread"]}])
+            (last,) = embedded.ids()
+            embedded.forget(last)
+            embedded.learn([{"id": int(last) + 1, "title": f"Spelt {last}", "tags": ["bread"]}])
             return embedded.store.read(work)
 
-    assert back_up(ReadsTwice(), str(target)) == 2
+    assert back_up(ReadsTwice(), str(target)) == 1
     with tagrec.open(target) as restored:
-        assert restored.ids() == ["1", "2"]
+        assert [*restored.posts()] == [*embedded.posts()]
     assert not [*tmp_path.glob(".tagrec-*")]

@@ -143,9 +143,9 @@ def test_a_suggesting_token_sees_no_post_with_any_method(client, embedded):
 
 def test_the_command_line_issues_the_same_tokens(client, embedded, monkeypatch):
     def printed(*options):
-        arguments = ["token", "--store", embedded.store.address, *options]
-        return CliRunner().invoke(command_line, arguments).stdout.strip()
+        return CliRunner().invoke(command_line, ["token", *options]).stdout.strip()
 
+    monkeypatch.setenv("TAGREC_STORE", embedded.store.address)
     monkeypatch.setenv("TAGREC_TOKEN", OWNER)
     monkeypatch.setenv("TAGREC_COLLECTION", "theirs")
     assert printed() == OWNER
