@@ -1,7 +1,6 @@
 """What the collections of a database have in common: its schema, and the list of them."""
 
 import re
-from functools import partial
 from typing import Any
 
 import neo4j
@@ -21,7 +20,7 @@ def prepare(session: neo4j.Session, default: Place) -> None:
     online = {row[0] for row in run(session, "online_indexes")}
     if missing := {name: text for name, text in _rules("schema").items() if name not in online}:
         for text in missing.values():
-            session.execute_write(partial(_apply, rule=text))
+            _apply(session, text)
         run(session, "await_indexes", names=[*missing])
 
     store, registry = _stores(session, default.given[WRITERS], _REGISTRY)
@@ -33,7 +32,7 @@ def prepare(session: neo4j.Session, default: Place) -> None:
     # 0.2.0 makes its indexes again whenever it is pointed at the database, even as it refuses it.
     for name, text in _rules("drop_schema", "upgrade").items():
         if name in online:
-            session.execute_write(partial(_apply, rule=text))
+            _apply(session, text)
     if is_old:
         upgrade.finish(session, default)
     for space in registry.get("removed", ()):
@@ -88,5 +87,14 @@ def _rules(file: str, folder: str = "store") -> dict[str, str]:
     return {name: text for text, name in _SCHEMA_RULE.findall(query(file, folder))}
 
 
-def _apply(transaction: neo4j.ManagedTransaction, rule: str) -> None:
-    transaction.run(rule).consume()
+def _apply(session: neo4j.Session, rule: str) -> None:
+    def apply(transaction: neo4j.ManagedTransaction) -> None:
+        transaction.run(rule).consume()
+
+    try:
+        session.execute_write(apply)
+    except neo4j.exceptions.Neo4jError as error:
+        if ".Schema." not in (error.code or ""):
+            raise
+        # IF NOT EXISTS and IF EXISTS miss what another process does at the same moment.
+        session.execute_write(apply)

@@ -400,6 +400,25 @@ def test_a_half_made_schema_is_completed(cypher, neo4j_address):
     assert cypher(indexes) == whole
 
 
+def test_an_index_that_another_process_makes_at_the_same_moment_is_no_error(
+    cypher, neo4j_address, monkeypatch
+):
+    def lose_the_race(transaction, text, *given, **more):
+        if text.startswith("CREATE INDEX") and not lost:
+            lost.append(text)
+            cypher(text)
+            text = text.replace(" IF NOT EXISTS", "")
+        return run(transaction, text, *given, **more)
+
+    tagrec.open(neo4j_address).close()
+    cypher("DROP INDEX tagrec_tag_to_tag")
+    run, lost = neo4j.ManagedTransaction.run, []
+    with monkeypatch.context() as patch:
+        patch.setattr(neo4j.ManagedTransaction, "run", lose_the_race)
+        tagrec.open(neo4j_address).close()
+    assert lost
+
+
 def test_a_wiped_collection_is_reported_and_then_made_anew(collection, cypher, neo4j_address):
     collection.learn([BREAD])
     cypher("MATCH (node) DETACH DELETE node")
