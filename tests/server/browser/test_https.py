@@ -42,7 +42,7 @@ def https(certificate):
 def proxy_to(url):
     """Serves tagrec below /tags/. It weakens ETags, as a proxy that compresses does."""
     target = {"target": url, "remove_prefix": True, "host": None}
-    proxy = ProxyMiddleware(Response(status=204), {"/tags": target})
+    proxy = ProxyMiddleware(Response(status=204), {"/tags": target}, timeout=60)
 
     @Request.application
     def app(request):
