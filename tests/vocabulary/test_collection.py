@@ -233,7 +233,7 @@ def test_two_subjects_are_no_near_duplicates(embedded):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("method", ["quick", "tfidf", "tfiwf"])
 def test_other_methods_reach_a_subject_with_no_posts(embedded, skos, uri, method):
-    embedded.vocabulary.load(skos, closed=False)
+    embedded.vocabulary.load(skos)
     for posts in ([], [{"title": "Buns", "tags": ["bread"]}, {"title": "Pie", "tags": ["baking"]}]):
         embedded.learn(posts)
         found = [each.uri for each in embedded.suggest("Yeast", k=1, method=method)]

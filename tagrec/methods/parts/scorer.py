@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagrec.graph.store import View, follow_relationships
+from tagrec.graph.subjects import subjects_of
 from tagrec.methods.base import Method, Request, spare_places
 from tagrec.methods.parts.questions import Questions
 from tagrec.methods.parts.reasons import explain
@@ -49,7 +50,10 @@ def answer(questions: Questions, scores: Scores) -> list[list[Suggestion]]:
     uses = contenders.scored(found.counts.astype(float))
     ranked = contenders.ranked(ties=uses.values)
     if not request.new_tags:
-        ranked = ranked.where(uses.values_for(ranked) > 0)
+        is_known = uses.values_for(ranked) > 0
+        if subjects := subjects_of(questions.view):
+            is_known |= subjects.holds(ranked.nodes)
+        ranked = ranked.where(is_known)
     if spare:
         ranked = _allowed(questions, ranked.where(ranked.places() < k + spare))
     best = ranked.where(ranked.places() < k)
