@@ -28,6 +28,13 @@ CONFIG = {
             "include-path-regex": "^/api/(settings|collections/)",
             "checks": {"positive_data_acceptance": {"expected-statuses": ["2xx", 400, 404, 409]}},
         },
+        {
+            # Nor which languages have labels or can be detected, or which bytes are a vocabulary.
+            "include-path-regex": "suggest|network|vocabulary|detect-language",
+            "checks": {
+                "positive_data_acceptance": {"expected-statuses": ["2xx", 400, 404, 409, 503]}
+            },
+        },
     ],
 }
 
