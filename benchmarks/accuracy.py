@@ -1,4 +1,4 @@
-"""The default method's accuracy beyond F1@5: live use, hints, calibration, small starts, reasons.
+"""The default method's accuracy beyond F1@5: live use, hints, calibration, reasons.
 
 python -m benchmarks.accuracy CORPORA_FOLDER --prior-folder FOLDER
 """
@@ -10,7 +10,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, harmonic_mean
@@ -26,8 +25,6 @@ from tagrec.suggestion import Suggestion
 
 Answers = Sequence[Sequence[Suggestion]]
 
-SMALL_SIZES = (20, 100, 500)
-ASKED_AFTER_SMALL_START = 300
 EXPLAINED_POSTS = 100
 
 
@@ -91,7 +88,7 @@ def faithful_share(recommender: Recommender, test: Sequence[Post]) -> float:
     draw, outcomes = random.Random(0), []
     for post in questions(draw.sample(list(test), EXPLAINED_POSTS)):
         ((best,),) = recommender.suggest_many([post], k=1, explain=True)
-        words = {*re.findall(r"[^\W_]+", f"{post['title']} {post.get('text', '')}".lower())}
+        words = {*re.findall(r"[^\W_]+", f"{post.get('title', '')} {post.get('text', '')}".lower())}
         sources = (step.source for reason in best.reasons for step in reason.path[:1])
         top = next((source.split() for source in sources if {*source.split()} <= words), None)
         if top and (others := sorted(words.difference(top))):
@@ -119,27 +116,8 @@ def live_replay(recommender: Recommender, test: Sequence[Post]) -> float:
     return f1_at_5(test, tags_of(answers))
 
 
-def small_start(train: Sequence[Post], size: int, store: str) -> list[float]:
-    """F1@5 on the posts that come next: tagrec's, the popular tags', and name matching's."""
-    known, asked = train[:size], train[size : size + ASKED_AFTER_SMALL_START]
-    with tagrec.open(store) as recommender:
-        recommender.learn(known)
-        ours = tags_of(recommender.suggest_many(asked, k=K))
-    uses = Counter(tag for post in known for tag in distinct(post["tags"]))
-    popular = [tag for tag, _ in uses.most_common()]
-
-    def spaced(text: str) -> str:
-        return " {} ".format(" ".join(re.findall(r"[^\W_]+[+#]*", text.lower())))
-
-    texts = (
-        spaced(" ".join(post.get(key, "") for key in ("title", "text", "url"))) for post in asked
-    )
-    named = [[*(tag for tag in popular if spaced(tag) in text), *popular] for text in texts]
-    return [f1_at_5(asked, answers) for answers in (ours, [popular] * len(asked), named)]
-
-
 def measure(folder: Path, name: str, method: str) -> dict[str, object]:
-    train, test = (corpora.load(folder, name, part) for part in ("train", "test"))
+    test = corpora.load(folder, name, "test")
     with tempfile.TemporaryDirectory() as scratch:
         answers = through_commands(folder, name, f"{scratch}/all.db", method)
         figures: dict[str, object] = {
@@ -154,8 +132,6 @@ def measure(folder: Path, name: str, method: str) -> dict[str, object]:
             figures["reasons"] = faithful_share(recommender, test)
             if "time" in test[0]:
                 figures["live"] = live_replay(recommender, test)
-        for size in SMALL_SIZES:
-            figures[f"after {size}"] = small_start(train, size, f"{scratch}/{size}.db")
     return figures
 
 
@@ -166,12 +142,9 @@ def main() -> None:
     parser.add_argument("--method", choices=["ranker", "semantic"], default="ranker")
     parser.add_argument("--corpus", action="append")
     arguments = parser.parse_args()
-    variable = "TAGREC_PRIOR" if arguments.method == "ranker" else "TAGREC_SEMANTIC_PRIOR"
-    for name in arguments.corpus or corpora.names(arguments.corpora):
-        if name in corpora.SPEED_ONLY:
-            continue
+    for name in arguments.corpus or corpora.scored_names(arguments.corpora):
         if arguments.prior_folder:
-            os.environ[variable] = str(arguments.prior_folder / f"{name}.json")
+            os.environ["TAGREC_NETS"] = str(arguments.prior_folder / name)
         figures = measure(arguments.corpora, name, arguments.method)
         print(name, *(f"{key}={np.round(value, 3)}" for key, value in figures.items()), flush=True)  # type: ignore[call-overload]
 

@@ -63,14 +63,14 @@ def main(
     results: Results = json.loads(saved.read_text()) if saved.exists() else {}
     saved.parent.mkdir(parents=True, exist_ok=True)
     wanted = names or [method["name"] for method in methods.describe()]
-    for corpus in only or [c for c in corpora.names(folder) if c not in corpora.SPEED_ONLY]:
+    for corpus in only or corpora.scored_names(folder):
         measured = results.setdefault(corpus, {})
         if not (due := [name for name in wanted if not (resume and name in measured)]):
             continue
         if prior_folder:
-            os.environ.pop("TAGREC_PRIOR", None)
-            if (prior := prior_folder / f"{corpus}.json").exists():
-                os.environ["TAGREC_PRIOR"] = str(prior)
+            os.environ.pop("TAGREC_NETS", None)
+            if (prior := prior_folder / corpus).exists():
+                os.environ["TAGREC_NETS"] = str(prior)
         test = corpora.load(folder, corpus, "test")
         random.Random(0).shuffle(test)  # so that the first few are a fair sample
         with throwaway([*map(Post.from_json, corpora.load(folder, corpus, "train"))]) as learnt:

@@ -22,20 +22,11 @@ from tagrec import apply
 from tagrec.recommender import Recommender
 
 TARGET = 0.75
-MOST_ASKED = 3_000
 KEPT = {
     "No tags": lambda tags: [],
     "`--missing`, one tag kept": lambda tags: tags[:1],
     "`--missing`, one tag hidden": lambda tags: tags[:-1] or tags,
 }
-
-
-def parts(folder: Path, name: str, on_test: bool) -> tuple[list[Post], list[Post]]:
-    train = corpora.load(folder, name, "train")
-    if on_test:
-        return train, corpora.load(folder, name, "test")
-    cut = len(train) - min(len(train) // 5, MOST_ASKED)
-    return train[:cut], train[cut:]
 
 
 def measure(recommender: Recommender, posts: Sequence[Post], case: str, file: Path) -> str:
@@ -68,12 +59,10 @@ def main() -> None:
     arguments = parser.parse_args()
     print("A cell has the share right (and the least expected), the tags written and CPU time.\n")
     print(f"| Corpus | Items | {' | '.join(KEPT)} |\n|---|--:|{'--:|' * len(KEPT)}")
-    for name in arguments.corpus or corpora.names(arguments.corpora):
-        if name in corpora.SPEED_ONLY:
-            continue
+    for name in arguments.corpus or corpora.scored_names(arguments.corpora):
         if arguments.prior_folder:
-            os.environ["TAGREC_PRIOR"] = str(arguments.prior_folder / f"{name}.json")
-        known, asked = parts(arguments.corpora, name, arguments.test)
+            os.environ["TAGREC_NETS"] = str(arguments.prior_folder / name)
+        known, asked = corpora.split(arguments.corpora, name, arguments.test)
         with tempfile.TemporaryDirectory() as scratch, tagrec.open(f"{scratch}/all.db") as tags:
             tags.learn(known)
             cells = [measure(tags, asked, case, Path(scratch, "asked.jsonl")) for case in KEPT]

@@ -17,17 +17,11 @@ import tagrec
 from benchmarks import corpora
 from benchmarks.corpora import K, distinct, questions
 
-MOST_ASKED = 3_000
 RESAMPLES = 1_000
 
 
 def precisions_and_recalls(folder: Path, name: str, on_test: bool) -> list[tuple[float, float]]:
-    known = corpora.load(folder, name, "train")
-    if on_test:
-        asked = corpora.load(folder, name, "test")
-    else:
-        cut = len(known) - min(len(known) // 5, MOST_ASKED)
-        known, asked = known[:cut], known[cut:]
+    known, asked = corpora.split(folder, name, on_test)
     with tempfile.TemporaryDirectory() as scratch, tagrec.open(f"{scratch}/s.db") as recommender:
         recommender.learn(known)
         answers = recommender.suggest_many(questions(asked), k=K)
@@ -60,9 +54,8 @@ def main() -> None:
     parser.add_argument("--test", action="store_true", help="for a final report, never to choose")
     given = parser.parse_args()
     before = json.loads(given.against.read_text()) if given.against else {}
-    names = [name for name in corpora.names(given.corpora) if name not in corpora.SPEED_ONLY]
     results, ratios = {}, []
-    for name in given.corpus or names:
+    for name in given.corpus or corpora.scored_names(given.corpora):
         results[name] = precisions_and_recalls(given.corpora, name, given.test)
         f1 = resampled_f1(results[name])
         line = f"{name:20} {f1[0]:.4f}"

@@ -15,6 +15,7 @@ K = 5
 # Bags of words, not text as people write it, so they count towards no mean of accuracy.
 SPEED_ONLY = {"citeulike-t-bow"}
 _FINNISH = {"annif-archaeology", "makupalat-fi"}
+_MOST_ASKED = 3_000
 _ANSWERS = ("tags", "uris")
 
 
@@ -22,6 +23,10 @@ def names(folder: Path) -> list[str]:
     """The corpora in a folder, smallest first."""
     files = sorted(folder.glob("*.train.jsonl.gz"), key=lambda file: file.stat().st_size)
     return [file.name.removesuffix(".train.jsonl.gz") for file in files]
+
+
+def scored_names(folder: Path) -> list[str]:
+    return [name for name in names(folder) if name not in SPEED_ONLY]
 
 
 def language(name: str) -> str:
@@ -33,6 +38,15 @@ def load(folder: Path, name: str, part: str, limit: int | None = None) -> list[P
     """The posts of a corpus's `train` or `test` part."""
     with gzip.open(folder / f"{name}.{part}.jsonl.gz") as lines:
         return [json.loads(line) for line in islice(filter(bytes.strip, lines), limit)]
+
+
+def split(folder: Path, name: str, on_test: bool) -> tuple[list[Post], list[Post]]:
+    """The posts to learn and to ask about. Without `on_test`, both are from the train part."""
+    train = load(folder, name, "train")
+    if on_test:
+        return train, load(folder, name, "test")
+    cut = len(train) - min(len(train) // 5, _MOST_ASKED)
+    return train[:cut], train[cut:]
 
 
 def questions(posts: Iterable[Post]) -> list[Post]:

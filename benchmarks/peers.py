@@ -49,7 +49,7 @@ _ON_NEO4J = "tagrec-neo4j"
 @click.option(
     "--sample", type=click.IntRange(1), default=128, help="Posts in a timed Annif or Neo4j batch."
 )
-@click.option("--prior-folder", type=_FOLDER, help="Holds CORPUS.json, a ranker fitted without it.")
+@click.option("--prior-folder", type=_FOLDER, help="From `benchmarks.prior --leave-out`.")
 @click.option("--neo4j", metavar="URI", help="An empty Neo4j database, which is filled and wiped.")
 @click.option("--neo4j-corpus", multiple=True, help="Use Neo4j on this corpus only.")
 @click.option(

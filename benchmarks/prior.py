@@ -1,43 +1,56 @@
-"""Fits the ranker that ships with tagrec, and the ones that leave a corpus out.
+"""Fits a net that ships with tagrec, and the ones that leave corpora out.
 
-python -m benchmarks.prior CORPORA_FOLDER [--leave-out FOLDER]
+python -m benchmarks.prior CORPORA_FOLDER --net NAME [--leave-out FOLDER]
 """
 
 import argparse
-import random
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
-from zlib import crc32
 
 import numpy as np
 import orjson
+from threadpoolctl import threadpool_limits
 
 from benchmarks import corpora
+from benchmarks.practice import Practice, hard_practices, practices
 from tagrec import methods
 from tagrec.analysis.language import detect_language
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.terms import analyser_for
+from tagrec.formats import vocabularies
 from tagrec.graph.store import Record
-from tagrec.methods.ranker import Ranker
+from tagrec.graph.subjects import Subjects
+from tagrec.methods.ranker import Ranker, shipped
 from tagrec.methods.ranker.examples import Examples, replay
 from tagrec.methods.ranker.neural_net import NeuralNet
 from tagrec.post import Post
+from tagrec.subject import Subject
 
 WIDTHS = (48, 24)
-STEPS = 9_000
-ROWS_PER_CORPUS = 150_000
-# The sizes of collection to learn from, and how many times each is drawn from a corpus.
-SIZES = {12: 24, 40: 16, 150: 8, 600: 4, 2_000: 2, 100_000: 2}
+STEPS = 12_000
+ROWS_PER_CORPUS = 100_000
+FOLDS = 4
+# For each net, the sizes of collection to learn from, and how often each is drawn from a corpus.
+SIZES = {
+    "plain": {200: 2, 800: 2, 2_500: 4, 10_000: 2},
+    "small": {0: 8, 4: 8, 12: 12, 30: 12, 80: 6, 200: 4, 1_200: 2},
+    "semantic": {0: 6, 12: 10, 40: 8, 150: 4, 600: 2, 4_000: 2},
+}
+HARD_SIZES = {
+    "plain": [300, 300, 1_000, 2_500],
+    "small": [12, 12, 20, 20, 40, 40, 40, 80, 80, 150, 300],
+    "semantic": [12, 20, 40, 40, 80, 150, 300],
+}
 
 
 def clean_training_posts(folder: Path, names: Sequence[str]) -> dict[str, list[Post]]:
     """Each train split, less any post that is in another corpus's test part."""
 
     def identity(post: corpora.Post) -> str:
-        return post.get("url", "") + re.sub(r"\W", "", post["title"].lower())
+        return post.get("url", "") + re.sub(
+            r"\W", "", (post.get("title") or post.get("text", "")[:200]).lower()
+        )
 
     tested = {name: {*map(identity, corpora.load(folder, name, "test"))} for name in names}
     cleaned = {}
@@ -48,98 +61,85 @@ def clean_training_posts(folder: Path, names: Sequence[str]) -> dict[str, list[P
     return cleaned
 
 
-def examples_of(posts: Sequence[Post], method: Ranker) -> Examples:
-    """Replay stretches of a corpus, small and large, so that the ranker meets many collections."""
-    draw = random.Random(0)
+def vocabulary_of(folder: Path, name: str) -> Sequence[Subject]:
+    return next((vocabularies.read(file) for file in folder.glob(f"{name}.vocab.*")), ())
+
+
+def examples_of(posts: Sequence[Post], vocabulary: Sequence[Subject], net: str) -> Examples:
+    # For `semantic`, other words would mean working out every vector again.
+    usual = practices(posts, SIZES[net], vocabulary, keep_words=net == "semantic")
+    hard = hard_practices(posts, HARD_SIZES[net])
+    return Examples.join(
+        [
+            _replayed(usual, posts, vocabulary, net, ROWS_PER_CORPUS),
+            _replayed(hard, posts, (), net, ROWS_PER_CORPUS // 7),
+        ]
+    )
+
+
+def _replayed(
+    each: Iterable[Practice],
+    posts: Sequence[Post],
+    vocabulary: Sequence[Subject],
+    net: str,
+    most: int,
+) -> Examples:
+    method = methods.create("semantic" if net == "semantic" else "ranker")
+    assert isinstance(method, Ranker)
     settings = TextSettings(language=detect_language(posts[::10])).dumps()
     analyser, parts = analyser_for(settings), []
-    for size, times in SIZES.items():
-        for time in range(times):
-            length = min(len(posts), 2 * size + 20)
-            start = draw.randrange(len(posts) - length + 1)
-            stretch = posts[start : start + length]
-            if time % 2:
-                stretch = _thinned(stretch, draw, keep_words=method.name == "semantic")
-                for field in ("user", "resource"):
-                    if draw.random() < 0.4:
-                        stretch = _with_invented(field, stretch, draw)
-            terms = analyser.counted(stretch)
-            blocks = _blocks(length, min(size, length // 2), draw)
-            parts.append(
-                replay(
-                    [*map(Record, stretch, terms)], {"text": settings}, blocks, method.gatherer()
-                )
-            )
+    whole = Subjects.of(vocabulary, analyser) if vocabulary else None
+    for stretch, blocks, listed in each:
+        subjects = None
+        if listed:
+            subjects = whole or Subjects.of(listed, analyser)
+            stretch = subjects.retagged(stretch)
+        records = [*map(Record, stretch, analyser.counted(stretch))]
+        parts.append(replay(records, {"text": settings}, blocks, method.gatherer(net), subjects))
     examples = Examples.join(parts)
-    rows = np.random.default_rng(0).permutation(len(examples.rows))
-    return Examples(*(column[np.resize(rows, ROWS_PER_CORPUS)] for column in examples))
+    rows = np.random.default_rng(0).permutation(len(examples.rows))[:most]
+    return Examples(*(column[rows] for column in examples))
 
 
-def _thinned(posts: Sequence[Post], draw: random.Random, keep_words: bool) -> list[Post]:
-    """The posts without some fields, or the ranker would tell corpora apart by which they have."""
-    blanks: dict[str, Any] = {"text": "", "url": "", "user": "", "resource": "", "time": None}
-    dropped = {name: blank for name, blank in blanks.items() if draw.random() < 0.5}
-    if keep_words:  # Other words would mean working out every vector again.
-        dropped = {name: blank for name, blank in dropped.items() if name not in ("text", "url")}
-    elif "text" not in dropped and draw.random() < 0.3:
-        return [
-            replace(post, title="", text=f"{post.title} {post.text}", **dropped) for post in posts
-        ]
-    share = draw.choice([1, 1, 0.5])  # Some collections mix posts with and without a field.
-    return [replace(post, **dropped) if draw.random() < share else post for post in posts]
-
-
-def _with_invented(field: str, posts: Sequence[Post], draw: random.Random) -> list[Post]:
-    """Few corpora have users or shared resources, so invent some, more or less true to a tag."""
-    loyalty, number = draw.uniform(0, 0.7), max(len(posts) // draw.choice([2, 6, 30]), 2)
-
-    def invent(post: Post) -> Any:
-        if draw.random() < loyalty:
-            return str(crc32(draw.choice(post.tags).encode()) % number)
-        return str(int(number ** draw.random()))
-
-    return [replace(post, **{field: invent(post)}) for post in posts]
-
-
-def _blocks(length: int, first: int, draw: random.Random) -> Iterator[tuple[int, Sequence[int]]]:
-    """Ask both about the very next post, as in daily use, and about posts long after."""
-    asked = min(length - first, 1_600)
-    for known in sorted(draw.sample(range(first, length), asked // 8)):
-        later = range(known + 1, min(length, known + known // 3 + 8))
-        yield known, [known, *later[:2], *draw.sample(later, min(len(later), 5))]
-
-
-def fit(examples: Sequence[Examples], steps: int = STEPS) -> NeuralNet:
+def fit(examples: Sequence[Examples], path: Path) -> None:
     joined = Examples.join(examples)
-    return NeuralNet.untrained(joined.rows, WIDTHS).trained(
-        *joined, steps=steps, rate=0.004, batch=512, decay=0.4
-    )
+    with threadpool_limits(1, "blas"):
+        net = NeuralNet.untrained(joined.rows, WIDTHS)
+        net = net.trained(*joined, steps=STEPS, rate=0.004, batch=512, decay=0.4)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(orjson.dumps(net.to_json()))
+
+
+def fit_leaving_out(examples: Mapping[str, Examples], net: str, folder: Path) -> None:
+    """Deal the corpora into folds, and give each a net that was fitted on the other folds."""
+    # A corpus and its variants, such as NAME and NAME-titles, are left out together.
+    family = {name: min(filter(name.startswith, examples)) for name in examples}
+    families = sorted({*family.values()})
+    for fold in range(FOLDS):
+        first, *rest = left_out = [
+            name for name in examples if family[name] in families[fold::FOLDS]
+        ]
+        path = folder / first / f"{net}.json"
+        fit([each for name, each in examples.items() if name not in left_out], path)
+        for name in rest:
+            (folder / name).mkdir(exist_ok=True)
+            (folder / name / path.name).write_bytes(path.read_bytes())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument(
-        "--leave-out", type=Path, help="also write CORPUS.json here for each corpus"
-    )
-    parser.add_argument("--method", choices=["ranker", "semantic"], default="ranker")
-    arguments = parser.parse_args()
-    method = methods.create(arguments.method)
-    assert isinstance(method, Ranker)
-    names = [name for name in corpora.names(arguments.corpora) if name not in corpora.SPEED_ONLY]
+    parser.add_argument("--net", choices=SIZES, required=True)
+    parser.add_argument("--leave-out", type=Path, help="also write CORPUS/NAME.json here")
+    given = parser.parse_args()
+    names = corpora.scored_names(given.corpora)
     examples = {
-        name: examples_of(posts, method)
-        for name, posts in clean_training_posts(arguments.corpora, names).items()
+        name: examples_of(posts, vocabulary_of(given.corpora, name), given.net)
+        for name, posts in clean_training_posts(given.corpora, names).items()
     }
-    method.shipped_prior.write_bytes(orjson.dumps(fit([*examples.values()]).to_json()))
-    if arguments.leave_out:
-        arguments.leave_out.mkdir(parents=True, exist_ok=True)
-        for name in names:
-            # A corpus and its variants, such as NAME and NAME-titles, are left out together.
-            others = [o for o in names if not (o.startswith(name) or name.startswith(o))]
-            net = fit([examples[other] for other in others])
-            (arguments.leave_out / f"{name}.json").write_bytes(orjson.dumps(net.to_json()))
-            print(f"{name}: fitted on {', '.join(others)}")
+    fit([*examples.values()], shipped.FOLDER / f"{given.net}.json")
+    if given.leave_out:
+        fit_leaving_out(examples, given.net, given.leave_out)
 
 
 if __name__ == "__main__":

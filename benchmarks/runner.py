@@ -49,7 +49,7 @@ class Runner:
         since = figures.pop("learning_since", None)
         if timed_out and since and "learn_s" not in figures:
             figures["learn_s_at_least"] = deadline - since
-        if "TAGREC_PRIOR" in self._variables(job):
+        if "TAGREC_NETS" in self._variables(job):
             figures["left_out_of_prior"] = True
         return figures | ({"problem": problem} if problem else {})
 
@@ -58,9 +58,9 @@ class Runner:
         variables = {key: value for key, value in os.environ.items() if "TAGREC_" not in key}
         variables.pop("PYTHONDONTWRITEBYTECODE", None)  # The peers were given theirs by pip.
         if job.system not in PEERS and self.prior_folder:
-            prior = self.prior_folder / f"{job.corpus}.json"
+            prior = self.prior_folder / job.corpus
             if prior.exists():
-                variables["TAGREC_PRIOR"] = str(prior)
+                variables["TAGREC_NETS"] = str(prior)
         if self.neo4j:
             variables["TAGREC_STORE"] = self.neo4j
         return variables

@@ -12,8 +12,9 @@ CLUES_PER_POST = 200
 
 SUGGESTIONS = 200  # the largest k
 
-# A post is stored whole, but only its first words are counted, which bounds its edges.
-TITLE_WORDS = 40
-TEXT_WORDS = 400
-URL_WORDS = 24
+# A post is stored whole, but only some of its words are counted, which bounds its edges.
+TITLE_WORDS = 40  # the first
+URL_WORDS = 24  # the first
+COUNTED_TEXT_WORDS = 300  # distinct ones, from all of the text
+TEXT_WORDS = 400  # the first, which are all that the papers' methods read
 WORD_LENGTH = 48

@@ -4,16 +4,17 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
+from tagrec.analysis.long_texts import passed_over
 from tagrec.analysis.memo import BatchMemo
 from tagrec.analysis.settings import TextSettings
-from tagrec.analysis.term_arrays import Column, Recurring, ends_of
+from tagrec.analysis.term_arrays import Column, Recurring
 from tagrec.analysis.tokens import tokens_of
-from tagrec.analysis.words import INFLECTED, LETTERS_SHIFT, Word
+from tagrec.analysis.words import INFLECTED, LETTERS_SHIFT, PASSED_OVER, Word
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,29 @@ class Field:
     offsets: Ids
 
     @classmethod
-    def of(cls, each_post: Sequence[Sequence[Word]]) -> "Field":
-        words = [*chain.from_iterable(each_post)]
-        spellings, stems = [word.spelling for word in words], [word.stem for word in words]
-        shapes = np.array([word.shape for word in words], np.int64)
-        return cls(spellings, stems, np.arange(len(words)), shapes, ends_of(each_post))
+    def empty(cls, posts: int) -> "Field":
+        none = np.zeros(0, np.int64)
+        return cls([], [], none, none, np.zeros(posts + 1, np.int64))
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def only(self, is_kept: np.ndarray) -> "Field":
+        if is_kept.all():
+            return self
+        kept = np.flatnonzero(is_kept)
+        words = self.places[kept], self.token_shapes[kept], kept.searchsorted(self.offsets)
+        return Field(self.spellings, self.stems, *words)
+
+    def without(self, stems: Sequence[str]) -> "Field":
+        """Less each post's words that have its stem."""
+        return self.only(self.stem_ids[self.places] != node_ids(Kind.WORD, stems)[self._posts])
+
+    def counted_words(self, kind: Kind) -> Column:
+        """Of a text, which may be too long for all its words to count."""
+        kept = np.flatnonzero(~self._passed_over)
+        stems = map(self.stems.__getitem__, places := self.places[kept])
+        return Column(as_kind(self.stem_ids, kind)[places], self._posts[kept], stems)
 
     def words(self, kind: Kind) -> Column:
         stems = map(self.stems.__getitem__, self.places)
@@ -62,7 +78,8 @@ class Field:
         )
         shapes = np.minimum(letters, 127) << LETTERS_SHIFT
         shapes |= INFLECTED * (stem_letters < letters - 1)
-        return Column(self.token_shapes | shapes[self.places], self._posts)
+        flags = self.token_shapes | PASSED_OVER * self._passed_over
+        return Column(flags | shapes[self.places], self._posts)
 
     def unspaced(self, post: int) -> str:
         """One post's spellings, run together."""
@@ -82,6 +99,10 @@ class Field:
         return node_ids(Kind.WORD, self.stems)
 
     @cached_property
+    def _passed_over(self) -> np.ndarray:
+        return passed_over(self.stem_ids[self.places], self.offsets)
+
+    @cached_property
     def _spelt(self) -> np.ndarray:
         return np.array(self.spellings, object)[self.places]
 
@@ -96,13 +117,13 @@ class Splitter:
     def field(self, texts: Sequence[str], limit: int) -> Field:
         """The first `limit` words of each text, less those that the settings drop."""
         if not any(texts):
-            return Field.of([()] * len(texts))
+            return Field.empty(len(texts))
         distinct, places, shapes, offsets = tokens_of(texts, limit)
         spellings = unicodedata.normalize("NFKC", distinct).casefold().split("\0")[:-1]
+        field = Field(spellings, self._stems.many(spellings), places, shapes, offsets)
         if self._keeps:
-            kept = np.flatnonzero(np.array([*map(self._keeps, spellings)], bool)[places])
-            places, shapes, offsets = places[kept], shapes[kept], kept.searchsorted(offsets)
-        return Field(spellings, self._stems.many(spellings), places, shapes, offsets)
+            return field.only(np.array([*map(self._keeps, spellings)], bool)[places])
+        return field
 
     def words(self, text: str, limit: int) -> list[Word]:
         return self.field([text], limit).by_post()[0] if text else []

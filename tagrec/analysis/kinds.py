@@ -55,13 +55,15 @@ class Kind(IntEnum):
     OTHER_NAME = 24  # with the key of a NAME, to the subjects that are also called so
     RELATIVES = 25  # a tag, to its subject's broader, narrower and related subjects
 
+    REVISIT = 26  # one user's posts about one resource, with edges like those of a SITE
+
     # Never stored: runs of words that are only looked up as names.
     TITLE_PHRASE = 28
     TEXT_PHRASE = 29
     URL_PHRASE = 30
 
 
-CLUE_KINDS = [*map(Kind, range(Kind.WORD, Kind.TAG_TAGS + 1)), Kind.CLUE]
+CLUE_KINDS = [*map(Kind, range(Kind.WORD, Kind.TAG_TAGS + 1)), Kind.CLUE, Kind.REVISIT]
 """Those with an edge to every tag of their posts."""
 NAME_KINDS = [Kind.NAME, Kind.NAME_PART, Kind.NAME_GRAM]
 

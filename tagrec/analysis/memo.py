@@ -11,8 +11,8 @@ _MOST_ANSWERS = 400_000
 
 
 class Memo(dict[Key, T]):
-    def __init__(self, function: Callable[[Key], T]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[Key], T], most: int = _MOST_ANSWERS) -> None:
+        self._function, self._most = function, most
 
     def __missing__(self, key: Key) -> T:
         self._make_room()
@@ -20,15 +20,15 @@ class Memo(dict[Key, T]):
         return value
 
     def _make_room(self) -> None:
-        if len(self) >= _MOST_ANSWERS:
+        if len(self) >= self._most:
             self.clear()
 
 
 class BatchMemo(Memo[Key, T]):
     """For a function that takes a list of keys, and is much faster on many than on one."""
 
-    def __init__(self, function: Callable[[list[Key]], list[T]]) -> None:
-        super().__init__(lambda key: function([key])[0])
+    def __init__(self, function: Callable[[list[Key]], list[T]], most: int = _MOST_ANSWERS) -> None:
+        super().__init__(lambda key: function([key])[0], most)
         self._of_many = function
 
     def many(self, keys: Sequence[Key]) -> list[T]:

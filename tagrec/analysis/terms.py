@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import chain, compress, repeat
@@ -28,21 +29,15 @@ from tagrec.analysis.memo import BatchMemo, Memo
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.term_arrays import Column, Recurring, Terms, owners
 from tagrec.analysis.words import Word
-from tagrec.batching import batches
+from tagrec.batching import weighed_batches
 from tagrec.post import Post, clue_key, fold
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
 WORD_KINDS = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
 
-_POSTS_AT_ONCE = 2_048
+_POSTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2_048, 1_000_000
 _ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)
-
-
-class Words(NamedTuple):
-    title: list[Word]
-    text: list[Word]
-    url: list[Word]
 
 
 class Question(NamedTuple):
@@ -50,13 +45,22 @@ class Question(NamedTuple):
 
     post: Post
     time: datetime | None
-    edited: Words | None = None  # words to ask with in place of the post's own
     stored_terms: bytes = b""  # if the graph holds this very post
+    # To find out what a clue is worth, a question is asked without it.
+    without: tuple[Word, ...] = ()  # each spelling of one stem
+    has_opening: bool = True  # False if the title opened with that word
+    has_site: bool = True  # False leaves only the words of its URL
+
+    @property
+    def context(self) -> Post:
+        """The post, less the title or URL if its opening or site is not to be asked with."""
+        post = self.post if self.has_opening else replace(self.post, title="")
+        return post if self.has_site else replace(post, url="")
 
     @classmethod
     def about(cls, post: Post, latest: datetime | None, stored_terms: bytes = b"") -> "Question":
         """A post from after the latest one is asked as of that one, the last that is known."""
-        return cls(post, latest and min(post.time or latest, latest), stored_terms=stored_terms)
+        return cls(post, latest and min(post.time or latest, latest), stored_terms)
 
 
 class Analyser:
@@ -90,12 +94,6 @@ class Analyser:
     def url_words(self, post: Post) -> list[Word]:
         return self.words(url_text(post.url), limits.URL_WORDS) if post.url else []
 
-    def words_of(self, question: Question) -> Words:
-        post = question.post
-        return question.edited or Words(
-            self.title_words(post), self.text_words(post), self.url_words(post)
-        )
-
     def fields(self, posts: Sequence[Post]) -> list[Field]:
         """The posts' titles, texts and addresses."""
         titles = self.field([post.title for post in posts], limits.TITLE_WORDS)
@@ -104,7 +102,7 @@ class Analyser:
     def counted(self, posts: Sequence[Post]) -> list[bytes]:
         """The packed ids that learning each post adds 1 to. An untagged post has none."""
         tagged, packed = [post for post in posts if post.tags], []
-        for some in batches(tagged, _POSTS_AT_ONCE):
+        for some in few_enough(tagged):
             terms = Terms.by_post([*self._counted(some)], len(some))
             packed += terms.without_repeats(_ONCE_A_POST).pack()
         in_order = iter(packed)
@@ -119,9 +117,9 @@ class Analyser:
         }
 
     def asked_fields(self, questions: Sequence[Question]) -> list[Field]:
-        if any(question.edited for question in questions):
-            return [*map(Field.of, zip(*map(self.words_of, questions), strict=True))]
-        return self.fields([question.post for question in questions])
+        fields = self.fields([question.post for question in questions])
+        stems = [question.without[0].stem if question.without else "" for question in questions]
+        return [field.without(stems) for field in fields] if any(stems) else fields
 
     def asked(
         self, questions: Sequence[Question], fields: Sequence[Field] = ()
@@ -130,7 +128,7 @@ class Analyser:
         posts, times, *_ = zip(*questions, strict=True)
         title, text, url = fields or self.asked_fields(questions)
         columns = [
-            *self._context(posts),
+            *self._context([question.context for question in questions]),
             title.words(Kind.WORD),
             title.phrases(Kind.PAIR),
             title.phrases(Kind.TITLE_PHRASE, 3),
@@ -161,7 +159,7 @@ class Analyser:
         tags = Counter(chain.from_iterable(post.tags for post in tagged))
         rows = [(self.tag_id(tag), tag, uses) for tag, uses in tags.items()]
         uses_of, ids = dict[str, int](), dict[str, int]()
-        for some in batches(tagged, _POSTS_AT_ONCE):
+        for some in few_enough(tagged):
             titles = self._learnt_titles(tuple([post.title for post in some]))
             uses = np.bincount(titles.places, minlength=len(titles.spellings)).tolist()
             for spelling, number in zip(titles.spellings, uses, strict=True):
@@ -173,7 +171,7 @@ class Analyser:
         texts = [post.text for post in posts]
         urls = [post.url and url_text(post.url) for post in posts]
         split = self._splitter.field
-        return split(texts, limits.TEXT_WORDS), split(urls, limits.URL_WORDS)
+        return split(texts, limits.TEXT_LENGTH), split(urls, limits.URL_WORDS)
 
     def _counted(self, posts: Sequence[Post]) -> Iterator[Column]:
         """The columns of posts that are all tagged."""
@@ -184,7 +182,7 @@ class Analyser:
         yield title.words(Kind.WORD_WORDS)
         yield title.phrases(Kind.PAIR)
         yield title.pieces(self._affixes)
-        yield text.words(Kind.TEXT_WORD)
+        yield text.counted_words(Kind.TEXT_WORD)
         yield url.words(Kind.URL_WORD)
         if any(times := [post.time for post in posts]):
             yield self._times(posts, times, (0,))
@@ -203,6 +201,10 @@ class Analyser:
         yield Column.of(Kind.OPENING, keys, numbers[titled].repeat(3))
         yield from _where_set(Kind.USER, [post.user for post in posts])
         yield from _where_set(Kind.RESOURCE, [*map(resource_of, posts)])
+        revisits = [
+            post.resource and post.user and f"{post.user} on {post.resource}" for post in posts
+        ]
+        yield from _where_set(Kind.REVISIT, revisits)
         if any(clues := [post.clues for post in posts]):
             yield Column.of(Kind.CLUE, [*map(clue_key, chain.from_iterable(clues))], owners(clues))
 
@@ -238,6 +240,11 @@ class Analyser:
         keys = [*map(fold, tags)]
         words = self._name_splitter.field(keys, limits.TITLE_WORDS).by_post()
         return [*map(TagName.of, keys, words)]
+
+
+def few_enough(posts: Sequence[Post], most: int = _POSTS_AT_ONCE) -> Iterator[Sequence[Post]]:
+    """Batches whose words take a bounded amount of memory."""
+    return weighed_batches(posts, most, lambda post: len(post.text), _CHARACTERS_AT_ONCE)
 
 
 @lru_cache(maxsize=8)

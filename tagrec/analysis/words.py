@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 CAPITAL, INNER_CAPITAL, HAS_DIGIT, ENDS_CLAUSE, SHORT, LONG, INFLECTED = (1 << n for n in range(7))
+PASSED_OVER = 1 << 7  # It is in a long text, and not among the words that are counted.
 LETTERS_SHIFT = 8
 
 

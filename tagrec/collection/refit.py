@@ -33,7 +33,7 @@ def fit(store: Store, method: Method) -> None:
     method.prepare(store)
     state = store.read(lambda view: view.state)
     records = _latest_records(store, _FITTING_POSTS)[::-1]
-    if all(record.post.time for record in records):
+    if 2 * sum(1 for record in records if record.post.time) > len(records):
         records.sort(key=lambda record: record.counted_time or 0)
     # After a large `learn`, counting and saving the graph takes about as long as a fit.
     subjects = stored_subjects(store, state.settings)

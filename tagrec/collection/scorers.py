@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from threading import Thread
 
 from tagrec import forks, methods
@@ -50,10 +50,14 @@ class Scorers:
     def __init__(self, store: Store, background: Background | None) -> None:
         self._store, self._background = store, background
         self._others = lru_cache(maxsize=64)(methods.create)
+        self._lasting: dict[str, Method] = {}
         self._last_own = ""
 
     def named(self, name: str) -> Method:
-        return self._default if name == methods.DEFAULT else self._others(name)
+        method = self._lasting.get(name) or self._others(name)
+        return (
+            self._lasting.setdefault(method.name, method) if method.follows_forgetting else method
+        )
 
     def own(self, state: State | None = None) -> Method:
         """Without a state it is the one last seen, which saves a read of the store."""
@@ -93,10 +97,6 @@ class Scorers:
             self._background.add(self._store.collection, partial(self._try_to_fit, method))
         else:
             self._try_to_fit(method)
-
-    @cached_property
-    def _default(self) -> Method:
-        return methods.create(methods.DEFAULT)
 
     def _state(self) -> State:
         return self._store.read(lambda view: view.state)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tagrec import limits
 from tagrec.post import Clues, Post
 
-# A long outline must not crowd the body out of the words that are counted.
+# A long outline must not crowd the body out of the early words, which count for more.
 _LEAD_WORDS = limits.TEXT_WORDS // 5
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": ""})
 

@@ -30,5 +30,7 @@ def quick_split(posts: Sequence[Post]) -> splits.Split:
 
 
 def _words_in(post: Post) -> int:
-    words = post.title.count(" ") + min(post.text.count(" "), limits.TEXT_WORDS)
+    in_text = post.text.count(" ")
+    # The words of a long text that are not counted cost far less.
+    words = post.title.count(" ") + min(in_text, limits.COUNTED_TEXT_WORDS + in_text // 8)
     return _WORDS_PER_POST + words + len(post.tags)

@@ -45,6 +45,7 @@ class Method:
     name: str
     fits = False  # whether it has a `fit`
     posts_per_thread = 0  # set where threads gain by answering so many posts each
+    follows_forgetting = False  # whether it drops a forgotten post from its memory by itself
 
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagrec.analysis.fields import Field
-from tagrec.analysis.kinds import EVERY_POST
+from tagrec.analysis.kinds import EVERY_POST, Kind
 from tagrec.analysis.term_arrays import Column, Terms
-from tagrec.analysis.terms import WORD_KINDS, Question
+from tagrec.analysis.terms import Question, few_enough
 from tagrec.graph.left_out import LeftOut, stored_terms
 from tagrec.graph.store import Edges, View
+from tagrec.graph.subjects import subjects_of
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request, spare_places
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
+from tagrec.methods.ranker.scope import Scope
 from tagrec.methods.ranker.sources import Sources, expand
 from tagrec.post import Post
 from tagrec.suggestion import Suggestion
@@ -27,11 +28,15 @@ class Quick(Method):
     def suggest(
         self, view: View, posts: Sequence[Post], request: Request
     ) -> list[list[Suggestion]]:
-        analyser, k = view.state.analyser, request.k or USUAL_NUMBER_OF_TAGS
+        return [each for some in few_enough(posts) for each in self._answers(view, some, request)]
+
+    def _answers(
+        self, view: View, posts: Sequence[Post], request: Request
+    ) -> list[list[Suggestion]]:
+        k = request.k or USUAL_NUMBER_OF_TAGS
         wanted = k + spare_places(posts)
         sources, edges = _traversed(view, posts, wanted)
-        never = np.array([*map(analyser.tag_id, request.never)], np.int64)
-        ids, scores = candidates_of(sources, edges, wanted, never)
+        ids, scores = candidates_of(sources, edges, wanted, Scope.of(view, posts, request))
         found = ids >= 0
         tags = view.names(ids[found].tolist())
         answers = grouped(found.sum(1), tags, scores[found].tolist(), [False] * len(tags))
@@ -48,11 +53,12 @@ class Quick(Method):
 def _traversed(view: View, posts: Sequence[Post], wanted: int) -> tuple[Sources, Edges]:
     analyser = view.state.analyser
     columns = [Column(np.full(len(posts), EVERY_POST), np.arange(len(posts)))]
-    columns += map(Field.words, analyser.fields(posts), WORD_KINDS)
+    title, text, url = analyser.fields(posts)
+    columns += title.words(Kind.WORD), text.counted_words(Kind.TEXT_WORD), url.words(Kind.URL_WORD)
     columns += analyser.chosen(posts)
     terms = Terms.by_post(columns, len(posts))
-    sources, left_out = expand(terms, np.zeros_like(terms.ids)), LeftOut(stored_terms(view, posts))
-    limit = max(_EDGES_PER_SOURCE, wanted)
+    sources = expand(terms, np.zeros_like(terms.ids), subjects_of(view) is not None)
+    left_out, limit = LeftOut(stored_terms(view, posts)), max(_EDGES_PER_SOURCE, wanted)
     return sources, left_out.traverse(view, sources.ids, sources.posts(), limit)
 
 

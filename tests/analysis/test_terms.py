@@ -52,12 +52,10 @@ def test_a_posts_terms_do_not_depend_on_its_neighbours(posts):
 
 @given(POSTS)
 def test_packed_words_are_the_words(post):
-    question = Question(post, None)
-    words = ANALYSER.words_of(question)
-    assert asked([question]) == asked([question._replace(edited=words)])
+    words = ANALYSER.title_words(post)
     stems = [key for kind, key in counted(post.with_tags(("a",))) if kind == Kind.WORD]
-    assert stems == [*dict.fromkeys(word.stem for word in words.title)]
-    assert len(words.title) <= limits.TITLE_WORDS
+    assert stems == [*dict.fromkeys(word.stem for word in words)]
+    assert len(words) <= limits.TITLE_WORDS
 
 
 @given(POSTS)

@@ -1,4 +1,3 @@
-import json
 import re
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrec.analysis.terms import Question
-from tagrec.methods.ranker import Ranker, features
+from tagrec.methods.ranker import features, shipped
 from tagrec.methods.ranker.best import best_of
 from tagrec.methods.ranker.evidence import gather
-from tagrec.methods.ranker.neural_net import NeuralNet
-from tagrec.methods.semantic import Semantic, index
+from tagrec.methods.ranker.meaning import index
+from tagrec.methods.ranker.scope import Scope
 from tagrec.post import Post
 
 PAGE = Path(__file__).parents[2] / "docs/ranker.md"
@@ -27,11 +26,13 @@ def test_the_docs_describe_each_feature_once():
     assert [each for each in patterns if not any(fnmatch(name, each) for name in NAMES)] == []
 
 
-@pytest.mark.parametrize(("method", "names"), [(Ranker, features.FLOORS), (Semantic, NAMES)])
-def test_the_shipped_net_is_numbers_for_todays_features(method, names):
-    stored = method.shipped_prior.read_text()
+@pytest.mark.parametrize(
+    ("net", "names"), [("plain", features.FLOORS), ("small", NAMES), ("semantic", NAMES)]
+)
+def test_the_shipped_net_is_numbers_for_todays_features(net, names):
+    stored = (shipped.FOLDER / f"{net}.json").read_text()
     assert not {*stored} - {*"0123456789[],.-e"}
-    assert len(NeuralNet.from_json(json.loads(stored)).centre) == len(names)
+    assert len(shipped.load(net).net.centre) == len(names)
 
 
 def test_features_hold_what_their_names_say(learn, embedded):
@@ -39,7 +40,7 @@ def test_features_hold_what_their_names_say(learn, embedded):
     learn(("Rye loaf", "rye bread", site), ("Rye whisky", "drinks", site), ("Bagels", "bread"))
     learn(("Trains", "travel"))
     question = Question(Post(title="Dark Rye", text="rye, rye", **site), None)
-    evidence = embedded.store.read(lambda view: gather(view, [question], np.zeros(0, int)))
+    evidence = embedded.store.read(lambda view: gather(view, [question], Scope()))
 
     def values(column, names):
         table = evidence.table[0, :, column]
@@ -60,7 +61,7 @@ def test_features_hold_what_their_names_say(learn, embedded):
         "new.word": 0,
         "post.title_words": 2,
         "collection.tags": 4,
-        "collection.tags_per_post": 5 / 4,
+        "collection.tags_per_post": (5 + 3) / (4 + 1),
     }
     assert values([*evidence.names[0]].index("rye"), rye) == pytest.approx(rye, abs=1e-5)
     dark = {"new.word": 1, "new.capital": 1, "new.in_text": 0, "tag.posts": 0, "tag.rank": 0}

@@ -1,9 +1,9 @@
+from collections import Counter
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-import tagrec
 from tagrec.demo import demo_posts
 
 TAGGED = [post for post in demo_posts() if post.tags]
@@ -69,7 +69,8 @@ def test_a_score_does_not_depend_on_k(demo):
 def test_a_chosen_tag_raises_its_companions(demo):
     plain, hinted = (demo.suggest("Notes", tags=chosen, k=30) for chosen in ([], ["Sourdough"]))
     assert "sourdough" not in tags(hinted)
-    assert scores(hinted)["bread"] > 2 * scores(plain).get("bread", 0.05)
+    assert tags(hinted)[0] == "baking"
+    assert scores(hinted)["baking"] > 2 * scores(plain).get("baking", 0)
 
 
 @pytest.mark.parametrize(
@@ -126,26 +127,58 @@ def test_a_reasons_strength_is_what_the_score_loses_without_its_word(demo):
 
 def test_a_fit_from_another_release_lapses_until_the_next_learn(demo):
     fitted = demo.setting("fitted:ranker")
-    demo.configure("fitted:ranker", {**fitted, "model": {"prior": "other", "network": [[0]]}})
+    demo.configure(
+        "fitted:ranker", {**fitted, "model": {"net": "small", "prior": "other", "network": [[0]]}}
+    )
     assert "sourdough" in tags(demo.suggest("A sourdough loaf"))
     demo.learn([replace(TAGGED[0], id="again")])
     assert demo.setting("fitted:ranker")["model"]["prior"] == fitted["model"]["prior"]
 
 
-def test_semantic_finds_a_tag_by_meaning_and_keeps_its_vectors(demo, monkeypatch):
-    question = "Baguettes, brioche, ciabatta"
-    plain = scores(demo.suggest(question, k=30)).get("bread", 0)
-    found = demo.suggest(question, k=3, method="semantic")
-    assert scores(found)["bread"] > 2 * plain
+def test_a_clue_such_as_the_author_is_evidence_and_a_reason(embedded):
+    habits = {"Lovelace": "engines", "Darwin": "finches", "Curie": "radium"}
+    embedded.learn(
+        {
+            "title": f"Letter {number}",
+            "tags": [tag],
+            "clues": {"author": author},
+            "id": tag + number,
+        }
+        for number in "123456"
+        for author, tag in habits.items()
+    )
+    for author, tag in habits.items():
+        best = embedded.suggest("Letter", clues={"author": author}, k=1, explain=True)[0]
+        assert best.tag == tag
+        assert best.reasons[0].text == f"6 of 6 posts with the author “{author}” have this tag"
 
-    from tagrec.methods.semantic.encoder import Encoder, model_name
 
-    encoder, encoded = Encoder(model_name()), []
-    encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
-    with tagrec.open(demo.store.address) as reopened:
-        assert reopened.suggest(question, k=3, method="semantic") == found
-    assert {*encoded} <= {"", "baguettes brioche ciabatta"}
+def test_a_last_burst_fades_and_a_lasting_habit_does_not(embedded):
+    def note(number, tag, **later):
+        time = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(**later)
+        return {"id": str(number), "title": "Note", "tags": [tag], "time": time}
+
+    notes = [note(n, "old" if n < 110 else "usual", days=3 * n) for n in range(166)]
+    embedded.learn([*notes, *(note(170 + n, "burst", days=500, minutes=n) for n in range(4))])
+    soon, late = (note(199, "", days=500, **later) for later in ({"minutes": 9}, {"weeks": 12}))
+    found = embedded.suggest_many([soon, late], k=1, new_tags=False)
+    assert [best.tag for (best,) in found] == ["burst", "usual"]
+
+
+def test_posts_that_have_all_their_tags_seldom_seem_to_lack_one(demo):
+    whole = demo.suggest_many(TAGGED, k=1, chosen=True, new_tags=False)
+    cut = [replace(post, tags=post.tags[1:]) for post in TAGGED]
+    lacking = demo.suggest_many(cut, k=1, chosen=True, new_tags=False)
+    sure = [sum(best.score > 0.5 for (best,) in answers) for answers in (whole, lacking)]
+    assert sure[0] < len(TAGGED) / 10 < sure[1] / 2
+
+
+@pytest.mark.parametrize("method", ["ranker", "quick"])
+def test_tags_that_are_asked_for_by_name_are_scored_however_unlikely(demo, method):
+    rare = [tag for tag, _ in Counter(t for post in TAGGED for t in post.tags).most_common()[-2:]]
+    found = demo.suggest("A rye sourdough", k=5, only=[*rare, "bread", "no such"], method=method)
+    assert tags(found)[0] == "bread"
+    assert sorted(tags(found)) == sorted([*rare, "bread"])
 
 
 @pytest.mark.parametrize("method", ["ranker", "quick"])

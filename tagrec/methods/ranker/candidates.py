@@ -10,7 +10,8 @@ from tagrec.graph.store import Edges, Int32s
 from tagrec.kernels import Kernel
 from tagrec.methods.ranker.arrays import ONE, ZERO, Floats, by_kind
 from tagrec.methods.ranker.best import best_of
-from tagrec.methods.ranker.sources import NAME, NAME_PART, Sources
+from tagrec.methods.ranker.scope import Scope
+from tagrec.methods.ranker.sources import NAME_PART, NAMES, WHOLE_NAMES, Sources, prominence
 
 # The weight of a path, by the kind of node that it starts at.
 _PATH_WEIGHTS = by_kind(
@@ -19,6 +20,7 @@ _PATH_WEIGHTS = by_kind(
         Kind.URL_WORD: 0.3, Kind.SITE: 0.15, Kind.OPENING: 0.05, Kind.USER: 0.3, Kind.RESOURCE: 0.9,
         Kind.HOUR: 0.08, Kind.DAY: 0.1, Kind.WEEK: 0.08, Kind.SEASON: 0.3, Kind.YEAR: 0.3,
         Kind.ALL: 0.25, Kind.TAG_TAGS: 0.7, Kind.NAME_PART: 0.07, Kind.NAME_GRAM: 0.06,
+        Kind.CLUE: 0.25, Kind.NAME: 1, Kind.OTHER_NAME: 0.7,
     }
 )  # fmt: skip
 # And of a path through a tag's name, by the kind of term that mentions it.
@@ -51,8 +53,8 @@ class _Reached(NamedTuple):
     last_weights: Floats  # and the weight of that edge
 
 
-def candidates_of(sources: Sources, edges: Edges, wanted: int, never: Ids) -> Candidates:
-    """The `wanted` best tags of each post, but for the ids in `never`."""
+def candidates_of(sources: Sources, edges: Edges, wanted: int, scope: Scope) -> Candidates:
+    """The `wanted` best tags of each post."""
     paths = np.add.reduceat(edges.ends - edges.starts, sources.offsets[:-1])
     room = paths.sum() + 1
     misses, shares, last_weights = np.empty((3, room), np.float32)
@@ -61,9 +63,9 @@ def candidates_of(sources: Sources, edges: Edges, wanted: int, never: Ids) -> Ca
     size = _merge_paths(sources, edges, table_for(2 * paths.max()), reached)
     tags[size], misses[size] = -1, 1  # for the places that no tag fills
     tags, scores = tags[: size + 1], 1 - misses[: size + 1]
-    allowed = np.where(np.isin(tags, never), -ONE, scores) if len(never) else scores
+    allowed = np.where(scope.bars(tags), -ONE, scores)
     best = best_of(allowed, tags, offsets, wanted)
-    return Candidates(tags[best], scores[best])
+    return Candidates(scope.filled(tags[best]), scores[best])
 
 
 @Kernel
@@ -78,14 +80,17 @@ def _merge_paths(sources: Sources, edges: Edges, table: Table, reached: _Reached
             kind, count = int(sources.ids[source]) & KIND_MASK, np.float32(edges.counts[source])
             term = sources.term_of[source]
             clue, term_kind = sources.terms.as_itself[term], sources.terms.kinds[term]
-            if kind < NAME:
-                scale = _PATH_WEIGHTS[kind] / (count + SMOOTHING)
-            elif kind == NAME:
-                scale = _MENTION_WEIGHTS[term_kind] / np.float32(edges.counts[clue] + 2)
+            is_clue, is_whole = not 1 << kind & NAMES, 1 << kind & WHOLE_NAMES
+            scale = _PATH_WEIGHTS[kind]
+            if is_clue:
+                scale /= count + SMOOTHING
+            elif is_whole:
+                scale /= np.float32(edges.counts[clue] + 2)
             else:
-                rivals = np.float32(edges.ends[source] - edges.starts[source])
-                scale = _PATH_WEIGHTS[kind] / np.sqrt(rivals)
-                scale *= _MENTION_WEIGHTS[term_kind] if kind == NAME_PART else ONE
+                scale /= np.sqrt(np.float32(edges.ends[source] - edges.starts[source]))
+            if is_whole or kind == NAME_PART:
+                share = prominence(sources.terms, term, sources.text_lengths[post])
+                scale *= _MENTION_WEIGHTS[term_kind] * np.float32(share)
             for edge in range(edges.starts[source], edges.ends[source]):
                 tag, weight = int(edges.ids[edges.targets[edge]]), np.float32(edges.weights[edge])
                 place = place_of(table, tags, tag, start)
@@ -95,13 +100,13 @@ def _merge_paths(sources: Sources, edges: Edges, table: Table, reached: _Reached
                     table[place], tags[at] = size, tag
                     misses[at], shares[at], last_clues[at] = ONE, ZERO, -2
                 chance = scale
-                if kind < NAME:
+                if is_clue:
                     # Only what a clue adds to a tag's popularity counts, or `the` would decide.
                     chance *= max(weight - count * shares[at], ZERO)
                     last_clues[at], last_weights[at] = source, weight
                     if kind == _ALL:
                         shares[at] = weight / count
-                elif kind == NAME and last_clues[at] == clue:
+                elif is_whole and last_clues[at] == clue:
                     chance *= last_weights[at] + ONE  # how often the word has meant the tag
                 misses[at] *= ONE - chance
         offsets[post + 1] = size

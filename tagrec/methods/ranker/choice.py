@@ -11,8 +11,8 @@ from tagrec.suggestion import Suggestion
 
 LEAST_SHOWN = 0.04
 LEAST_NEW = 0.15
-LEAST_NEW_TO_FILL_K = 0.06
-MOST_NEW = 2
+LEAST_NEW_TO_FILL_K = 0.02
+MOST_NEW = 3
 MOST_SHOWN = 12
 
 _RULED_OUT = np.float32(-1)
@@ -32,14 +32,17 @@ def choose(evidence: Evidence, chances: Floats, request: Request) -> list[list[S
     expected_tags = chances.clip(0).sum(1, keepdims=True)
 
     new = chances[:, known:]
-    least = (LEAST_NEW_TO_FILL_K if request.k else LEAST_NEW) if request.new_tags else np.inf
+    least = np.full((len(posts), 1), LEAST_NEW if request.new_tags else np.inf)
+    if request.k and request.new_tags:  # Only those that can win a place need a name.
+        least = np.sort(chances[:, :known])[:, -request.k, None].clip(LEAST_NEW_TO_FILL_K)
     new[new < least] = _RULED_OUT
     names = np.concatenate([evidence.names, np.empty(new.shape, object)], 1)
     for number, column in np.argwhere(new >= 0).tolist():
         name = names[number, known + column] = evidence.new_tag(number, known + column)
         if not request.allows(posts[number], name):
             new[number, column] = _RULED_OUT
-    new[new < np.sort(new)[:, -MOST_NEW, None]] = _RULED_OUT
+    if not request.k:
+        new[new < np.sort(new)[:, -MOST_NEW, None]] = _RULED_OUT
 
     columns = np.argsort(-chances, kind="stable")[:, : request.k or MOST_SHOWN]
     best = np.take_along_axis(chances, columns, 1)

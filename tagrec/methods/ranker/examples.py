@@ -6,20 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagrec.analysis.terms import Question
-from tagrec.batching import batches
+from tagrec.analysis.terms import Question, few_enough
 from tagrec.graph.memory import MemoryGraph
 from tagrec.graph.store import Graph, Record
 from tagrec.graph.subjects import Subjects, with_subjects
 from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import Gather
+from tagrec.methods.ranker.scope import Scope
 from tagrec.post import Post
 from tagrec.threads import in_threads
 
-_CHOSEN_EVERY = 8  # One post in this many is asked with one of its tags already chosen.
+_CHOSEN_EVERY = 6  # One post in this many is asked with some or all of its tags already chosen.
 _BLOCKS = 4
 _POSTS_PER_THREAD = 128
-_NO_TAGS = np.zeros(0, np.int64)
 
 Block = tuple[int, Sequence[int]]
 """How many records the graph knows, and which ones it is asked about."""
@@ -42,7 +41,7 @@ def hold_out(records: Sequence[Record], number: int) -> tuple[list[Record], list
     cuts = np.linspace(len(records) - number, len(records), _BLOCKS + 1).astype(int).tolist()
     ordered = [*records[: cuts[0]]]
     parts = [records[start:end] for start, end in pairwise(cuts)]
-    if ordered[0].post.time:
+    if ordered[-1].post.time:
         # Some older posts are kept back too, to be asked among the posts of their own time, as a
         # backlog is. Those come second to last: the ranker is calibrated on the last.
         step = max(2 * len(ordered) // number, 4)
@@ -67,14 +66,13 @@ def replay(
     graph = with_subjects(MemoryGraph(settings, links_words=False), subjects)
     parts: list[Examples] = []
 
-    def examples_of(batch: Sequence[int]) -> Examples:
-        known = graph.state.posts
-        posts = [records[i].post if i >= known else _recalled(records[i].post) for i in batch]
-        return _examples(graph, posts, [known, batch[0]], gather)
+    def examples_of(batch: tuple[int, Sequence[Post]]) -> Examples:
+        return _examples(graph, batch[1], [graph.state.posts, batch[0]], gather)
 
     for known, asked in blocks:
         graph.add(records[graph.state.posts : known])
-        parts += in_threads(examples_of, [*batches(asked, _POSTS_PER_THREAD)])
+        posts = [records[i].post if i >= known else _recalled(records[i].post) for i in asked]
+        parts += in_threads(examples_of, [*enumerate(few_enough(posts, _POSTS_PER_THREAD))])
     return Examples.join(parts)
 
 
@@ -83,20 +81,22 @@ def _recalled(post: Post) -> Post:
     return Post(title=" ".join((post.title or post.text).split()[:8]), tags=post.tags)
 
 
+def _some_of(tags: tuple[str, ...], first: int, number: int) -> tuple[str, ...]:
+    return (tags * 2)[first % len(tags) :][: 1 + number % len(tags)]
+
+
 def _examples(graph: Graph, posts: Sequence[Post], seed: Sequence[int], gather: Gather) -> Examples:
     state, random = graph.state, np.random.default_rng(seed)
-    draws = random.integers(0, 1 << 30, (len(posts), 2)).tolist()
+    draws = random.integers(0, 1 << 30, (len(posts), 3)).tolist()
     chosen = [
-        (post.tags[which % len(post.tags)],)
-        if len(post.tags) > 1 and not draw % _CHOSEN_EVERY
-        else ()
-        for post, (draw, which) in zip(posts, draws, strict=True)
+        () if draw % _CHOSEN_EVERY else _some_of(post.tags, *which)
+        for post, (draw, *which) in zip(posts, draws, strict=True)
     ]
     questions = [
         Question.about(post.with_tags(tags), state.latest)
         for post, tags in zip(posts, chosen, strict=True)
     ]
-    evidence = gather(graph, questions, _NO_TAGS, 0)
+    evidence = gather(graph, questions, Scope())
     truth = evidence.columns_of([post.tags for post in posts])
     columns = np.arange(truth.shape[1])
     kept_share = np.where(

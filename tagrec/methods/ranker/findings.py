@@ -32,8 +32,9 @@ class Tags(NamedTuple):
 
 
 class Collection(NamedTuple):
-    posts: int  # that have tags
+    posts: int  # that have tags, and at least 1
     tags: int
+    subjects: int  # in its vocabulary
     uses: int  # of a tag by a post
     named_uses: int  # where the post mentions the tag's name
     phrase_uses: int  # where it does so in several words, which the tag joins in the usual way
@@ -49,6 +50,7 @@ class Findings(NamedTuple):
     tags: Tags
     leader_edges: Edges  # the TAG_TO_TAG edges of each post's first few candidates
     leader_links: Links
+    relative_links: Links | None  # from the same candidates, in a vocabulary's hierarchy
     new_tags: Ids  # for each post, the terms that could be new tags, then -1
     collection: Collection
     days_idle: Floats  # from the collection's latest post to each of these

@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tagrec.analysis.clues import resource_of, split_url
+from tagrec.analysis.clues import affixes_of, grams_of, resource_of, split_url
 from tagrec.analysis.fields import Field
-from tagrec.analysis.kinds import Kind
-from tagrec.analysis.terms import Analyser, Question, Words
+from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.terms import Question
 from tagrec.analysis.words import Word
-from tagrec.post import Post, clue_key
+from tagrec.post import clue_key
+
+
+class Words(NamedTuple):
+    title: list[Word]
+    text: list[Word]
+    url: list[Word]
 
 
 class Clue(NamedTuple):
@@ -53,10 +59,10 @@ def spellings_behind(fields: Sequence[Field], post: int, kind: Kind, place: int)
 
 
 class Origins:
-    def __init__(self, analyser: Analyser, question: Question) -> None:
-        self.words = analyser.words_of(question)
+    def __init__(self, question: Question, fields: Sequence[Field]) -> None:
+        self.words = Words(*(field.by_post()[0] for field in fields))
         self._question = question
-        self._of_pieces = _origins_of_pieces(analyser, self.words)
+        self._of_pieces = _origins_of_pieces(self.words)
 
     def of(self, term: int, kind: Kind, place: int) -> list[Origin]:
         post = self._question.post
@@ -76,7 +82,7 @@ class Origins:
                 return [Origin(Clue("tag", post.tags[place]), post.tags[place])]
             case Kind.SITE:
                 return [Origin(Clue("site"), split_url(post.url)[0])]
-            case Kind.USER:
+            case Kind.USER | Kind.REVISIT:
                 return [Origin(Clue("user"), post.user)]
             case Kind.RESOURCE:
                 return [Origin(Clue("resource" if post.resource else "site"), resource_of(post))]
@@ -88,18 +94,17 @@ class Origins:
         return self._of_pieces[term]
 
 
-def _origins_of_pieces(analyser: Analyser, words: Words) -> dict[int, list[Origin]]:
-    """Asks about each word alone, to learn which affixes and runs of letters it gives."""
-    alone = [Words([word], [], []) for word in words.title]
-    alone += [Words([], [], [word]) for word in words.url]
-    origins = [_origin(word, "title") for word in words.title]
-    origins += [_origin(word, "url") for word in words.url]
+def _origins_of_pieces(words: Words) -> dict[int, list[Origin]]:
+    """The words that give each affix and each run of letters."""
     found = defaultdict[int, list[Origin]](list)
-    if alone:
-        for column in analyser.asked([Question(Post(), None, each) for each in alone])[0]:
-            for term, word in zip(column.ids.tolist(), column.posts.tolist(), strict=True):
-                if word >= 0:
-                    found[term].append(origins[word])
+    for field, kind, cut in (
+        ("title", Kind.AFFIX, affixes_of),
+        ("title", Kind.NAME_GRAM, grams_of),
+        ("url", Kind.NAME_GRAM, grams_of),
+    ):
+        for word in getattr(words, field):
+            for piece in cut(word.spelling):
+                found[node_id(kind, piece)].append(_origin(word, field))
     return found
 
 

@@ -10,10 +10,10 @@ from tagrec.analysis.kinds import Kind, edge_type, kind_of
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.store import Edges
 from tagrec.methods.ranker.origins import PERIODS, Clue, Origin, Origins
-from tagrec.methods.ranker.sources import Sources
+from tagrec.methods.ranker.sources import Sources, prominence
 from tagrec.suggestion import Reason, Step
 
-_NAME_STRENGTHS = {Kind.NAME: 1.0, Kind.NAME_PART: 0.15, Kind.NAME_GRAM: 0.05}
+_NAME_STRENGTHS = {Kind.NAME: 1.0, Kind.OTHER_NAME: 0.9, Kind.NAME_PART: 0.15, Kind.NAME_GRAM: 0.05}
 _CLUE_STRENGTHS = {
     Kind.PAIR: 0.6,
     Kind.AFFIX: 0.2,
@@ -32,6 +32,7 @@ _CLUES = {
     Kind.SITE: ("site", "from {}"),
     Kind.USER: ("user", "by {}"),
     Kind.RESOURCE: ("resource", "about {}"),
+    Kind.REVISIT: ("user", "by {} about the same resource"),
     Kind.CLUE: ("clue", "with the {}"),
     Kind.TAG_TAGS: ("tag", "tagged “{}”"),
     **dict.fromkeys(PERIODS, ("time", "from {}")),
@@ -39,6 +40,7 @@ _CLUES = {
 }
 _NAMES = {
     Kind.NAME: "the {} names it: “{}”",
+    Kind.OTHER_NAME: "the {} has another of its labels: “{}”",
     Kind.NAME_PART: "the {} has part of its name: “{}”",
     Kind.NAME_GRAM: "the {} has a word like its name: “{}”",
 }
@@ -52,11 +54,12 @@ class _Start(NamedTuple):
     origin: Origin
     posts: int
     weights: dict[int, int]  # by tag id, the strongest first
+    prominence: float
 
     def strength(self, tag: int) -> float:
         """A rough measure of the path to a tag, to pick the one that is put into words."""
         if self.kind in _NAME_STRENGTHS:
-            return _NAME_STRENGTHS[self.kind]
+            return _NAME_STRENGTHS[self.kind] * self.prominence
         return _CLUE_STRENGTHS.get(self.kind, 1) * self.weights[tag] / (self.posts + 2)
 
 
@@ -79,7 +82,7 @@ class Paths:
     def __init__(
         self, analyser: Analyser, question: Question, sources: Sources, edges: Edges
     ) -> None:
-        origins, terms = Origins(analyser, question), sources.terms
+        origins, terms = Origins(question, analyser.asked_fields([question])), sources.terms
         self.words = origins.words
         self._tag_id = analyser.tag_id
         self._starts = defaultdict[Clue, list[_Start]](list)
@@ -90,8 +93,9 @@ class Paths:
                 edges.of(source),
             )
             term_id, posts = terms.ids.item(term), edges.counts.item(source)
+            weight = prominence(terms, term, sources.text_lengths.item(0))
             for origin in origins.of(term_id, kind_of(term_id), terms.places.item(term)):
-                start = _Start(node, kind_of(node), origin, posts, weights)
+                start = _Start(node, kind_of(node), origin, posts, weights, weight)
                 self._starts[origin.clue].append(start)
 
     def between(self, clue: Clue, tag: str) -> list[Path]:

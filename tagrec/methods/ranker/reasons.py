@@ -3,25 +3,37 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from tagrec.analysis.kinds import Kind
-from tagrec.analysis.terms import Question, Words
+from tagrec.analysis.terms import Question
 from tagrec.methods.ranker import features
+from tagrec.methods.ranker.about_candidates import LEADERS
 from tagrec.methods.ranker.arrays import Floats
-from tagrec.methods.ranker.evidence import LEADERS, Evidence
+from tagrec.methods.ranker.evidence import Evidence
+from tagrec.methods.ranker.features.relatives import RELATIONS
 from tagrec.methods.ranker.neural_net import NeuralNet
-from tagrec.methods.ranker.origins import Clue
+from tagrec.methods.ranker.origins import Clue, Words
 from tagrec.methods.ranker.paths import Paths, share, worded
 from tagrec.post import clue_key
 from tagrec.suggestion import Reason, Step, Suggestion
 
-_MOST_CLUES_TRIED = 40
+_MOST_CLUES_TRIED, _FEWEST_CLUES_TRIED, _MOST_WORDS_TRIED = 40, 6, 100_000
 _MOST_REASONS = 5
 _NO_CLUE = "a guess: nothing in this post points to it"
 _LEAST_SHIFT = 0.1  # in log odds; a clue that moves a score less is no reason
-_LEADER_ROWS = [row for name, row in features.ROWS.items() if name.startswith("clues.leaders.")]
+_LEAST_NEARING = 0.02  # how much nearer to a tag a word must bring the post, to be named for it
+_RELATED = {"broader": "broader than", "narrower": "narrower than", "related": "related to"}
+
+
+class _Loss(NamedTuple):
+    """What a suggestion loses without a clue."""
+
+    score: float
+    nearness: float
+    clue: Clue
 
 
 def explained(
@@ -37,17 +49,27 @@ def explained(
     clues = explainer.clues_worth_trying(answer)
     lacking = gather([_without(question, explainer.words, clue) for clue in clues] or [question])
     without_clues = _scores(answer, lacking, net.probabilities(lacking.table))
+    nearing = np.zeros_like(without_clues)
+    if whole.nearness is not None and lacking.nearness is not None:
+        nearing = _scores(answer, whole, whole.nearness) - _scores(
+            answer, lacking, lacking.nearness
+        )
 
-    table = whole.table.copy()
-    table[:, _LEADER_ROWS] = features.BLANK[_LEADER_ROWS, None]
-    (without_leaders,) = _scores(answer, whole, net.probabilities(table)).T.tolist()
+    def without_family(prefix: str) -> list[float]:
+        rows = [row for name, row in features.ROWS.items() if name.startswith(prefix)]
+        table = whole.table.copy()
+        table[:, rows] = features.BLANK[rows, None]
+        return _scores(answer, whole, net.probabilities(table))[:, 0].tolist()
 
-    def explain(suggestion: Suggestion, scores: Floats, alone: float) -> Suggestion:
-        losses = zip((suggestion.score - scores).tolist(), clues, strict=False)
-        reasons = explainer.reasons(suggestion, sorted(losses, reverse=True), alone)
+    def explain(
+        suggestion: Suggestion, scores: Floats, nearer: Floats, *alone: float
+    ) -> Suggestion:
+        losses = map(_Loss, (suggestion.score - scores).tolist(), nearer.tolist(), clues)
+        reasons = explainer.reasons(suggestion, sorted(losses, reverse=True), *alone)
         return suggestion._replace(reasons=tuple(reasons))
 
-    return [*map(explain, answer, without_clues, without_leaders)]
+    alone = map(without_family, ("clues.leaders.", "relatives."))
+    return [*map(explain, answer, without_clues, nearing, *alone)]
 
 
 class _Explainer:
@@ -55,7 +77,7 @@ class _Explainer:
 
     def __init__(self, evidence: Evidence) -> None:
         found, (question,) = evidence.found, evidence.questions
-        self._tag_id = evidence.analyser.tag_id
+        self._tag_id, self._evidence = evidence.analyser.tag_id, evidence
         self._paths = Paths(evidence.analyser, question, found.sources, found.edges)
         self.words = self._paths.words
         self._spellings = {word.stem: word.spelling for word in [*chain(*self.words)][::-1]}
@@ -73,22 +95,36 @@ class _Explainer:
         in_new = [word for word in self.words.text if any(word.spelling in tag for tag in new)]
         for clue in (Clue("word", word.stem) for word in self.words.title + in_new):
             worth[clue] = worth.get(clue, 0) + 1
+        if self._evidence.nearness is not None:  # A word may then count with no path at all.
+            for place, word in enumerate(self.words.text[: 2 * _MOST_CLUES_TRIED]):
+                clue, guess = Clue("word", word.stem), len(word.spelling) / (20 + place)
+                worth[clue] = max(worth.get(clue, 0), guess)
         worth.pop(Clue("collection"), None)
-        return sorted(worth, key=lambda clue: (-worth[clue], clue))[:_MOST_CLUES_TRIED]
+        affordable = max(_MOST_WORDS_TRIED // (len(self.words.text) + 1), _FEWEST_CLUES_TRIED)
+        ordered = sorted(worth, key=lambda clue: (-worth[clue], clue))
+        return ordered[: min(affordable, _MOST_CLUES_TRIED)]
 
     def reasons(
-        self, suggestion: Suggestion, losses: Sequence[tuple[float, Clue]], without_leaders: float
+        self,
+        suggestion: Suggestion,
+        losses: Sequence[_Loss],
+        without_leaders: float,
+        without_relatives: float,
     ) -> list[Reason]:
         """`losses` has what the score loses without each clue, the greatest first."""
         score, companions = suggestion.score, self._companions(suggestion.tag)
         least = _LEAST_SHIFT * score * (1 - score)
         reasons: list[Reason] = []
-        for loss, clue in losses:
+        for loss, nearing, clue in losses:
             if loss <= (least if reasons else 0) or len(reasons) == _MOST_REASONS:
                 break
-            reason = self._reason(clue, loss, suggestion, companions)
+            is_near = nearing >= _LEAST_NEARING and clue.role == "word"
+            reason = self._reason(clue, loss, suggestion, [] if is_near else companions)
+            if is_near and not reason.path:
+                text = f"“{self._spellings[clue.key]}” brings the post nearer to it in meaning"
+                reasons.append(Reason(text, loss))
             # A clue that helps with no path to show for it is named only if it helps most.
-            if not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
+            elif not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
                 reasons.append(reason)
         if not reasons:
             popular = [
@@ -101,7 +137,21 @@ class _Explainer:
             step = companions[0]
             text = f"it goes with “{step.source}”: {share(step, Kind.TAG_TAGS)}"
             reasons.append(Reason(text, min(loss, reasons[-1].strength), (step,)))
+        loss = score - without_relatives
+        if loss > least and (relation := self._relation(suggestion.tag)):
+            reasons.append(Reason(relation, min(loss, reasons[-1].strength)))
         return reasons[:_MOST_REASONS]
+
+    def _relation(self, tag: str) -> str | None:
+        """How the vocabulary ties this tag to the first leader that it ties it to."""
+        found, names = self._evidence.found, self._evidence.names[0]
+        if links := found.relative_links:
+            leaders = np.arange(LEADERS).repeat(np.diff(links.offsets))
+            for leader, column, weight in zip(leaders, links.columns, links.weights, strict=True):
+                if names[column] == tag:
+                    relation = _RELATED[RELATIONS[int(weight)]]
+                    return f"in the vocabulary it is {relation} “{names[leader]}”"
+        return None
 
     def _companions(self, tag: str) -> list[Step]:
         """The TAG_TO_TAG edges from the leading candidates to this tag, strongest first."""
@@ -148,20 +198,19 @@ def _without(question: Question, words: Words, clue: Clue) -> Question:
     post = question.post
     match clue.role:
         case "word":
-            rest = Words(*([w for w in field if w.stem != clue.key] for field in words))
-            if rest.title[:1] != words.title[:1]:  # The title then opens with another word.
-                post = replace(post, title=" ".join(word.spelling for word in rest.title))
-            words = rest
+            spellings = {word.spelling: word for word in chain(*words) if word.stem == clue.key}
+            opens = any(word.stem == clue.key for word in words.title[:1])
+            return question._replace(without=(*spellings.values(),), has_opening=not opens)
         case "time":
             return question._replace(time=None)
         case "tag":
             post = replace(post, tags=tuple(tag for tag in post.tags if tag != clue.key))
         case "site":
-            post = replace(post, url="")
+            return question._replace(has_site=False)
         case "clue":
             post = replace(post, clues=tuple(c for c in post.clues if clue_key(c) != clue.key))
         case "user":
             post = replace(post, user="")
         case _:
             post = replace(post, resource="")
-    return question._replace(post=post, edited=words)
+    return question._replace(post=post)

@@ -1,35 +1,32 @@
-"""The default method, with sentence vectors as further evidence."""
+"""The default method, with a transformer's sentence vectors for a collection of any size."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from functools import cache
 
-from tagrec.analysis.kinds import Ids
-from tagrec.analysis.terms import Question
-from tagrec.graph.store import Store, View
-from tagrec.methods.parts.mirror import Mirror
+from tagrec.analysis.terms import Analyser
+from tagrec.graph.store import Store
 from tagrec.methods.ranker import Ranker
-from tagrec.methods.ranker.evidence import Evidence, Gather
-from tagrec.methods.semantic.index import MeaningIndex
+from tagrec.methods.ranker.evidence import Gather
+from tagrec.methods.ranker.meaning.index import gatherer
+from tagrec.methods.semantic.encoder import model_name
 from tagrec.methods.semantic.vectors import Vectors
 
 
 class Semantic(Ranker):
     posts_per_thread = 0  # The encoder has threads of its own.
-    shipped_prior = Path(__file__).with_name("prior.json")
-    prior_variable = "TAGREC_SEMANTIC_PRIOR"
+    nets = ("semantic",)
 
     def __init__(self) -> None:
-        self.vectors = Vectors()
         super().__init__()
+        self._vectors_by = cache(Vectors)
 
     def prepare(self, store: Store) -> None:
-        self.vectors.keep_with_posts(store)
+        self._vectors(store.read(lambda view: view.state.analyser)).keep_with_posts(store)
 
-    def gatherer(self) -> Gather:
-        mirror = Mirror(lambda analyser: MeaningIndex(analyser, self.vectors))
+    def net_for(self, posts: int) -> str:
+        return "semantic"
 
-        def gather(view: View, questions: Sequence[Question], never: Ids, width: int) -> Evidence:
-            with mirror.of(view) as index:
-                return index.gather(view, questions, never, width)
+    def gatherer(self, net: str) -> Gather:
+        return gatherer(self._vectors)
 
-        return gather
+    def _vectors(self, analyser: Analyser) -> Vectors:
+        return self._vectors_by(model_name(analyser.settings.language))

@@ -1,8 +1,8 @@
-"""Sentence vectors from an ONNX transformer, on Hugging Face or in a folder."""
+"""Sentence vectors from a transformer, on Hugging Face or in a folder."""
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -12,29 +12,33 @@ from tagrec.analysis.kinds import Ids
 from tagrec.batching import batches
 from tagrec.errors import InputError
 from tagrec.methods.ranker.arrays import Floats
+from tagrec.methods.semantic.bert import Bert
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_TOKENS = 96
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 
 
-def model_name() -> str:
+def model_name(language: str) -> str:
     """Only the owner chooses the model, so it comes from the environment, not from a request."""
-    return os.environ.get("TAGREC_MODEL", DEFAULT_MODEL)
+    usual = ENGLISH_MODEL if language == "english" else MULTILINGUAL_MODEL
+    return os.environ.get("TAGREC_MODEL") or usual
 
 
 @cache
 class Encoder:
     def __init__(self, model: str) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json"))
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(_file(model, "onnx/model.onnx"), options)
+        self._run: Callable[[Ids], Floats]
+        if model == MULTILINGUAL_MODEL:
+            self._run = Bert(_file(model, "config.json"), _file(model, "model.safetensors"))
+        else:
+            self._run = _onnx(_file(model, "onnx/model.onnx"))
 
     def encode(self, texts: Sequence[str]) -> list[bytes]:
         """For each text the mean of its tokens' vectors, as a signed byte for each dimension.
@@ -49,20 +53,31 @@ class Encoder:
         vectors = [b""] * len(texts)
         for places in by_length.values():
             for some in batches(places, 32):
-                means = self._run(np.array([encodings[place].ids for place in some], np.int64))
+                tokens = np.array([encodings[place].ids for place in some], np.int64)
+                means = self._run(tokens).mean(1)
                 scaled = np.rint(127 * means / np.abs(means).max(1, keepdims=True)).astype(np.int8)
                 for place, vector in zip(some, scaled, strict=True):
                     vectors[place] = vector.tobytes()
         return vectors
 
-    def _run(self, tokens: Ids) -> Floats:
+
+def _onnx(file: str) -> Callable[[Ids], Floats]:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(file, options)
+
+    def run(tokens: Ids) -> Floats:
         inputs = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),
         }
-        wanted = {node.name: inputs[node.name] for node in self._session.get_inputs()}
-        return self._session.run(None, wanted)[0].mean(1)
+        wanted = {node.name: inputs[node.name] for node in session.get_inputs()}
+        return session.run(None, wanted)[0]
+
+    return run
 
 
 def _file(model: str, name: str) -> str:

@@ -10,10 +10,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from tagrec.methods.ranker.arrays import Floats
-from tagrec.methods.ranker.features import clues, context, name, new, post, tag
+from tagrec.methods.ranker.features import clues, context, name, new, post, relatives, tag
 from tagrec.methods.ranker.findings import Findings
 
-FLOORS = clues.FLOORS | context.FLOORS | name.FLOORS | tag.FLOORS | new.FLOORS | post.FLOORS
+_FAMILIES = clues, context, name, relatives, tag, new, post
+FLOORS = {feature: floor for family in _FAMILIES for feature, floor in family.FLOORS.items()}
 ROWS = {feature: row for row, feature in enumerate(FLOORS)}
 
 _FLOORS = np.array([*FLOORS.values()], np.float32)
@@ -30,6 +31,7 @@ def table_of(found: Findings) -> Floats:
     _enter(table[:, :, :known], clues.features(found))
     _enter(table[:, :, :known], context.features(found))
     _enter(table[:, :, :known], mentions)
+    _enter(table[:, :, :known], relatives.features(found))
     _enter(table[:, :, :known], tag.features(found))
     _enter(table[:, :, known:], new.features(found))
     _enter(table, post.features(found, mentions))

@@ -21,6 +21,7 @@ _SETS = {
     "affixes": Kind.AFFIX,
     "text": Kind.TEXT_WORD,
     "url": Kind.URL_WORD,
+    "given": Kind.CLUE,
     "chosen": Kind.TAG_TAGS,
 }
 _MEASURES = {

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tagrec.analysis.clues import PERIOD_HOURS
 from tagrec.analysis.kinds import KIND_MASK, Kind
 from tagrec.graph.store import Int32s
 from tagrec.kernels import Kernel
@@ -11,13 +12,18 @@ from tagrec.methods.ranker.sources import Sources
 
 _OPENINGS = ["opening", "short_opening", "opening_and_end"]  # in the order of their terms
 _PERIODS = [Kind.HOUR, Kind.DAY, Kind.WEEK, Kind.SEASON, Kind.YEAR]
-_OTHERS = [Kind.SITE, Kind.USER, Kind.RESOURCE, *_PERIODS]
+_OTHERS = [Kind.SITE, Kind.USER, Kind.RESOURCE, Kind.REVISIT, *_PERIODS]
 _CONTEXTS = _OPENINGS + [kind.name.lower() for kind in _OTHERS]
 FLOORS = {
     f"context.{name}.{measure}": floor
     for name in _CONTEXTS
     for measure, floor in {"weight": 0.3, "posts": 1}.items()
-}
+} | {"context.habit": 0.003}
+
+_FIRST_PERIOD = len(_CONTEXTS) - len(_PERIODS)
+# A period counts for half once so many days have passed since the collection's latest post.
+_HALF_LIVES = np.array([PERIOD_HOURS[kind] / 6 for kind in _PERIODS], np.float32)[:, None, None]
+_POSTS_TO_BELIEVE = 6
 
 _CONTEXT_OF_KIND = by_kind(
     {Kind.OPENING: 0} | {kind: _CONTEXTS.index(kind.name.lower()) for kind in _OTHERS}, -1, int
@@ -29,11 +35,22 @@ def features(found: Findings) -> dict[str, Floats]:
     shape = len(_CONTEXTS), *found.candidates.tags.shape
     weights, counts = np.zeros(shape, np.float32), np.zeros((*shape[:2], 1), np.float32)
     _add_up(found.sources, found.edges.counts, found.links, counts, weights)
-    values = {}
+    fading = _HALF_LIVES / (_HALF_LIVES + found.days_idle[:, None])
+    weights[_FIRST_PERIOD:] *= fading
+    counts[_FIRST_PERIOD:] *= fading
+    values = {"context.habit": _habit(found, weights[_FIRST_PERIOD:], counts[_FIRST_PERIOD:])}
     for context in np.flatnonzero(counts.any((1, 2))).tolist():
         values[f"context.{_CONTEXTS[context]}.weight"] = weights[context]
         values[f"context.{_CONTEXTS[context]}.posts"] = counts[context].repeat(shape[2], 1)
     return values
+
+
+def _habit(found: Findings, weights: Floats, counts: Floats) -> Floats:
+    """Each period corrects what the longer ones say, as far as it has the posts to."""
+    share = found.tags.posts / np.float32(found.collection.posts)
+    for weight, count in zip(weights[::-1], counts[::-1], strict=True):
+        share = (weight + _POSTS_TO_BELIEVE * share) / (count + _POSTS_TO_BELIEVE)
+    return share
 
 
 @Kernel

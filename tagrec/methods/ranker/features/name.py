@@ -11,7 +11,15 @@ from tagrec.kernels import Kernel
 from tagrec.methods.ranker.arrays import Floats, by_kind, kind_set
 from tagrec.methods.ranker.features.clues import UNSEEN_SHARE
 from tagrec.methods.ranker.findings import Findings, Links, Tags, most_unseen
-from tagrec.methods.ranker.sources import NAME, NAME_GRAM, WORDS, Sources
+from tagrec.methods.ranker.sources import (
+    NAME,
+    NAME_GRAM,
+    NAME_PART,
+    NAMES,
+    WORDS,
+    Sources,
+    prominence,
+)
 
 _FIELDS = ["title", "text", "url"]
 _IN_EACH_FIELD = {"times": 0.5, "meant": 0.02, "seen": 2}
@@ -19,11 +27,15 @@ FLOORS = {
     **{f"name.{f}.{name}": floor for f in _FIELDS for name, floor in _IN_EACH_FIELD.items()},
     "name.as_phrase": 1,
     "name.early": 0.05,
+    "name.spread": 0.1,
     "name.share": 0.1,
+    "name.preferred": 1,
     "name.capital": 1,
     "name.exact": 1,
     "name.parts_in_title": 0.3,
     "name.parts": 0.3,
+    "name.parts_prominence": 0.1,
+    "name.parts_times": 0.3,
     "name.parts_rarity": 0.1,
     "name.parts_meant": 0.01,
     "name.grams": 0.2,
@@ -49,11 +61,15 @@ class _Anywhere(NamedTuple):
 
     as_phrase: np.ndarray
     early: np.ndarray
+    spread: np.ndarray
     share: np.ndarray
+    preferred: np.ndarray
     capital: np.ndarray
     exact: np.ndarray
     parts_in_title: np.ndarray
     parts: np.ndarray
+    parts_prominence: np.ndarray
+    parts_times: np.ndarray
     parts_rarity: np.ndarray
     parts_meant: np.ndarray
     grams: np.ndarray
@@ -64,8 +80,7 @@ def features(found: Findings) -> dict[str, Floats]:
     tags, shape = found.tags, found.candidates.tags.shape
     in_fields = _InFields(*np.zeros((len(_InFields._fields), len(_FIELDS), *shape)))
     anywhere = _Anywhere(*np.zeros((len(_Anywhere._fields), *shape)))
-    is_name = (found.kinds >= NAME) & (found.kinds <= NAME_GRAM)
-    names = np.flatnonzero(is_name & (found.edges.counts > 0))
+    names = np.flatnonzero((1 << found.kinds & NAMES > 0) & (found.edges.counts > 0))
     _add_up(
         names, found.kinds, found.posts, found.sources, found.edges, found.links, tags,
         found.collection.posts, in_fields, anywhere,
@@ -73,6 +88,8 @@ def features(found: Findings) -> dict[str, Floats]:
     anywhere = anywhere._replace(
         parts_in_title=anywhere.parts_in_title / np.maximum(tags.parts, 1),
         parts=anywhere.parts / np.maximum(tags.parts, 1),
+        parts_prominence=anywhere.parts_prominence / np.maximum(tags.parts, 1),
+        parts_times=anywhere.parts_times / np.maximum(tags.parts, 1),
         grams=anywhere.grams / np.maximum(tags.grams, 1),
     )
     return {f"name.{name}": values for name, values in anywhere._asdict().items()} | {
@@ -93,6 +110,7 @@ def _add_up(
         post, term, rarity = posts[source], sources.term_of[source], 1 / int(edges.degrees[source])
         term_kind, clue = int(terms.kinds[term]), terms.as_itself[term]
         field, seen = int(_FIELD_OF_KIND[term_kind]), int(edges.counts[clue])
+        length = int(sources.text_lengths[post])
         for link in range(links.offsets[source], links.offsets[source + 1]):
             column = links.columns[link]
             at = post, column
@@ -109,11 +127,13 @@ def _add_up(
                 meaning = min(0.8 * float(tags.named[at]), unseen)
             meant = (meaning + 0.4) / (seen + 1)
 
-            if kinds[source] != NAME:
+            if kinds[source] == NAME_PART:
                 anywhere.parts_meant[at] = max(anywhere.parts_meant[at], meant)
                 if not terms.kinds_of_key[term] & _WORDS_OF_EARLIER_FIELDS[field]:
                     anywhere.parts_in_title[at] += field == 0
                     anywhere.parts[at] += 1
+                    anywhere.parts_prominence[at] += prominence(terms, term, length)
+                    anywhere.parts_times[at] += np.log(int(terms.repeats_of_key[term]))
                     anywhere.parts_rarity[at] += rarity
                 continue
 
@@ -124,6 +144,9 @@ def _add_up(
             anywhere.as_phrase[at] = max(anywhere.as_phrase[at], not 1 << term_kind & WORDS)
             early = 1 / (1 + int(terms.places[term]) / 4 + field)
             anywhere.early[at] = max(anywhere.early[at], early)
+            spread = int(terms.last_places[term] - terms.places[term]) / (length + 1)
+            anywhere.spread[at] = max(anywhere.spread[at], spread)
+            anywhere.preferred[at] = max(anywhere.preferred[at], kinds[source] == NAME)
             anywhere.share[at] = float(links.weights[link]) / int(edges.counts[source])
             anywhere.capital[at] = max(anywhere.capital[at], terms.first_shapes[term] & CAPITAL)
             # With the same stem and length, it is very likely spelt as the tag is.

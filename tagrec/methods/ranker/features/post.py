@@ -11,12 +11,14 @@ from tagrec.methods.ranker.findings import Findings
 FLOORS = {
     "post.title_words": 1,
     "post.text_words": 3,
+    "post.text_length": 30,
     "post.known_words": 0.2,
     "post.capitals": 0.3,
     "post.named_tags": 0.3,
     "post.best_score": 0.05,
     "collection.posts": 1,
     "collection.tags": 1,
+    "collection.subjects": 3,
     "collection.tags_per_post": 0.1,
     "collection.named": 0.05,
     "collection.phrases": 0.02,
@@ -40,6 +42,7 @@ def features(found: Findings, names: Mapping[str, np.ndarray]) -> dict[str, np.n
     values = {
         "post.title_words": title_words,
         "post.text_words": in_each_post(terms.kinds == Kind.TEXT_WORD.value),
+        "post.text_length": found.sources.text_lengths,
         "post.known_words": known_words / (title_words + 1),
         "post.capitals": capitals / (title_words + 1),
         "post.named_tags": np.maximum(names["name.title.meant"], names["name.text.meant"]).sum(1),
@@ -48,8 +51,9 @@ def features(found: Findings, names: Mapping[str, np.ndarray]) -> dict[str, np.n
         "post.chosen": found.chosen,
         "collection.posts": ones * collection.posts,
         "collection.tags": ones * collection.tags,
-        "collection.tags_per_post": ones * (collection.uses / collection.posts),
-        "collection.named": ones * (collection.named_uses / collection.uses),
-        "collection.phrases": ones * (collection.phrase_uses / collection.uses),
+        "collection.subjects": ones * collection.subjects,
+        "collection.tags_per_post": ones * ((collection.uses + 3) / (collection.posts + 1)),
+        "collection.named": ones * ((collection.named_uses + 1) / (collection.uses + 2)),
+        "collection.phrases": ones * (collection.phrase_uses / (collection.uses + 1)),
     }
     return {name: each_post[:, None] for name, each_post in values.items()}
