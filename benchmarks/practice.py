@@ -71,7 +71,7 @@ def hard_practices(posts: Sequence[Post], sizes: Sequence[int]) -> Iterator[Prac
             stretch = _with_clues(stretch, draw, most_loyal=1)
         blocks = []
         for known, asked in _blocks(stretch, min(size, length * 2 // 3), length, draw):
-            begun = [_just_begun(stretch[at], draw) for at in asked if draw.random() < 0.4]
+            begun = [_just_begun(stretch[at], draw) for at in asked if draw.random() < 0.6]
             blocks.append((known, [*asked, *range(len(stretch), len(stretch) + len(begun))]))
             stretch = [*stretch, *begun]
         yield Practice(stretch, blocks, ())

@@ -39,7 +39,7 @@ SIZES = {
 }
 HARD_SIZES = {
     "plain": [300, 300, 1_000, 2_500],
-    "small": [12, 12, 20, 20, 40, 40, 40, 80, 80, 150, 300],
+    "small": [12, 12, 20, 20, 40, 40, 40, 80, 150, 300, 600],
     "semantic": [12, 20, 40, 40, 80, 150, 300],
 }
 
@@ -72,7 +72,7 @@ def examples_of(posts: Sequence[Post], vocabulary: Sequence[Subject], net: str) 
     return Examples.join(
         [
             _replayed(usual, posts, vocabulary, net, ROWS_PER_CORPUS),
-            _replayed(hard, posts, (), net, ROWS_PER_CORPUS // 7),
+            _replayed(hard, posts, (), net, ROWS_PER_CORPUS // 5),
         ]
     )
 

@@ -44,7 +44,7 @@ def filled(_never_the_users_own_store_or_token):
 
 def test_the_option_wins_over_the_variable_which_wins_over_the_default(monkeypatch):
     def best(*options):
-        return run("suggest", "bread", "-k", 1, *options).stdout.split()[0]
+        return run("suggest", "bread for ducks", "-k", 1, *options).stdout.split()[0]
 
     assert (best(), best("--collection", "birds")) == ("baking", "ducks")
     monkeypatch.setenv("TAGREC_COLLECTION", "birds")

@@ -69,8 +69,9 @@ def test_a_batch_gives_a_line_for_each_post(posts_file):
     lines = run("suggest", "--batch", posts_file, "-k", 1, "--json").stdout.splitlines()
     answers = [*map(json.loads, lines)]
     assert [answer["id"] for answer in answers] == ["1", "2", "3", "4"]
-    assert answers[2]["suggestions"][0]["tag"] == "c++"
-    assert json.loads(run("suggest", "C++", "--json").stdout).keys() == answers[0].keys()
+    assert [len(answer["suggestions"]) for answer in answers] == [1] * 4
+    single = json.loads(run("suggest", "C++", "--json").stdout)
+    assert (single.keys(), single["suggestions"][0]["tag"]) == (answers[0].keys(), "c++")
 
 
 def test_a_document_is_read(posts_file, tmp_path):

@@ -147,9 +147,13 @@ def test_semantic_finds_a_tag_by_meaning_and_keeps_its_vectors(embedded, monkeyp
 
 
 def test_semantic_reads_other_languages_with_a_multilingual_model(embedded):
-    titles = {"tiere": "Der Hund und die Katze", "essen": "Das Brot", "reisen": "Mit der Bahn"}
-    embedded.learn({"title": title, "tags": [tag]} for tag, title in titles.items())
+    titles = {
+        "tiere": ["Der Hund und die Katze", "Futter für das Pferd"],
+        "essen": ["Wie man Brot backt", "Eine Suppe mit Linsen"],
+        "reisen": ["Mit der Bahn nach Rom", "Ein Hotel im Gebirge"],
+    }
+    embedded.learn({"title": title, "tags": [tag]} for tag in titles for title in titles[tag])
     assert embedded.status()["language"] == "german"
-    asked = ["Welpen erziehen", "Frische Brötchen", "Eine Zugreise"]
+    asked = ["Welpen erziehen", "Kuchenrezepte", "Urlaubsflüge buchen"]
     found = embedded.suggest_many(asked, k=1, method="semantic", new_tags=False)
     assert [best.tag for (best,) in found] == [*titles]

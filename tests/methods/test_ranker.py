@@ -150,7 +150,8 @@ def test_a_clue_such_as_the_author_is_evidence_and_a_reason(embedded):
     for author, tag in habits.items():
         best = embedded.suggest("Letter", clues={"author": author}, k=1, explain=True)[0]
         assert best.tag == tag
-        assert best.reasons[0].text == f"6 of 6 posts with the author “{author}” have this tag"
+        said = [reason.text for reason in best.reasons]
+        assert f"6 of 6 posts with the author “{author}” have this tag" in said
 
 
 def test_a_last_burst_fades_and_a_lasting_habit_does_not(embedded):

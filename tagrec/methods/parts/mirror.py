@@ -23,7 +23,7 @@ class Index(Protocol):
 
 @runtime_checkable
 class EditableIndex(Index, Protocol):
-    def remove(self, ids: Sequence[str]) -> None:
+    def take_out(self, ids: Sequence[str]) -> None:
         """Take out posts that were added."""
 
 
@@ -64,7 +64,7 @@ class _Copy(Generic[IndexT]):
     def _remove(self, ids: Sequence[str]) -> bool:
         if not isinstance(self.index, EditableIndex):
             return not ids
-        self.index.remove(ids)
+        self.index.take_out(ids)
         for post_id in ids:
             del self.positions[post_id]
         return True

@@ -16,7 +16,8 @@ from tagrec.methods.ranker.scope import Scope
 from tagrec.post import Post
 from tagrec.threads import in_threads
 
-_CHOSEN_EVERY = 6  # One post in this many is asked with some or all of its tags already chosen.
+# One post in so many is asked with some or all of its tags already chosen.
+_CHOSEN_EVERY, _CHOSEN_EVERY_IF_BRIEF = 6, 2
 _BLOCKS = 4
 _POSTS_PER_THREAD = 128
 
@@ -81,6 +82,12 @@ def _recalled(post: Post) -> Post:
     return Post(title=" ".join((post.title or post.text).split()[:8]), tags=post.tags)
 
 
+def _chosen_every(post: Post) -> int:
+    """Chosen tags matter most where there is little else to go by."""
+    is_brief = post.title.count(" ") < 2 and not (post.text or post.url or post.resource)
+    return _CHOSEN_EVERY_IF_BRIEF if is_brief else _CHOSEN_EVERY
+
+
 def _some_of(tags: tuple[str, ...], first: int, number: int) -> tuple[str, ...]:
     return (tags * 2)[first % len(tags) :][: 1 + number % len(tags)]
 
@@ -89,7 +96,7 @@ def _examples(graph: Graph, posts: Sequence[Post], seed: Sequence[int], gather: 
     state, random = graph.state, np.random.default_rng(seed)
     draws = random.integers(0, 1 << 30, (len(posts), 3)).tolist()
     chosen = [
-        () if draw % _CHOSEN_EVERY else _some_of(post.tags, *which)
+        () if draw % _chosen_every(post) else _some_of(post.tags, *which)
         for post, (draw, *which) in zip(posts, draws, strict=True)
     ]
     questions = [

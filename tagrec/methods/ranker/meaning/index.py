@@ -74,7 +74,7 @@ class MeaningIndex:
             tags = [[*{*map(self._tag_id, post.tags)}] for post in posts]
             self._posts.add([post.id for post in posts], vectors, tags)
 
-    def remove(self, ids: Sequence[str]) -> None:
+    def take_out(self, ids: Sequence[str]) -> None:
         self._posts.remove(ids)
 
     def gather(self, graph: Graph, questions: Sequence[Question], scope: Scope) -> Evidence:
