@@ -11,6 +11,7 @@ import numpy as np
 from tagrec.analysis.kinds import Ids, Kind, as_kind, node_ids
 from tagrec.analysis.long_texts import passed_over
 from tagrec.analysis.memo import BatchMemo
+from tagrec.analysis.scripts import with_ligatures
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.term_arrays import Column, Recurring
 from tagrec.analysis.tokens import tokens_of
@@ -119,7 +120,8 @@ class Splitter:
         if not any(texts):
             return Field.empty(len(texts))
         distinct, places, shapes, offsets = tokens_of(texts, limit)
-        spellings = unicodedata.normalize("NFKC", distinct).casefold().split("\0")[:-1]
+        distinct = with_ligatures(unicodedata.normalize("NFKC", distinct))
+        spellings = distinct.casefold().split("\0")[:-1]
         field = Field(spellings, self._stems.many(spellings), places, shapes, offsets)
         if self._keeps:
             return field.only(np.array([*map(self._keeps, spellings)], bool)[places])

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tagrec.analysis.fields import Splitter
 from tagrec.analysis.language import SCRIPTS
 from tagrec.analysis.scripts import joined, spaced
 from tagrec.analysis.settings import TextSettings, stop_words
@@ -40,6 +41,11 @@ def test_spacing_adds_only_spaces(text):
 )
 def test_words_are_joined_as_their_script_writes_them(words, text):
     assert joined(words.split(), "-") == text
+
+
+@pytest.mark.parametrize("word", ["น้ำ", "ໝາກ"])
+def test_a_word_is_spelt_as_it_is_typed(word):
+    assert [each.spelling for each in Splitter(TextSettings()).words(word, 9)] == [word]
 
 
 @pytest.mark.parametrize("language", SCRIPTS)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind
+from tagrec.analysis.scripts import joined
 from tagrec.analysis.terms import Analyser, Question
 from tagrec.graph.left_out import LeftOut
 from tagrec.graph.store import Graph
@@ -93,7 +94,7 @@ class Evidence:
         terms = self.found.sources.terms
         term = self.found.new_tags[post, column - self.tags.shape[1]]
         kind, place = Kind(terms.kinds.item(term)), terms.places.item(term)
-        return self.separator.join(spellings_behind(self.fields, post, kind, place))
+        return joined(spellings_behind(self.fields, post, kind, place), self.separator)
 
 
 Gather = Callable[[Any, Sequence[Question], Scope], Evidence]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tagrec.analysis.clues import affixes_of, grams_of, resource_of, split_url
 from tagrec.analysis.fields import Field
 from tagrec.analysis.kinds import Kind, node_id
+from tagrec.analysis.scripts import joined
 from tagrec.analysis.terms import Question
 from tagrec.analysis.words import Word
 from tagrec.post import clue_key
@@ -69,7 +70,7 @@ class Origins:
         if kind in _SPANS:
             field, length = _SPANS[kind]
             words = getattr(self.words, field)[place : place + length]
-            label = " ".join(word.spelling for word in words)
+            label = joined(word.spelling for word in words)
             stems = dict.fromkeys(word.stem for word in words)
             return [Origin(Clue("word", stem), label, field) for stem in stems]
         if kind in PERIODS:
