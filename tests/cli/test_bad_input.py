@@ -66,7 +66,7 @@ def test_files_whose_names_are_not_utf8_can_be_used(tmp_path, monkeypatch):
 
 
 def test_running_out_of_memory_is_one_line(monkeypatch):
-    monkeypatch.setattr(tagrec, "open", lambda store: bytes(2**62))
+    monkeypatch.setattr(tagrec, "open", lambda *_, **__: bytes(2**62))
     result = run("status")
     assert result.exit_code == 1
     assert re.fullmatch("Error: tagrec ran out of memory.*\n", result.output)
