@@ -118,9 +118,9 @@ def test_a_tags_name_is_read_as_words(tag, name):
     assert name_of(tag) == name
 
 
-def test_a_text_with_no_words_has_a_vector_of_zeros():
-    vectors = WordVectors().of(["", "rye", "?!"])
-    assert vectors.any(1).tolist() == [False, True, False]
+def test_a_text_with_no_known_script_has_a_vector_of_zeros():
+    vectors = WordVectors().of(["", "rye", "?!", "хлеб", "ເຂົ້າຈີ່"])
+    assert vectors.any(1).tolist() == [False, True, False, True, False]
 
 
 def test_the_vectors_leave_the_programs_logging_alone():

@@ -13,7 +13,8 @@ from tagrec.methods.ranker.arrays import Floats
 
 _CHARACTERS = 1_200
 _EARLY_PIECES = 30  # A piece counts for half at this place in a text.
-_WORD = re.compile(r"[^\W_]+[+#]*")
+# Latin, Cyrillic, kana and Chinese characters. The model only spells out other scripts.
+_WORD = re.compile(r"[0-9a-zß-öø-ɏЀ-ӿぁ-ヿ一-鿿]+[+#]*")
 
 
 @cache
