@@ -189,7 +189,9 @@ def test_a_full_disk_loses_nothing_and_undo_can_be_tried_again(embedded, source,
 
 def test_the_command_line(notes, contents):
     def run(*options):
-        return CliRunner().invoke(cli, ["apply", str(notes), "-k1", "--confidence=0", *options])
+        if {"--review", "--confirm", "--undo"}.isdisjoint(options):
+            options = ("-k1", "--confidence=0", *options)
+        return CliRunner().invoke(cli, ["apply", str(notes), *options])
 
     assert "tagrec learn" in run().output
     CliRunner().invoke(cli, ["learn", str(notes)])

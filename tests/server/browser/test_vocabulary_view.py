@@ -29,7 +29,6 @@ def test_a_list_of_tags_gives_suggestions_that_no_post_has(visit, embedded):
     tab.check()
     page.get_by_role("link", name="Suggest tags").click()
     expect(page.get_by_text("They come from your vocabulary")).to_be_visible()
-    embedded.learn([FIRST])
     tab.box("Title").fill("Baking rye bread")
     expect(page.locator(".suggestions li").first).to_contain_text("bread")
 
@@ -51,7 +50,6 @@ def test_a_thesaurus_is_browsed_by_any_label_and_replaces_no_other_unasked(visit
     tab.button("food").click()
     expect(panel.locator("h2")).to_have_text("food")
 
-    embedded.learn([FIRST])
     tab.go("suggest?title=Bread,+dark")
     expect(page.locator(".why .subject a")).to_have_attribute("href", "https://tags.example/bread")
     tab.box("Add a tag").fill("dark")
