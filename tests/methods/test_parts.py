@@ -153,8 +153,8 @@ def test_threads_that_fit_together_mirror_each_post_once():
             return len(posts)
 
     graph, mirror, indexes = MemoryGraph({}), Mirror(lambda analyser: indexes.pop()), [Slow()]
-    posts = [Post("1", "Rye", ("bread",))]
     for size in (1, 2):
+        posts = [Post(str(size), "Rye", ("bread",))]
         graph.add([*map(Record, posts, graph.state.analyser.counted(posts))])
         with ThreadPoolExecutor(3) as pool:
             assert [*pool.map(mirrored, range(3))] == [size] * 3

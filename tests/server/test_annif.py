@@ -86,7 +86,9 @@ def test_subjects_have_their_uris_and_labels_in_the_language_asked(empty, embedd
     assert [*project["vocab"].values()] == ["grain", ["en", "fi"], 2, True]
 
     def suggest(**form):
-        return empty.post("/v1/projects/tagrec/suggest", data={"text": "Quokka", **form})
+        return empty.post(
+            "/v1/projects/tagrec/suggest", data={"text": "Quokka", "limit": 1, **form}
+        )
 
     (hit,) = suggest().json["results"]
     assert (hit["uri"], hit["label"], hit["notation"]) == (rye.uri, "rye", "64")

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrec.analysis.kinds import KIND_MASK, Ids, Kind
+from tagrec.analysis.kinds import KIND_MASK, Ids, Kind, as_kind
 from tagrec.analysis.node_table import Table, place_of, table_for
 from tagrec.graph.store import Edges, Int32s
+from tagrec.graph.subjects import Subjects
 from tagrec.kernels import Kernel
 from tagrec.methods.ranker.arrays import ONE, ZERO, Floats, by_kind
 from tagrec.methods.ranker.best import best_of
@@ -30,6 +31,7 @@ _MENTION_WEIGHTS = by_kind(
         Kind.TEXT_PHRASE: 0.8, Kind.URL_WORD: 0.4, Kind.URL_PHRASE: 0.3,
     }
 )  # fmt: skip
+_WITH_RELATIVES, _RELATIVES_EACH = 2, 2
 _ALL = Kind.ALL.value
 SMOOTHING = np.float32(1.5)
 """Added to a clue's count, so that a clue which was seen once is not taken for certain."""
@@ -66,6 +68,19 @@ def candidates_of(sources: Sources, edges: Edges, wanted: int, scope: Scope) -> 
     allowed = np.where(scope.bars(tags), -ONE, scores)
     best = best_of(allowed, tags, offsets, wanted)
     return Candidates(scope.filled(tags[best]), scores[best])
+
+
+def relatives_of(candidates: Ids, subjects: Subjects, scope: Scope) -> Ids:
+    """For each post, the closest relatives of its best candidates that are not candidates yet."""
+    best = as_kind(candidates[:, :_WITH_RELATIVES].ravel(), Kind.RELATIVES)
+    found, ids = subjects.leaving(best, _RELATIVES_EACH)
+    relatives = np.full((len(best), _RELATIVES_EACH), -1)
+    ranks = np.arange(len(ids)) - found.owners.searchsorted(found.owners)
+    relatives[found.owners, ranks] = np.where(scope.bars(ids), -1, ids)
+    both = np.hstack([candidates, relatives.reshape(len(candidates), -1)])
+    for column in range(candidates.shape[1], both.shape[1]):
+        both[(both[:, :column] == both[:, column, None]).any(1), column] = -1
+    return both[:, candidates.shape[1] :]
 
 
 @Kernel

@@ -17,7 +17,7 @@ from tagrec.graph.store import Graph
 from tagrec.graph.subjects import subjects_of
 from tagrec.methods.ranker.about_candidates import LEADERS, about_candidates
 from tagrec.methods.ranker.arrays import Floats, by_kind
-from tagrec.methods.ranker.candidates import Candidates, candidates_of
+from tagrec.methods.ranker.candidates import Candidates, candidates_of, relatives_of
 from tagrec.methods.ranker.features import table_of
 from tagrec.methods.ranker.findings import Findings, links_of
 from tagrec.methods.ranker.new_tags import new_tags_of
@@ -114,8 +114,11 @@ def gather(
     left_out, posts = LeftOut([question.stored_terms for question in questions]), sources.posts()
     edges = left_out.traverse(graph, sources.ids, posts, max(EDGES_PER_SOURCE, scope.width))
     tags, scores = candidates_of(sources, edges, max(KNOWN_CANDIDATES, scope.width), scope)
+    if subjects:
+        tags = np.hstack([tags, relatives_of(tags, subjects, scope)])
     if propose:
         tags = np.hstack([tags, propose(tags)])
+    if subjects or propose:
         scores = np.pad(scores, [(0, 0), (0, tags.shape[1] - scores.shape[1])])
     about = about_candidates(graph, tags, left_out, subjects)
     leader_offsets = np.arange(len(tags) + 1) * LEADERS

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-FIRST = {"title": "Rebasing", "tags": ["git"]}
 THESAURUS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix : <https://tags.example/> .
 :food a skos:Concept; skos:prefLabel "food"@en .
