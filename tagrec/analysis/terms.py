@@ -31,6 +31,7 @@ from tagrec.analysis.term_arrays import Column, Recurring, Terms, owners
 from tagrec.analysis.words import Word
 from tagrec.batching import weighed_batches
 from tagrec.post import Post, clue_key, fold
+from tagrec.subject import unqualified
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
@@ -238,7 +239,7 @@ class Analyser:
 
     def _tag_names(self, tags: list[str]) -> list[TagName]:
         keys = [*map(fold, tags)]
-        words = self._name_splitter.field(keys, limits.TITLE_WORDS).by_post()
+        words = self._name_splitter.field([*map(unqualified, keys)], limits.TITLE_WORDS).by_post()
         return [*map(TagName.of, keys, words)]
 
 

@@ -17,7 +17,7 @@ from tagrec.graph import named
 from tagrec.graph.store import Selection, State, Store, View
 from tagrec.graph.subjects import Subjects, subjects_of, with_subjects
 from tagrec.methods.base import Method, Request
-from tagrec.post import Post, fold
+from tagrec.post import Post
 from tagrec.suggestion import Suggestion
 from tagrec.threads import in_threads, one_at_a_time, shares
 
@@ -120,8 +120,6 @@ def _answers_in(view: View, method: Method, posts: Sequence[Post], options: Opti
         )
     else:
         found = ask(posts, request)
-    if (only := request.only) is not None:
-        found = [[each for each in answer if fold(each.tag) in only] for answer in found]
     return [*map(partial(_with_examples, view), posts, found)] if options.explain else found
 
 

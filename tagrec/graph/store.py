@@ -52,6 +52,10 @@ class Edges(NamedTuple):
     weights: Int32s
     ids: Ids
 
+    def of_sources(self, places: Ids | slice) -> "Edges":
+        counts, degrees, starts, ends, *shared = self
+        return Edges._make([counts[places], degrees[places], starts[places], ends[places], *shared])
+
     def of(self, source: int) -> dict[int, int]:
         """The weight of each edge of the source at this index, by target id."""
         span = slice(self.starts[source], self.ends[source])

@@ -52,7 +52,7 @@ def test_no_method_answers_outside_the_given_tags(tags):
         assert tags.suggest("Bread loaves", only=[], **asked) == [], method
 
 
-@pytest.mark.parametrize("method", ["popular"])
+@pytest.mark.parametrize("method", ["ranker", "quick", "popular"])
 def test_a_given_tag_is_found_behind_any_number_of_others(tags, method):
     assert names(tags.suggest("Bread", only=["rare"], k=1, method=method)) == ["Rare"]
 
@@ -69,11 +69,11 @@ def test_given_tags_may_be_old_names_or_subjects(tags, tmp_path):
 
 def test_every_front_end_takes_given_tags(client, run):
     answers = [
-        client.get("/api/suggest?title=Tax&k=5&only=money&only=none").json,
-        client.post("/api/suggest", json={"title": "Tax", "k": 5, "only": ["money"]}).json,
-        json.loads(run("suggest", "Tax", "-k5", "--only=money", "--json").stdout),
+        client.get("/api/suggest?title=Tax&k=5&only=money&only=rare").json,
+        client.post("/api/suggest", json={"title": "Tax", "k": 5, "only": ["money", "rare"]}).json,
+        json.loads(run("suggest", "Tax", "-k5", "--only=money", "--only=rare", "--json").stdout),
     ]
-    assert [[s["tag"] for s in each["suggestions"]] for each in answers] == [["money"]] * 3
+    assert [[s["tag"] for s in each["suggestions"]] for each in answers] == [["money", "Rare"]] * 3
 
 
 def test_a_collections_own_method_answers_everywhere_at_once(tags, client, run):

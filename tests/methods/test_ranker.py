@@ -67,7 +67,7 @@ def test_a_score_does_not_depend_on_k(demo):
 
 
 def test_a_chosen_tag_raises_its_companions(demo):
-    plain, hinted = (demo.suggest("A Sunday", tags=chosen, k=30) for chosen in ([], ["Sourdough"]))
+    plain, hinted = (demo.suggest("zxqv", tags=chosen, k=30) for chosen in ([], ["Sourdough"]))
     assert "sourdough" not in tags(hinted)
     assert "baking" in tags(hinted)[:3]
     assert scores(hinted)["baking"] > 2 * scores(plain).get("baking", 0)

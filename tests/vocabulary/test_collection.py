@@ -28,7 +28,6 @@ def revised(skos, old, new):
 
 
 def test_a_list_of_tags_answers_with_no_posts(recommender):
-    recommender.learn([{"id": "a", "title": "Tea", "tags": ["tea"]}])
     recommender.vocabulary.load(["Bread", "bread", "coffee", ""])
     assert recommender.vocabulary.show().subjects == 2
     best = recommender.suggest("How to bake bread", k=1, new_tags=False)[0]
@@ -36,7 +35,6 @@ def test_a_list_of_tags_answers_with_no_posts(recommender):
     assert recommender.vocabulary.remove()
     assert not recommender.vocabulary.remove()
     assert not [*scan_entries(recommender.store, "vocabulary")]
-    recommender.forget("a")
     with pytest.raises(EmptyStoreError):
         recommender.suggest("How to bake bread")
 
@@ -238,3 +236,9 @@ def test_other_methods_reach_a_subject_with_no_posts(embedded, skos, uri, method
         embedded.learn(posts)
         found = [each.uri for each in embedded.suggest("Yeast", k=1, method=method)]
         assert found == ([uri("yeast")] if posts or method == "quick" else [])
+
+
+def test_a_qualifier_is_no_part_of_the_name_that_posts_mention(embedded, skos, uri):
+    embedded.vocabulary.load(skos)
+    embedded.learn([{"title": "Roast turkey", "tags": [uri("bird")]}])
+    assert counts(embedded, (Kind.NAMED, "turkey ⟨bird⟩"), (Kind.NAME, "turkey")) == [1, 1]

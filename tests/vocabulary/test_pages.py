@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from tagrec.cli import tagrec
-from tests.test_docs import commands_in
+from tests.test_docs import blocks, commands_in
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +25,15 @@ def outputs_of(page):
     results = [CliRunner().invoke(tagrec, words) for words in commands_in(page)]
     assert [result.stderr for result in results if result.exit_code] == []
     return [result.stdout for result in results]
+
+
+def test_the_page_on_vocabularies(uri, capsys):
+    _, first, _, _, subject, answer = outputs_of("docs/vocabularies.md")
+    assert first.startswith("bread")
+    assert uri("bread") in subject
+    assert json.loads(answer)["suggestions"][0]["label"] == "leipä"
+    exec(*blocks("docs/vocabularies.md", "python"), {})
+    assert capsys.readouterr().out == "bread\n"
 
 
 def test_moving_from_annif(uri):

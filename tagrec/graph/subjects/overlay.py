@@ -64,8 +64,8 @@ class _WithSubjects:
             return counted
         # A source that many posts of a batch share is merged once.
         ids, firsts, repeats = np.unique(sources[asked], return_index=True, return_inverse=True)
-        merged = self._merged(ids, _of_sources(counted, asked[firsts]), limit)
-        return _with_rows(counted, asked, _of_sources(merged, repeats))
+        merged = self._merged(ids, counted.of_sources(asked[firsts]), limit)
+        return _with_rows(counted, asked, merged.of_sources(repeats))
 
     def _merged(self, sources: Ids, counted: Edges, limit: int) -> Edges:
         """A counted edge to a subject gains 1, and the other subjects follow with weight 1."""
@@ -99,11 +99,6 @@ class _WithSubjects:
 def _pairs(owners: Ids, targets: Ids) -> Ids:
     """One number for each edge. Ids are hashes, so two edges as good as never share one."""
     return targets ^ owners
-
-
-def _of_sources(edges: Edges, places: Ids) -> Edges:
-    counts, degrees, starts, ends, *shared = edges
-    return Edges._make([counts[places], degrees[places], starts[places], ends[places], *shared])
 
 
 def _with_rows(edges: Edges, places: Ids, rows: Edges) -> Edges:

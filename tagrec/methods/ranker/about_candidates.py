@@ -48,7 +48,7 @@ def about_candidates(
     askers[: ends[0]] = rows.repeat(LEADERS)
     found = left_out.traverse(graph, np.concatenate(parts), askers, _EDGES_PER_LEADER)
     companions, counted, totals, relatives = (
-        _part_of(found, slice(*span)) for span in pairwise([0, *ends])
+        found.of_sources(slice(*span)) for span in pairwise([0, *ends])
     )
     names = graph.names(distinct.tolist())
     facts = _facts_of(state.analyser, names, counted.counts.reshape(2, -1)).take(places, axis=1)
@@ -64,11 +64,6 @@ def about_candidates(
         Collection(*sizes, uses, named_uses, max(phrase_uses)),
         SEPARATORS[phrase_uses.index(max(phrase_uses))],
     )
-
-
-def _part_of(edges: Edges, sources: slice) -> Edges:
-    counts, degrees, starts, ends = (column[sources] for column in edges[:4])
-    return edges._replace(counts=counts, degrees=degrees, starts=starts, ends=ends)
 
 
 def _facts_of(analyser: Analyser, names: Sequence[str], counts: np.ndarray) -> Floats:
