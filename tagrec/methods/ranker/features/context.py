@@ -18,7 +18,7 @@ FLOORS = {
     f"context.{name}.{measure}": floor
     for name in _CONTEXTS
     for measure, floor in {"weight": 0.3, "posts": 1}.items()
-} | {"context.habit": 0.003}
+} | {"context.habit": 0.003, "context.lately_without": 0.02, "context.ever_without": 0.02}
 
 _FIRST_PERIOD = len(_CONTEXTS) - len(_PERIODS)
 # A period counts for half once so many days have passed since the collection's latest post.
@@ -38,16 +38,22 @@ def features(found: Findings) -> dict[str, Floats]:
     fading = _HALF_LIVES / (_HALF_LIVES + found.days_idle[:, None])
     weights[_FIRST_PERIOD:] *= fading
     counts[_FIRST_PERIOD:] *= fading
-    values = {"context.habit": _habit(found, weights[_FIRST_PERIOD:], counts[_FIRST_PERIOD:])}
+    share = found.tags.posts / np.float32(found.collection.posts)
+    habit = _habit(share, weights[_FIRST_PERIOD:], counts[_FIRST_PERIOD:])
+    # In logarithms, only the posts without a tag tell "most" from "nearly all".
+    values = {
+        "context.habit": habit,
+        "context.lately_without": (1 - habit).clip(0),
+        "context.ever_without": (1 - share).clip(0),
+    }
     for context in np.flatnonzero(counts.any((1, 2))).tolist():
         values[f"context.{_CONTEXTS[context]}.weight"] = weights[context]
         values[f"context.{_CONTEXTS[context]}.posts"] = counts[context].repeat(shape[2], 1)
     return values
 
 
-def _habit(found: Findings, weights: Floats, counts: Floats) -> Floats:
+def _habit(share: Floats, weights: Floats, counts: Floats) -> Floats:
     """Each period corrects what the longer ones say, as far as it has the posts to."""
-    share = found.tags.posts / np.float32(found.collection.posts)
     for weight, count in zip(weights[::-1], counts[::-1], strict=True):
         share = (weight + _POSTS_TO_BELIEVE * share) / (count + _POSTS_TO_BELIEVE)
     return share
