@@ -86,3 +86,9 @@ def embedded(tmp_path):
     """An empty collection on the embedded store alone."""
     with tagrec.open(tmp_path / "embedded.db") as opened:
         yield opened
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """The default method then reads the graph alone, as it does in a large collection."""
+    monkeypatch.setattr("tagrec.methods.ranker.MOST_POSTS_WITH_MEANING", 0)

@@ -80,6 +80,7 @@ def test_the_largest_post_makes_a_bounded_graph(embedded):
     assert embedded.status()["edges"] == 0
 
 
+@pytest.mark.usefixtures("as_if_large")  # By its meaning, the post might be near some of these.
 @pytest.mark.parametrize("years_later", [1, 80])
 def test_one_misdated_post_enters_no_undated_answer(embedded, posts, years_later):
     def days_ago(days):

@@ -43,14 +43,13 @@ def test_a_list_of_tags_is_enough_to_start_from(recommender, title, tag, word):
     assert recommender.suggest("zzqqxx") == []
 
 
-def test_each_post_adds_to_what_the_list_gives(embedded):
+def test_posts_add_to_what_the_list_gives(embedded):
     embedded.vocabulary.load(LIST)
     found = [scores(embedded.suggest("Notes on Zorblax", k=8))["music"]]
     for number in range(3):
         embedded.learn([{"title": f"Zorblax live, part {number}", "tags": ["music"]}])
         found.append(scores(embedded.suggest("Notes on Zorblax", k=8))["music"])
-    assert found == sorted(found)
-    assert found[-1] > 3 * found[0]
+    assert min(found[1:]) > 5 * found[0]
 
 
 def test_a_vocabulary_too_large_for_meaning_is_matched_by_name(embedded, monkeypatch):

@@ -72,7 +72,7 @@ def large(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("command", [["suggest", "ba bi bo", "--explain"], ["status"]])
+@pytest.mark.parametrize("command", [["suggest", "ba bi bo", "-k3", "--explain"], ["status"]])
 def test_one_command_needs_no_compiler(large, command):
     started = [sys.executable, "-X", "importtime", "-m", "tagrec", *command, "--store", large]
     result = subprocess.run(started, capture_output=True, text=True, check=True)

@@ -100,7 +100,7 @@ def hub_posts(first, last):
     return [{"title": " ".join(["hub", *names]), "tags": ["hub", *names]} for names in own]
 
 
-def test_a_suggestion_takes_two_round_trips_even_after_a_write(wire):
+def test_a_suggestion_takes_two_round_trips_even_after_a_write(wire, as_if_large):
     with tagrec.open(wire.address) as recommender:
         recommender.learn(demo_posts()[:40], fit=False)
         recommender.warm_up()
@@ -200,6 +200,7 @@ def test_a_write_never_acts_on_a_state_that_another_has_changed(collection, neo4
         assert collection.never_suggest(["soup"]) == ["rye", "soup"]
 
 
+@pytest.mark.usefixtures("as_if_large")
 def test_the_work_of_a_read_or_a_write_does_not_grow_with_a_words_degree(collection, monkeypatch):
     def cost(action):
         """The database's hits, and the bytes of the rows that went to it or came from it."""
