@@ -154,16 +154,23 @@ def test_a_clue_such_as_the_author_is_evidence_and_a_reason(embedded):
         assert f"6 of 6 posts with the author “{author}” have this tag" in said
 
 
-def test_a_last_burst_fades_and_a_lasting_habit_does_not(embedded):
-    def note(number, tag, **later):
-        time = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(**later)
-        return {"id": str(number), "title": "Note", "tags": [tag], "time": time}
+def note(number, tag="", **later):
+    time = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(**later)
+    return {"id": str(number), "title": "Note", "tags": [tag], "time": time}
 
-    notes = [note(n, "old" if n < 110 else "usual", days=3 * n) for n in range(166)]
-    embedded.learn([*notes, *(note(170 + n, "burst", days=500, minutes=n) for n in range(4))])
-    soon, late = (note(199, "", days=500, **later) for later in ({"minutes": 9}, {"weeks": 12}))
-    found = embedded.suggest_many([soon, late], k=1, new_tags=False)
-    assert [best.tag for (best,) in found] == ["burst", "usual"]
+
+def test_a_change_of_habit_is_followed(embedded):
+    embedded.learn(note(n, "old" if n < 110 else "new", days=3 * n) for n in range(166))
+    for first, second in embedded.suggest_many([note(-1, days=d) for d in (501, 600)], k=2):
+        assert first.tag == "new"
+        assert first.score > 3 * second.score
+
+
+def test_a_last_burst_fades(embedded):
+    notes = [note(n, "usual" if n % 4 else "rare", days=3 * n) for n in range(166)]
+    embedded.learn([*notes, *(note(170 + n, "burst", days=500, minutes=n) for n in range(8))])
+    soon, late = (note(-1, days=500, **later) for later in ({"minutes": 9}, {"weeks": 12}))
+    assert [best.tag for (best,) in embedded.suggest_many([soon, late], k=1)] == ["burst", "usual"]
 
 
 def test_posts_that_have_all_their_tags_seldom_seem_to_lack_one(demo):

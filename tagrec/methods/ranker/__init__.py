@@ -11,6 +11,7 @@ from tagrec.graph.store import Record, State, View
 from tagrec.graph.subjects import Subjects
 from tagrec.methods.base import Method, Request
 from tagrec.methods.ranker import fitting, shipped
+from tagrec.methods.ranker.blend import Blend
 from tagrec.methods.ranker.choice import choose
 from tagrec.methods.ranker.evidence import Evidence, Gather, gather
 from tagrec.methods.ranker.neural_net import NeuralNet
@@ -30,7 +31,7 @@ class Ranker(Method):
 
     def __init__(self) -> None:
         self._gatherer = cache(self.gatherer)
-        self._loaded: tuple[Any, NeuralNet] | None = None
+        self._loaded: tuple[Any, Blend] | None = None
 
     def net_for(self, posts: int) -> str:
         """Which shipped net suits a collection. Each has its own evidence."""
@@ -78,8 +79,8 @@ class Ranker(Method):
             return None
         name = self.net_for(len(records))
         prior, fingerprint = shipped.load(name)
-        net = fitting.adapted(prior, records, settings, self.gatherer(name), subjects)
-        return {"net": name, "prior": fingerprint, "network": net.to_json()}
+        net, habit = fitting.adapted(prior, records, settings, self.gatherer(name), subjects)
+        return {"net": name, "prior": fingerprint, "network": net.to_json(), "habit": habit}
 
     def fitted(self, settings: Mapping[str, Any]) -> Any:
         """A fit that began from another release's net may want other features, so it lapses."""
@@ -88,13 +89,14 @@ class Ranker(Method):
             return None
         return fitted if fitted["prior"] == shipped.load(fitted["net"]).fingerprint else None
 
-    def _net(self, state: State) -> tuple[str, NeuralNet]:
+    def _net(self, state: State) -> tuple[str, Blend]:
         fitted, loaded = self.fitted(state.settings), self._loaded
         # A small collection's fit would make a large one slow, if that has not been fitted yet.
         is_outgrown = state.tagged >= 2 * MOST_POSTS_WITH_MEANING
         if not fitted or (fitted["net"] == "small" and is_outgrown):
             name = self.net_for(state.tagged)
-            return name, shipped.load(name).net
+            return name, Blend(shipped.load(name).net)
         if not loaded or loaded[0] is not fitted:
-            loaded = self._loaded = (fitted, NeuralNet.from_json(fitted["network"]))
+            blend = Blend(NeuralNet.from_json(fitted["network"]), fitted["habit"])
+            loaded = self._loaded = (fitted, blend)
         return fitted["net"], loaded[1]

@@ -7,8 +7,9 @@ import numpy as np
 
 from tagrec.graph.store import Record
 from tagrec.graph.subjects import Subjects
+from tagrec.methods.ranker.blend import Blend
 from tagrec.methods.ranker.evidence import Gather
-from tagrec.methods.ranker.examples import hold_out, replay
+from tagrec.methods.ranker.examples import Examples, hold_out, replay
 from tagrec.methods.ranker.neural_net import NeuralNet
 
 FEWEST_POSTS = 60
@@ -23,7 +24,7 @@ def adapted(
     settings: Mapping[str, Any],
     gather: Gather,
     subjects: Subjects | None,
-) -> NeuralNet:
+) -> Blend:
     from threadpoolctl import threadpool_limits
 
     held_out = _number_to_hold_out(records)
@@ -35,7 +36,8 @@ def adapted(
         net = net.trained(*examples, steps=steps, rate=_RATE, batch=_BATCH)
         # Habits change, so the latest posts alone decide how sure the ranker is.
         latest = len(examples.rows) // _LATEST
-        return net.calibrated(*(column[-latest:] for column in examples))
+        net = net.calibrated(*(column[-latest:] for column in examples))
+        return Blend.best_for(net, Examples(*(column[-2 * latest :] for column in examples)))
 
 
 def _number_to_hold_out(records: Sequence[Record]) -> int:

@@ -12,9 +12,9 @@ from tagrec.analysis.terms import Question
 from tagrec.methods.ranker import features
 from tagrec.methods.ranker.about_candidates import LEADERS
 from tagrec.methods.ranker.arrays import Floats
+from tagrec.methods.ranker.blend import Blend
 from tagrec.methods.ranker.evidence import Evidence
 from tagrec.methods.ranker.features.relatives import RELATIONS
-from tagrec.methods.ranker.neural_net import NeuralNet
 from tagrec.methods.ranker.origins import Clue, Words
 from tagrec.methods.ranker.paths import Paths, share, worded
 from tagrec.post import clue_key
@@ -38,7 +38,7 @@ class _Loss(NamedTuple):
 
 def explained(
     gather: Callable[[Sequence[Question]], Evidence],
-    net: NeuralNet,
+    net: Blend,
     question: Question,
     answer: list[Suggestion],
 ) -> list[Suggestion]:
