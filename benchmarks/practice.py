@@ -10,10 +10,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from tagrec.formats import vocabularies
 from tagrec.methods.ranker.examples import Block
 from tagrec.post import Post, distinct, fold
-from tagrec.subject import Subject
+from tagrec.subject import ANY_LANGUAGE, Subject
 
 _MOST_ASKED, _MOST_CHARACTERS_ASKED = 1_600, 6_000_000
 _LONG = 10_000  # characters; such posts are slow to ask about, and their corpora small
@@ -114,7 +113,7 @@ def _list_of_tags(
     tags = [tag for post in (*stretch, *others) for tag in post.tags]
     uses, least = Counter(map(fold, tags)), draw.choice([1, 1, 2])
     spellings = {fold(tag): tag for tag in tags if uses[fold(tag)] >= least}
-    return vocabularies.checked(spellings.values()) if spellings else []
+    return [Subject(labels={ANY_LANGUAGE: tag}) for tag in spellings.values()]
 
 
 def _varied(posts: Sequence[Post], draw: random.Random, keep_words: bool) -> Sequence[Post]:
