@@ -5,6 +5,7 @@ python -m benchmarks.vocabularies speed CORPORA_FOLDER
 """
 
 import json
+import os
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -41,10 +42,13 @@ def main() -> None:
 @main.command()
 @folder_argument
 @click.option("--test", is_flag=True, help="Score the test parts, not the last fifth of train.")
-def accuracy(folder: Path, test: bool) -> None:
+@click.option("--prior-folder", type=Path, help="From `benchmarks.prior --leave-out`.")
+def accuracy(folder: Path, test: bool, prior_folder: Path | None) -> None:
     """F1@5, by URI with the vocabulary and by label without it."""
     rows, annif = [], json.loads(SAVED.read_text())
     for corpus in CORPORA:
+        if prior_folder:
+            os.environ["TAGREC_NETS"] = str(prior_folder / corpus)
         train = corpora.load(folder, corpus, "train")
         cut = len(train) if test else len(train) * 4 // 5
         train, asked = train[:cut], corpora.load(folder, corpus, "test") if test else train[cut:]
