@@ -12,7 +12,7 @@ WAITING_CONNECTIONS = 2_048
 SILENT_SECONDS = 75  # longer than a proxy's usual minute, so that the proxy closes first
 
 # What a worker keeps open beside its home collection. Each also takes its share of the posts.
-OPEN_COLLECTIONS = 200
+OPEN_COLLECTIONS = 50
 POSTS_IN_MEMORY = 100_000
 
 BATCH_POSTS = 1_000

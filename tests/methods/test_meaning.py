@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import tagrec
 from tagrec.demo import demo_posts
 from tagrec.methods import ranker
+from tagrec.methods.base import Request
 from tagrec.methods.parts import mirror
 from tagrec.methods.ranker.meaning import tags as tag_vectors
 from tagrec.methods.ranker.meaning.index import MeaningIndex
@@ -120,6 +122,16 @@ def test_a_tags_name_is_read_as_words(tag, name):
 def test_a_text_with_no_known_script_has_a_vector_of_zeros():
     vectors = WordVectors().of(["", "rye", "?!", "хлеб", "ເຂົ້າຈີ່"])
     assert vectors.any(1).tolist() == [False, True, False, True, False]
+
+
+def test_a_methods_index_is_freed_with_it_and_waits_for_no_collector(embedded):
+    embedded.learn(TAGGED[:5])
+    method = ranker.Ranker()
+    method.name = "ranker"
+    embedded.store.read(lambda view: method.suggest(view, TAGGED[:1], Request()))
+    alive = weakref.ref(method)
+    method = None
+    assert alive() is None
 
 
 def test_the_vectors_leave_the_programs_logging_alone():

@@ -1,7 +1,7 @@
 """The default method. SumProb over the graph's paths gives candidates, and a ranker orders them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -30,7 +30,7 @@ class Ranker(Method):
     nets: tuple[str, ...] = ("plain", "small")
 
     def __init__(self) -> None:
-        self._gatherer = cache(self.gatherer)
+        self._gatherers: dict[str, Gather] = {}
         self._loaded: tuple[Any, Blend] | None = None
 
     def net_for(self, posts: int) -> str:
@@ -52,9 +52,10 @@ class Ranker(Method):
         state = view.state
         name, net = self._net(state)
         scope = Scope.of(view, posts, request)
+        find = self._gatherers.get(name) or self._gatherers.setdefault(name, self.gatherer(name))
 
         def evidence_for(asked: Sequence[Question]) -> Evidence:
-            return self._gatherer(name)(view, asked, scope)
+            return find(view, asked, scope)
 
         answers = []
         for some in few_enough(posts):
