@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Protocol
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from tagrec.analysis.kinds import Ids
 from tagrec.analysis.memo import BatchMemo
@@ -48,11 +49,15 @@ class Vectors(Protocol):
         """A row for each text. Questions are not worth remembering."""
 
 
+_thread_pools = cache(ThreadpoolController)
+
+
 def gatherer(vectors_for: Callable[[Analyser], Vectors]) -> Gather:
     mirror = Mirror(lambda analyser: MeaningIndex(analyser, vectors_for(analyser)))
 
     def with_meaning(view: View, questions: Sequence[Question], scope: Scope) -> Evidence:
-        with mirror.of(view) as index:
+        # On matrices this small, BLAS's threads mostly spin, and starve a server's other workers.
+        with mirror.of(view) as index, _thread_pools().limit(limits=1, user_api="blas"):
             return index.gather(view, questions, scope)
 
     return with_meaning
