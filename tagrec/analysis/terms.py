@@ -35,7 +35,6 @@ from tagrec.subject import unqualified
 
 # An old post may have later ones around it, so a question starts from the periods on either side.
 ASKED_STEPS = (0, -1, 1)
-WORD_KINDS = (Kind.WORD, Kind.TEXT_WORD, Kind.URL_WORD)
 
 _POSTS_AT_ONCE, _CHARACTERS_AT_ONCE = 2_048, 1_000_000
 _ONCE_A_POST = (Kind.WORD, Kind.WORD_WORDS, Kind.PAIR, Kind.AFFIX, Kind.TEXT_WORD, Kind.URL_WORD)

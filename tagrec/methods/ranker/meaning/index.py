@@ -23,6 +23,7 @@ from tagrec.methods.ranker.meaning.posts import LENGTH, MOST_NAMES, PostVectors,
 from tagrec.methods.ranker.meaning.tags import TagVectors
 from tagrec.methods.ranker.meaning.texts import asked_text, name_of, text_of
 from tagrec.methods.ranker.meaning.whitening import Whitening
+from tagrec.methods.ranker.meaning.word_vectors import WordVectors
 from tagrec.methods.ranker.scope import Scope
 from tagrec.post import Post
 
@@ -109,7 +110,9 @@ class MeaningIndex:
         ]  # in the order of FEATURES
         padding = [(0, 0), (0, 0), (0, _NEW_CANDIDATES)]
         added = np.pad(np.concatenate(values, 1, dtype=np.float32), padding)
-        table = np.concatenate([evidence.table, added, self._wording.features(evidence, texts)], 1)
+        by_words = asked if self._vectors is WordVectors() else evened(WordVectors().of(texts))
+        worded = self._wording.features(evidence, by_words)
+        table = np.concatenate([evidence.table, added, worded], 1)
         return replace(
             evidence, table=table, nearness=added[:, :2].mean(1) * evidence.is_filled / 5
         )

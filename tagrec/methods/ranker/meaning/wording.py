@@ -35,8 +35,8 @@ class Wording:
             lambda tags: [*self._described([*map(name_of, tags)])], MOST_NAMES
         )
 
-    def features(self, evidence: Evidence, texts: Sequence[str]) -> Floats:
-        """Indexed by post, feature and candidate. `texts` are the posts'."""
+    def features(self, evidence: Evidence, posts: Floats) -> Floats:
+        """Indexed by post, feature and candidate. `posts` are their evened word vectors."""
         known, is_filled = evidence.tags.shape[1], evidence.is_filled
         names = np.full(is_filled.shape, "", object)
         names[:, :known][is_filled[:, :known]] = evidence.names[is_filled[:, :known]]
@@ -44,7 +44,7 @@ class Wording:
             names[post, known + column] = evidence.new_tag(post, known + column)
         described = np.array(self._of_tags.many(names.ravel().tolist())).reshape(*names.shape, -1)
         facts, vectors = np.split(described, [-self._probes.shape[1]], 2)
-        like_post = vectors @ evened(self._vectors.of(texts))[:, :, None]
+        like_post = vectors @ posts[:, :, None]
         # A new tag that is much like a known candidate is seldom wanted beside it.
         like_names = np.zeros_like(like_post)
         likeness = vectors[:, known:] @ vectors[:, :known].swapaxes(1, 2)
