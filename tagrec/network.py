@@ -33,7 +33,6 @@ def activated(
     edges: dict[_EdgeKey, dict[str, Any]] = {}
     telling: dict[str, list[_Path]] = {}
     given = {*map(fold, chosen)}
-    ways_in = {suggestion.tag: _strongest_way_in(suggestion) for suggestion in suggestions}
 
     def visit(state: str, kind: str, label: str, tag: str) -> str:
         key = f"{state}:{kind}:{label}"
@@ -45,6 +44,14 @@ def activated(
         """Whether the step starts at a tag that the method found, and not in the post."""
         return step.role == "tag" and fold(step.source) not in given
 
+    def way_in(suggestion: Suggestion) -> tuple[Step, ...]:
+        """The strongest step from the post to this tag, unless it starts at a stop word."""
+        for path in (reason.path for reason in suggestion.reasons if len(reason.path) == 1):
+            if not is_reached(path[0]) and not _starts_at_filler(path[0], language):
+                return path
+        return ()
+
+    ways_in = {suggestion.tag: way_in(suggestion) for suggestion in suggestions}
     for suggestion in suggestions:
         tag = suggestion.tag
         end = visit("recommended", "tag", tag, tag)
@@ -89,11 +96,6 @@ def _main_edges(paths_by_tag: Sequence[Sequence[_Path]]) -> set[_EdgeKey]:
 
 def _starts_at_filler(step: Step, language: str) -> bool:
     return step.role in ("word", "phrase", "text", "url") and is_filler(step.source, language)
-
-
-def _strongest_way_in(suggestion: Suggestion) -> tuple[Step, ...]:
-    paths = (reason.path for reason in suggestion.reasons)
-    return next((path for path in paths if len(path) == 1 and path[0].role != "tag"), ())
 
 
 def _source_kind(step: Step) -> str:

@@ -4,6 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+from tagrec.network import activated
+from tagrec.suggestion import Reason, Step, Suggestion
+
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
@@ -48,6 +51,28 @@ def test_the_activated_network_fits_the_window_and_shows_the_rest_on_selection(v
         pick.click()
         counts.append(edges.count())
     assert min(counts) >= at_a_glance < max(counts)
+
+
+def test_the_network_names_times_in_full_and_owns_up_to_missing_lines(visit, embedded):
+    def reason(role, source):
+        return Reason("", 0.5, (Step("CLUE_TO_TAG", role, source, "bread", 1, 2),))
+
+    reasons = (reason("time", "the latest day or two"), reason("collection", "the collection"))
+    bread, near = Suggestion("bread", 0.5, reasons=reasons), Suggestion("baking", 0.4)
+    tab = visit(embedded)
+    answer = []
+
+    def reply(route):
+        route.fulfill(json={"suggestions": [s.to_json() for s in answer], **activated(answer)})
+
+    tab.page.route("**/api/network", reply)
+    for tags, notes in (([], 0), ([bread], 0), ([bread, near], 1)):
+        answer[:] = tags
+        page = tab.go("suggest?title=Rye")
+        expect(page.locator(".results[aria-busy=false]")).to_be_visible()
+        expect(page.locator(".legend li", has_text="no line")).to_have_count(notes)
+    labels = page.locator(".network .activated .label").all_text_contents()
+    assert sorted(labels) == ["all posts", "latest days"]
 
 
 def test_the_address_holds_the_camera_and_outlives_a_node(visit, embedded):

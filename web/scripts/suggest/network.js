@@ -19,6 +19,7 @@ const [LEAST_HEIGHT, MOST_HEIGHT, BELOW_PICTURE] = [320, 520, 84];
 const [LEAST_ROW, LEAST_COLUMN] = [30, 130];
 const GLIDE_MS = 220;
 const STATE_NAMES = { activated: "in the post", expanded: "on the way", recommended: "suggested" };
+const UNCAPTIONED = ["word", "tag", "phrase", "time", "collection"];
 
 export function networkPicture(onChoose, signal) {
   const [edgeLayer, nodeLayer] = [svg("g"), svg("g")];
@@ -96,9 +97,9 @@ export function networkPicture(onChoose, signal) {
 
   function nodeElement(data, widest, suggestions) {
     const { label, kind, state } = data;
-    const caption = ["word", "tag", "phrase", "time"].includes(kind) ? "" : kind;
+    const caption = UNCAPTIONED.includes(kind) ? "" : kind;
     const { width, shapes } = nodeShapes({
-      label,
+      label: shortLabel(data),
       isTag: kind === "tag",
       caption,
       widest,
@@ -175,7 +176,14 @@ export function networkPicture(onChoose, signal) {
   return { element: [frame, legend], picture, draw, light: lightTag };
 }
 
+/** A node has room for "latest days", but not for "the latest day or two". */
+function shortLabel({ kind, label }) {
+  if (kind === "collection") return "all posts";
+  return kind === "time" ? label.replace(/^the /, "").replace(/ or two$/, "s") : label;
+}
+
 function legendItems({ nodes, edges }, whole) {
+  const hasNoPath = ({ tag }) => !whole.edges.some(({ tags }) => tags.includes(tag));
   const states = Object.entries(STATE_NAMES).filter(([state]) =>
     nodes.some((node) => node.state === state),
   );
@@ -184,8 +192,9 @@ function legendItems({ nodes, edges }, whole) {
   );
   return [
     states.map(([state, name]) => h("li", h(`span.mark.${state}`), name)),
-    !whole.edges.length && h("li", "No edge of the graph leads to these tags."),
     kinds.map(([kind, name]) => h("li", edgeSample(kind), name)),
     edges.length < whole.edges.length && h("li", "Choose a tag to see all its paths."),
+    whole.suggestions.some(hasNoPath) &&
+      h("li", "Some reasons, such as nearness in meaning, have no line."),
   ];
 }
