@@ -27,8 +27,13 @@ _SHOWN = 20
 _DONE = {
     "write": "Tagged",
     "rename": "Renamed the tags of",
-    "undo": "Took the tags back from",
+    "move": "Moved",
+    "undo": "Took back the changes to",
     "confirm": "Learnt the tags of",
+}
+_NEXT_STEPS = {
+    "write": " --undo takes the tags back, and --confirm learns them.",
+    "move": " --undo takes the moves back, and --into-folders --confirm learns them.",
 }
 
 
@@ -119,7 +124,7 @@ def command(
                 return
             with progress_bar("Writing", len(plan.proposals)) as advance:
                 outcome = apply.write(recommender, plan, advance)
-            action = "rename" if plan.renames else action
+            action = "rename" if plan.renames else "move" if "into_folders" in ways else action
     _show_outcome(outcome, action, as_json)
     if outcome.failed:
         raise SystemExit(1)
@@ -237,8 +242,8 @@ def _show_outcome(outcome: "Outcome", action: str, as_json: bool) -> None:
     for line in _first([f"Left alone {id}: {reason}" for id, reason in left.items()]):
         click.echo(printable(line), err=True)
     summary = f"{_DONE[action]} {plural(len(outcome.done), 'item')}."
-    if action == "write" and outcome.done:
-        summary += " --undo takes the tags back, and --confirm learns them."
+    if outcome.done:
+        summary += _NEXT_STEPS.get(action, "")
     click.echo(summary)
 
 

@@ -116,7 +116,8 @@ def _sentences(summary: "Summary") -> list[str]:
     ]
     if len(summary.languages) > 1:
         lines.append(
-            f"Tags are its labels in {summary.language}, of {', '.join(summary.languages)}."
+            f"It has labels in {', '.join(summary.languages)}."
+            f" Those in {summary.language} are the tags."
         )
     lines.append(
         "It is closed: only its subjects are suggested."

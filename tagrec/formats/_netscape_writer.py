@@ -40,10 +40,11 @@ def _entry(post: Post) -> str:
 def _losses(post: Post) -> list[str]:
     if not post.url:
         return ["Posts left out, as a bookmark needs a URL"]
+    has_own_id = post.id not in ("", post.natural_id())
     lost = {
         "Posts with a comma in a tag, written as a space": any("," in tag for tag in post.tags),
         "Posts written without their user or resource": post.user or post.resource,
         "Posts written without their clues": post.clues,
-        "Posts written without their own id": post.id not in ("", post.natural_id()),
+        "Posts written without their id, as a bookmark has none": has_own_id,
     }
     return [loss for loss, applies in lost.items() if applies]

@@ -208,7 +208,7 @@ def test_the_command_line(notes, contents):
     assert "Tagged 2 items" in run("--write").stdout
     assert "2 items to confirm" in run("--review").stderr
     assert json.loads(run("--confirm", "--only", RYE, "--json").stdout)["done"] == {RYE: ["bread"]}
-    assert "from 1 item." in run("--undo").stdout
+    assert "changes to 1 item." in run("--undo").stdout
     assert run("--write", "--undo").exit_code == 2
     (notes / "code/generators.md").chmod(0o444)
     assert run("--write").exit_code == 1

@@ -1,5 +1,7 @@
 """Loose bookmarks move into folders, and back to the byte."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -111,3 +113,13 @@ def test_the_preview_names_the_folder(embedded, file):
     preview = CliRunner().invoke(cli, ["apply", str(file), *words])
     assert "    -> Food / Bread (" in preview.stdout
     assert "ignore tags" not in preview.stderr
+
+
+def test_the_advice_after_a_move_can_be_followed(embedded, file):
+    def run(*words):
+        store = ["--store", embedded.store.address]
+        return CliRunner().invoke(cli, ["apply", str(file), *store, *words]).stdout
+
+    moved = run("--into-folders", "--method=quick", "--confidence=0.1", "--write")
+    count, advice = re.search(r"Moved (\d+ items?)\..*, and (.*) learns them", moved).groups()
+    assert run(*advice.split()) == f"Learnt the tags of {count}.\n"
