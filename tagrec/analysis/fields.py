@@ -54,12 +54,10 @@ class Field:
     def counted_words(self, kind: Kind) -> Column:
         """Of a text, which may be too long for all its words to count."""
         kept = np.flatnonzero(~self._passed_over)
-        stems = map(self.stems.__getitem__, places := self.places[kept])
-        return Column(as_kind(self.stem_ids, kind)[places], self._posts[kept], stems)
+        return Column(as_kind(self.stem_ids, kind)[self.places[kept]], self._posts[kept])
 
     def words(self, kind: Kind) -> Column:
-        stems = map(self.stems.__getitem__, self.places)
-        return Column(as_kind(self.stem_ids, kind)[self.places], self._posts, stems)
+        return Column(as_kind(self.stem_ids, kind)[self.places], self._posts)
 
     def phrases(self, kind: Kind, length: int = 2) -> Column:
         """Words joined to the next one's stem: `google maps` and `googlemaps` give one key."""

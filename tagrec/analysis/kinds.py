@@ -97,5 +97,4 @@ def as_kind(nodes: IdOrIds, kind: Kind) -> IdOrIds:
     return nodes & KEY_MASK | int(kind)
 
 
-EVERY_POST_KEY = "all posts"
-EVERY_POST = node_id(Kind.ALL, EVERY_POST_KEY)
+EVERY_POST = node_id(Kind.ALL, "all posts")

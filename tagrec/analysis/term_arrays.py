@@ -23,24 +23,21 @@ class Column(NamedTuple):
 
     ids: Ids
     posts: Ids
-    keys: Iterable[str] = ()  # can be read once, and costs nothing until then
 
     @classmethod
     def of(cls, kind: Kind, keys: Sequence[str], posts: Ids) -> "Column":
-        return cls(node_ids(kind, keys), posts, keys)
+        return cls(node_ids(kind, keys), posts)
 
 
 class Recurring(Generic[Item]):
     """Makes columns from items that recur, such as tags, so that each is hashed only once."""
 
     def __init__(self, keys_of: Callable[[Item], Keys]) -> None:
-        self._keys_of = keys_of
         self._packed = Memo[Item, bytes](lambda item: packed_ids(keys_of(item)))
 
     def column(self, items: Sequence[Item], posts: Ids) -> Column:
         ids, offsets = Terms.unpack([*map(self._packed.__getitem__, items)])
-        keys = (key for item in items for _, key in self._keys_of(item))
-        return Column(ids, posts.repeat(offsets[1:] - offsets[:-1]), keys)
+        return Column(ids, posts.repeat(offsets[1:] - offsets[:-1]))
 
 
 class Terms(NamedTuple):

@@ -24,7 +24,7 @@ from tagrec.analysis.clues import (
     url_text,
 )
 from tagrec.analysis.fields import Field, Splitter
-from tagrec.analysis.kinds import EVERY_POST, EVERY_POST_KEY, Kind, node_id
+from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
 from tagrec.analysis.memo import BatchMemo, Memo
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.term_arrays import Column, Recurring, Terms, owners
@@ -108,14 +108,6 @@ class Analyser:
         in_order = iter(packed)
         return [next(in_order) if post.tags else b"" for post in posts]
 
-    def counted_keys(self, posts: Sequence[Post]) -> dict[int, str]:
-        """The key of each node that the posts count towards."""
-        return {
-            node: key
-            for ids, _, keys in self._counted([post for post in posts if post.tags])
-            for node, key in zip(ids.tolist(), keys, strict=True)
-        }
-
     def asked_fields(self, questions: Sequence[Question]) -> list[Field]:
         fields = self.fields([question.post for question in questions])
         stems = [question.without[0].stem if question.without else "" for question in questions]
@@ -191,7 +183,7 @@ class Analyser:
     def _context(self, posts: Sequence[Post]) -> Iterator[Column]:
         """What a post is known by, other than its words and time."""
         numbers = np.arange(len(posts))
-        yield Column(np.full(len(posts), EVERY_POST), numbers, repeat(EVERY_POST_KEY, len(posts)))
+        yield Column(np.full(len(posts), EVERY_POST), numbers)
         yield from _where_set(Kind.SITE, [post.url and split_url(post.url)[0] for post in posts])
         titled = [i for i, post in enumerate(posts) if post.title]
         keys: list[str] = []

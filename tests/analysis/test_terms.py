@@ -20,10 +20,9 @@ POSTS = st.fixed_dictionaries(
 ).map(Post.from_json)
 
 
-def counted(post):
-    keys = ANALYSER.counted_keys([post])
+def counted(post, kind):
     ids = Terms.unpack(ANALYSER.counted([post])).ids.tolist()
-    return [(kind_of(node), keys[node]) for node in ids]
+    return [node for node in ids if kind_of(node) == kind]
 
 
 def asked(questions):
@@ -32,14 +31,17 @@ def asked(questions):
 
 def test_what_a_post_counts_towards():
     post = Post(title="Baking baked breads", tags=("Rye bread", "bake"), url="http://a.org/rye")
-    by_kind = {kind: [key for each, key in counted(post) if each == kind] for kind in Kind}
-    assert by_kind[Kind.WORD] == ["bake", "bread"]
-    assert by_kind[Kind.PAIR] == ["bakingbake", "bakedbread"]
-    assert by_kind[Kind.AFFIX] == ["baki-", "-ing", "brea-", "-ads"]
-    assert by_kind[Kind.URL_WORD] == ["a", "org", "rye"]
-    assert by_kind[Kind.NAME] == ["ryebread", "bake"]
-    assert by_kind[Kind.NAMED] == ["rye bread", "bake"]
-    assert by_kind[Kind.TALLY].count("phrases joined by ' '") == 1
+    expected = {
+        Kind.WORD: ["bake", "bread"],
+        Kind.PAIR: ["bakingbake", "bakedbread"],
+        Kind.AFFIX: ["baki-", "-ing", "brea-", "-ads"],
+        Kind.URL_WORD: ["a", "org", "rye"],
+        Kind.NAME: ["ryebread", "bake"],
+        Kind.NAMED: ["rye bread", "bake"],
+    }
+    for kind, keys in expected.items():
+        assert counted(post, kind) == [node_id(kind, key) for key in keys]
+    assert counted(post, Kind.TALLY).count(node_id(Kind.TALLY, "phrases joined by ' '")) == 1
 
 
 @given(st.lists(POSTS, min_size=1, max_size=5))
@@ -53,12 +55,6 @@ def test_a_posts_terms_do_not_depend_on_its_neighbours(posts):
 @given(POSTS)
 def test_packed_words_are_the_words(post):
     words = ANALYSER.title_words(post)
-    stems = [key for kind, key in counted(post.with_tags(("a",))) if kind == Kind.WORD]
-    assert stems == [*dict.fromkeys(word.stem for word in words)]
+    ids = counted(post.with_tags(("a",)), Kind.WORD)
+    assert ids == [*dict.fromkeys(node_id(Kind.WORD, word.stem) for word in words)]
     assert len(words) <= limits.TITLE_WORDS
-
-
-@given(POSTS)
-def test_each_id_is_the_hash_of_its_key(post):
-    keys = ANALYSER.counted_keys([post])
-    assert all(node == node_id(kind_of(node), key) for node, key in keys.items())

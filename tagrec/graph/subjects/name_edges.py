@@ -36,10 +36,11 @@ def name_edges(
         numbers = np.array(some)
         field, wholes = split([subjects[number].tag for number in some])
         yield wholes, numbers
-        parts, names, stems = field.words(Kind.NAME_PART)
+        parts, names = field.words(Kind.NAME_PART)
         is_part = np.diff(field.offsets)[names] > 1
         yield parts[is_part], numbers[names[is_part]]
-        yield grams.column([*stems], numbers[names])[:2]
+        stems = [field.stems[place] for place in field.places.tolist()]
+        yield grams.column(stems, numbers[names])
 
         others = [naming.other_names(subjects[number], language) for number in some]
         (_, other_wholes), names = split([*chain.from_iterable(others)]), owners(others)
