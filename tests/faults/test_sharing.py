@@ -14,8 +14,12 @@ import pytest
 import tagrec
 from tagrec import methods
 from tagrec.analysis.kinds import EVERY_POST, Kind, node_id
+from tagrec.errors import StoreError
 from tagrec.graph.embedded import database as embedded
 from tagrec.graph.embedded import file as embedded_file
+from tagrec.graph.embedded.reader import Reader
+from tagrec.graph.embedded.readers import Readers
+from tagrec.graph.embedded.writer import Writer
 from tagrec.maintenance import check
 from tagrec.methods.parts.mirror import Mirror
 
@@ -210,3 +214,62 @@ def test_no_call_waits_for_a_fit(path, posts, secret_posts, monkeypatch):
         may_finish.set()
     with tagrec.open(path) as recommender:
         assert recommender.setting(f"fitted:{methods.DEFAULT}")
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+@pytest.mark.parametrize(("connection", "call"), [(Reader, "read"), (Writer, "write")])
+def test_a_call_that_loses_its_connection_to_close_gets_a_store_error(
+    tmp_path, monkeypatch, in_memory, connection, call
+):
+    recommender = tagrec.open(":memory:" if in_memory else tmp_path / "store.db")
+    run = connection.run
+
+    def close_first(*arguments):
+        recommender.close()
+        return run(*arguments)
+
+    monkeypatch.setattr(connection, "run", close_first)
+    with pytest.raises(StoreError, match="is closed"):
+        getattr(recommender.store, call)(lambda _: None)
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_closing_ends_other_threads_work_with_a_store_error(tmp_path, in_memory):
+    def keep_calling(call, started):
+        call()
+        started.wait(60)
+        while True:
+            call()
+
+    for number in range(10):
+        recommender = tagrec.open(":memory:" if in_memory else tmp_path / f"{number}.db")
+        store = recommender.store
+        calls = [
+            recommender.status,
+            partial(recommender.get, "rye"),
+            partial(store.write, lambda writer: writer.set_entries({"loaf": "rye"})),
+            partial(store.write, lambda writer: writer.set_entries({"loaf": None})),
+        ]
+        started = threading.Barrier(len(calls) + 1)
+        with ThreadPoolExecutor(len(calls)) as pool:
+            jobs = [pool.submit(keep_calling, call, started) for call in calls]
+            started.wait(60)
+            recommender.close()
+        for job in jobs:
+            with pytest.raises(StoreError, match="is closed"):
+                job.result()
+
+
+def test_a_connection_made_during_close_is_closed_too(tmp_path, monkeypatch):
+    recommender = tagrec.open(tmp_path / "store.db")
+    connect = embedded_file.connect_to_read
+
+    def close_first(path):
+        recommender.close()
+        return connect(path)
+
+    monkeypatch.setattr(Readers, "_take_idle", lambda _: None)
+    monkeypatch.setattr(embedded_file, "connect_to_read", close_first)
+    with pytest.raises(StoreError, match="is closed"):
+        recommender.get("rye")
+    assert not any(tmp_path.glob("*-wal"))

@@ -45,8 +45,12 @@ def _uses_the_file(
 
     @wraps(method)
     def guarded(database: "Database", /, *arguments: P.args, **options: P.kwargs) -> T:
-        with file.explained(database.path):
-            return database._gate.through(partial(method, database, *arguments, **options))
+        try:
+            with file.explained(database.path):
+                return database._gate.through(partial(method, database, *arguments, **options))
+        except sqlite3.ProgrammingError:
+            database._check_open()  # Another thread may have closed the connection.
+            raise
 
     return guarded
 
@@ -201,13 +205,17 @@ class Database:
         """The graphs in memory go too: with no connection, nothing keeps the file the same."""
         self._readers.close()
         self._readers = Readers(self.path)
-        if self._writer:
-            self._writer.close()
-            self._writer = None
+        with self._starting:
+            writer, self._writer = self._writer, None
+        if writer:
+            writer.close()
 
-    def _check_file(self) -> None:
+    def _check_open(self) -> None:
         if self._is_closed:
             raise StoreError(f"The store {self.address} is closed. Open it again.")
+
+    def _check_file(self) -> None:
+        self._check_open()
         try:
             is_same_file = self.path.stat().st_ino == self._inode
         except OSError:
@@ -216,11 +224,10 @@ class Database:
             raise StoreError(f"The store {self.address} was moved or deleted. Start tagrec again.")
 
     def _writing(self) -> Writer:
-        self._check_file()
-        if not self._writer:
-            with self._starting:
-                self._writer = self._writer or Writer(self.path, file.connect_to_write(self.path))
-        return self._writer
+        with self._starting:  # Or a connection made during `close` would stay open.
+            self._check_file()
+            self._writer = self._writer or Writer(self.path, file.connect_to_write(self.path))
+            return self._writer
 
     def _ask(self, statement: str) -> Sequence[Sequence[Any]]:
         """Run a statement outside any transaction, and give its rows."""
@@ -264,7 +271,7 @@ class Database:
     def _start_wiping(self) -> None:
         def keep_wiping() -> None:
             patience = 1
-            while not self._stop_wiping.wait(self._wipe_delay * patience):
+            while not (self._stop_wiping.wait(self._wipe_delay * patience) or self._is_closed):
                 patience = 1 if self._try_to_wipe() else min(2 * patience, _MOST_PATIENCE)
 
         ((posts,),) = self._ask("SELECT total(posts) FROM collection")

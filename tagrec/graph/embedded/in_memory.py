@@ -44,9 +44,12 @@ class InMemory(Database):
         if self._is_closed:
             super()._disconnect()
 
-    def _check_file(self) -> None:
+    def _check_open(self) -> None:
         if self._is_closed:
             raise StoreError("This store was kept in memory, and is gone now that it is closed.")
+
+    def _check_file(self) -> None:
+        self._check_open()
 
     def _empty_log(self, seconds: float) -> bool:
         return True

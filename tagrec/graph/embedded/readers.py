@@ -25,6 +25,7 @@ class Readers:
         self._shared = WeakKeyDictionary[Collection, Shared]()
         self._lock, self._thread = Lock(), local()
         self._reads = 0
+        self._is_closed = False
         self._all: list[Reader] = []
         self._idle: list[Reader] = []
 
@@ -69,6 +70,7 @@ class Readers:
 
     def close(self) -> None:
         """Waits for the reads that are under way."""
+        self._is_closed = True
         for reader in [*self._all]:
             reader.close()
 
@@ -84,6 +86,8 @@ class Readers:
             if stamp != self._stamp:
                 self._stamp, self._shared = stamp, WeakKeyDictionary()
             self._all.append(reader := Reader(self._path, sql, stamp))
+        if self._is_closed:  # by another thread, too early to see this reader
+            reader.close()
         return reader
 
     def _put_back(self, reader: Reader) -> None:
