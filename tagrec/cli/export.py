@@ -14,10 +14,17 @@ from tagrec.errors import InputError
 from tagrec.post import Post
 
 _BY_ENDING = {
-    **dict.fromkeys(["", ".jsonl", ".ndjson"], "jsonl"),
     **dict.fromkeys([".html", ".htm"], "netscape"),
     ".csv": "csv",
     ".graphml": "graphml",
+}
+# Other programs would expect these files to hold something other than JSON Lines.
+_OTHER_FORMATS = {
+    *(".bib", ".bibtex", ".enex", ".nbib", ".ris"),
+    *(".ods", ".parquet", ".tsv", ".xls", ".xlsx"),
+    *(".atom", ".gexf", ".json", ".opml", ".rdf", ".rss", ".toml", ".ttl", ".xml", ".yaml", ".yml"),
+    *(".docx", ".md", ".org", ".pdf"),
+    *(".bz2", ".db", ".gz", ".sqlite", ".tar", ".tgz", ".xz", ".zip", ".zst"),
 }
 
 
@@ -26,7 +33,7 @@ _BY_ENDING = {
     "--format",
     "name",
     type=click.Choice(["jsonl", "csv", "netscape", "graphml"], case_sensitive=False),
-    help="[default: by the ending of --output; jsonl if it has none]",
+    help="[default: by the ending of --output; else jsonl]",
 )
 @click.option(
     "-o",
@@ -51,7 +58,9 @@ def command(
       tagrec export > posts.jsonl
       tagrec export -o bookmarks.html
     """
-    name = name or _BY_ENDING.get(output.suffix.lower())
+    ending = output.suffix.lower()
+    if not name and ending not in _OTHER_FORMATS:
+        name = _BY_ENDING.get(ending, "jsonl")
     if name == "graphml" and user is not None:
         raise click.UsageError("The graph is everyone's. Give --user with another format.")
     losses = []

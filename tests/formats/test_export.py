@@ -117,12 +117,18 @@ def test_reading_options_reach_the_reader(tmp_path):
     assert "cp1252" in run("learn", file, "--encoding", "klingon").stderr
 
 
-@pytest.mark.parametrize("name", ["out.bib", "out.json", "out.xlsx"])
-def test_an_unknown_ending_is_refused_unless_a_format_is_named(tmp_path, name):
+@pytest.mark.parametrize("name", ["out.bib", "out.json", "out.XLSX", "out.jsonl.gz"])
+def test_another_formats_ending_is_refused_unless_a_format_is_named(tmp_path, name):
     refusal = run("export", "--demo", "-o", tmp_path / name).stderr
     assert ("give --format" in refusal, (tmp_path / name).exists()) == (True, False)
     run("export", "--demo", "-o", tmp_path / name, "--format", "jsonl")
     assert formats.read(tmp_path / name, formats.ReadOptions(format="jsonl")).posts
+
+
+@pytest.mark.parametrize("name", ["posts", "posts.txt", "posts.jsonl.bak", "posts.2026-05-31"])
+def test_any_other_ending_gets_json_lines(tmp_path, name):
+    run("export", "--demo", "-o", tmp_path / name)
+    assert (tmp_path / name).read_text() == run("export", "--demo").stdout
 
 
 def test_learn_says_which_columns_it_took(tmp_path):
