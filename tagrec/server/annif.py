@@ -266,8 +266,10 @@ def _post(text: str, metadata: Mapping[str, str], **fields: Any) -> Post:
 
 def _hits(project_id: str, posts: list[Post], cut: Cut) -> list[list[dict[str, Any]]]:
     k, method = min(max(cut.limit, 1), limits.SUGGESTIONS), _method(project_id)
+    # Tags that come from no vocabulary may be in any language.
+    language = cut.language if cut.language and vocabulary_of(collection().state) else None
     # Annif's vocabularies are closed, so its clients expect no new tag.
-    answers = suggest_many(posts, k=k, method=method, new_tags=False, language=cut.language)
+    answers = suggest_many(posts, k=k, method=method, new_tags=False, language=language)
     return [
         [_hit(found) for found in answer[: cut.limit] if found.score >= cut.threshold]
         for answer in answers

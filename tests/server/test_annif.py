@@ -99,14 +99,13 @@ def test_subjects_have_their_uris_and_labels_in_the_language_asked(empty, embedd
     assert answer["results"][0]["label"] == "ruis"
 
 
-def test_without_a_vocabulary_labels_are_in_the_collections_language(client):
-    statuses = [
-        client.post(
-            "/v1/projects/tagrec/suggest", data={"text": TEXT, "language": code}
-        ).status_code
+def test_without_a_vocabulary_any_language_gets_the_tags(client):
+    english, finnish = (
+        client.post("/v1/projects/tagrec/suggest", data={"text": TEXT, "language": code}).json
         for code in ("en", "fi")
-    ]
-    assert statuses == [200, 400]
+    )
+    assert english["results"]
+    assert finnish == english
 
 
 @pytest.mark.parametrize(("text", "language"), [("a good loaf", "en"), ("qzxv", None), ("", None)])
