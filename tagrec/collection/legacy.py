@@ -1,5 +1,7 @@
 """Posts from format 1, which know no source: only a fingerprint of the copy last imported."""
 
+from dataclasses import replace
+
 from xxhash import xxh3_64_intdigest
 
 from tagrec.collection.history import Kept
@@ -11,6 +13,11 @@ def is_last_copy(kept: Kept, post: Post) -> bool:
     """Format 1 kept no clues."""
     fingerprint = xxh3_64_intdigest(post.without_clues().with_id(kept.post.id).dumps()) >> 1
     return fingerprint == kept.legacy
+
+
+def untitled(post: Post) -> Post:
+    """As the readers of format 1 gave a row whose title they missed, or took for its text."""
+    return replace(post, title="", text=post.text or post.title)
 
 
 def last_copy(kept: Kept) -> Post | None:

@@ -10,6 +10,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from xxhash import xxh3_64_intdigest
 
 import tagrec
 from benchmarks import stored
@@ -87,6 +88,27 @@ def test_sources_that_changed_before_the_upgrade_lose_and_double_nothing(old_fil
         assert tags.get("export:1").tags == ("jars",)
         assert titled(tags, "renamed").tags == ()
         assert tags.learn([{"title": "Saved by hand"}]).unchanged == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "old_id", "old_text"),
+    [
+        ("text,subject_uris\nRye,<urn:x:bread>", "", "Rye"),
+        ("document_id,text,subject_uris\n7,Rye,<urn:x:bread>", "table:7", "Rye"),
+        ("Article Title,Abstract,Keywords\nRye,Dense.,urn:x:bread", "", "Dense."),
+    ],
+)
+def test_a_post_that_was_stored_without_its_title_gains_it(
+    embedded, tmp_path, table, old_id, old_text
+):
+    old = Post(old_id, text=old_text, tags=("urn:x:bread",))
+    embedded.learn([old := old.with_id(old_id or old.natural_id())])
+    as_in_format_1 = {"origins": (), "legacy": xxh3_64_intdigest(old.dumps()) >> 1}
+    ledger.revise_each(embedded.store, [old.id], lambda kept: kept._replace(**as_in_format_1))
+    (file := tmp_path / "table.csv").write_text(table)
+    for _ in range(2):
+        embedded.imports.learn(file)
+        assert [(p.id, p.title, p.tags) for p in embedded.posts()] == [(old.id, "Rye", old.tags)]
 
 
 def test_a_service_is_still_followed(old_file):

@@ -15,11 +15,17 @@ from tagrec.graph.store import Store
 
 def find_by_id(store: Store, claims: Claims, indexes: Sequence[int]) -> None:
     """An id of tagrec's own is final. Any other counts where the post's source is unknown."""
-    ids = [claims.items[index].wanted_id for index in indexes]
-    records = store.read(lambda view: view.records(ids))
-    for index, post_id in zip(indexes, ids, strict=True):
-        if post_id in records:
-            item, kept = claims.items[index], Kept.of(records[post_id])
+    items = {index: claims.items[index] for index in indexes}
+    wanted = [(index, item.wanted_id) for index, item in items.items()]
+    wanted += [
+        (index, legacy.untitled(item.post).natural_id())
+        for index, item in items.items()
+        if item.post.title and not (item.post.id or item.post.url or item.post.resource)
+    ]
+    records = store.read(lambda view: view.records([post_id for _, post_id in wanted]))
+    for index, post_id in wanted:
+        if post_id in records and index not in claims.found:
+            item, kept = items[index], Kept.of(records[post_id])
             is_meant = item.scope is IdScope.COLLECTION or _gave_id(item, kept)
             if is_meant and claims.is_free(index, kept):
                 claims.take(index, kept, _origin_for(claims, item, kept))
@@ -71,6 +77,8 @@ def _gave_id(item: Item, kept: Kept) -> bool:
         return True
     if not item.post.id:
         return bool(kept.legacy)
+    if kept.legacy and kept.post.text and kept.post.text == legacy.untitled(item.post).text:
+        return True
     shared = {"title", "text"}.difference(differences(kept.post, item.post))
     return any(getattr(item.post, name) for name in shared) or _is_now(item, kept)
 
