@@ -10,11 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from threadpoolctl import threadpool_limits
 
 from benchmarks import corpora
 from benchmarks.practice import Practice, hard_practices, practices
-from tagrec import methods
+from tagrec import blas, methods
 from tagrec.analysis.language import detect_language
 from tagrec.analysis.settings import TextSettings
 from tagrec.analysis.terms import analyser_for
@@ -103,7 +102,7 @@ def _replayed(
 
 def fit(examples: Sequence[Examples], path: Path) -> None:
     joined = Examples.join(examples)
-    with threadpool_limits(1, "blas"):
+    with blas.one_thread():
         net = NeuralNet.untrained(joined.rows, WIDTHS)
         net = net.trained(*joined, steps=STEPS, rate=0.004, batch=512, decay=0.4)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,8 @@ from threading import Lock
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from tagrec import limits
+from tagrec import blas, limits
 from tagrec.analysis.terms import Analyser
 from tagrec.analysis.words import Word
 from tagrec.graph.store import Store, View
@@ -47,7 +46,7 @@ def train_lsi(bags: list[Bag], terms: int, number: int) -> Topics:
     from gensim.models import LsiModel
 
     names = dict.fromkeys(range(terms), "")
-    with threadpool_limits(1, "blas"):  # On so narrow a matrix, threads mostly wait.
+    with blas.one_thread():
         model = LsiModel(bags, number, names, onepass=False, random_seed=0)
     weights = model.get_topics()
 

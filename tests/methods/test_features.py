@@ -11,12 +11,12 @@ from tagrec.analysis.terms import Question
 from tagrec.methods.ranker import features, shipped
 from tagrec.methods.ranker.best import best_of
 from tagrec.methods.ranker.evidence import gather
-from tagrec.methods.ranker.meaning import index
+from tagrec.methods.ranker.meaning import gathering
 from tagrec.methods.ranker.scope import Scope
 from tagrec.post import Post
 
 PAGE = Path(__file__).parents[2] / "docs/ranker.md"
-NAMES = [*features.FLOORS, *index.FEATURES]
+NAMES = [*features.FLOORS, *gathering.FEATURES]
 
 
 def test_the_docs_describe_each_feature_once():

@@ -66,7 +66,7 @@ def test_a_large_collection_needs_no_vectors(embedded, monkeypatch):
     embedded.learn(TAGGED[:70])
     assert embedded.setting("fitted:ranker")["model"]["net"] == "small"
     monkeypatch.setattr(ranker, "MOST_POSTS_WITH_MEANING", 100)
-    monkeypatch.setattr(MeaningIndex, "gather", None)
+    monkeypatch.setattr(MeaningIndex, "nearness", None)
     embedded.learn(TAGGED, fit=False)
     assert embedded.suggest("A sourdough starter")[0].tag in ("sourdough", "bread", "baking")
     embedded.fit()
@@ -89,6 +89,21 @@ def test_an_edit_or_a_forget_takes_just_that_post_out_of_the_index(
     assert added == [edited]
     with tagrec.open(recommender.store.address) as afresh:
         assert afresh.suggest("Rye crispbread", k=8, method=method) == found
+
+
+def test_the_index_follows_a_tags_spelling_and_the_vocabulary(recommender):
+    def is_as_if_opened_afresh():
+        with tagrec.open(recommender.store.address) as afresh:
+            return afresh.suggest("A puppy", k=8) == recommender.suggest("A puppy", k=8)
+
+    recommender.learn([*TAGGED[:9], {"id": "first", "title": "Sit", "tags": ["dogtraining"]}])
+    assert is_as_if_opened_afresh()
+    recommender.learn({"id": word, "title": word, "tags": ["DogTraining"]} for word in ("Go", "Up"))
+    assert is_as_if_opened_afresh()
+    recommender.forget(["Go", "Up"])
+    assert is_as_if_opened_afresh()
+    recommender.vocabulary.load(LIST)
+    assert is_as_if_opened_afresh()
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

@@ -54,6 +54,8 @@ class _Copy(Generic[IndexT]):
             self.index.add([record.post for record in tagged])
             self.positions |= {record.post.id: record.position for record in tagged}
             self.position = page[-1].position
+            if len(page) < Selection.limit:
+                break
         gone = len(self.positions) - state.tagged
         if gone and isinstance(self.index, EditableIndex):
             self._remove([*_gone(view, [*self.positions.items()], gone, 0)])

@@ -41,7 +41,7 @@ class Ranker(Method):
         """What gathers that net's evidence from one graph."""
         if net == "plain":
             return gather
-        from tagrec.methods.ranker.meaning.index import gatherer
+        from tagrec.methods.ranker.meaning.gathering import gatherer
         from tagrec.methods.ranker.meaning.word_vectors import WordVectors
 
         return gatherer(lambda analyser: WordVectors())

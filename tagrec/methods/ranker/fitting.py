@@ -25,12 +25,11 @@ def adapted(
     gather: Gather,
     subjects: Subjects | None,
 ) -> Blend:
-    from threadpoolctl import threadpool_limits
+    from tagrec import blas
 
     held_out = _number_to_hold_out(records)
     records, blocks = hold_out(records, held_out)
-    # On matrices this small, BLAS's threads mostly wait for each other.
-    with threadpool_limits(1, "blas"):
+    with blas.one_thread():
         examples = replay(records, settings, blocks, gather, subjects)
         steps = min(70 + held_out // 10, _MOST_PASSES * len(examples.rows) // _BATCH)
         net = net.trained(*examples, steps=steps, rate=_RATE, batch=_BATCH)

@@ -6,7 +6,7 @@ from tagrec.analysis.terms import Analyser
 from tagrec.graph.store import Store
 from tagrec.methods.ranker import Ranker
 from tagrec.methods.ranker.evidence import Gather
-from tagrec.methods.ranker.meaning.index import gatherer
+from tagrec.methods.ranker.meaning.gathering import gatherer
 from tagrec.methods.semantic.encoder import model_name
 from tagrec.methods.semantic.vectors import Vectors
 

@@ -12,8 +12,6 @@ from tagrec.methods.ranker.arrays import Floats
 
 LENGTH = 1_000
 """Of every vector, before it is rounded."""
-MOST_NAMES = 30_000
-"""How many names' vectors are remembered, at a kilobyte each."""
 
 
 def evened(vectors: Floats) -> Floats:

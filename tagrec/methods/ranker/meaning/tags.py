@@ -1,8 +1,10 @@
 """Where each tag lies among the vectors, at one moment of a collection."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from tagrec.analysis.memo import BatchMemo
+from tagrec.analysis.kinds import Ids
 from tagrec.graph.arrays import distinct
 from tagrec.graph.store import Graph
 from tagrec.graph.subjects import subjects_of
@@ -26,13 +28,11 @@ def listed_in(graph: Graph) -> Listed:
 class TagVectors:
     """A row for each tag, in order of id."""
 
-    def __init__(self, graph: Graph, posts: PostVectors, of_tags: BatchMemo[str, Floats]) -> None:
-        self.version = graph.state.version
-        used, listed = np.fromiter(posts.tag_posts, np.int64), listed_in(graph).ids
+    def __init__(self, posts: PostVectors, listed: Ids, names_of: Callable[[Ids], Floats]) -> None:
+        used = np.fromiter(posts.tag_posts, np.int64)
         self.ids = distinct(np.concatenate([used, listed, _NO_TAG]))
         self.is_listed = np.isin(self.ids, listed)
-        names = of_tags.many(graph.names(self.ids.tolist()))
-        self.names = np.array(names, np.float32).reshape(-1, len(posts.sum))
+        self.names = names_of(self.ids)
         self.posts, self.sums = np.zeros(len(self.ids)), np.zeros(self.names.shape)
         for tag, row in zip(used.tolist(), self.ids.searchsorted(used).tolist(), strict=True):
             self.posts[row], self.sums[row] = posts.tag_posts[tag], posts.tag_sums[tag]

@@ -1,6 +1,7 @@
 """A text's vector as a weighted sum of WordLlama's fixed vectors for pieces of words."""
 
 import re
+import struct
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
@@ -8,11 +9,13 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from tagrec.analysis.term_arrays import ends_of, owners
+from tagrec.analysis.memo import BatchMemo
+from tagrec.analysis.term_arrays import Terms, ends_of
 from tagrec.methods.ranker.arrays import Floats
 
 _CHARACTERS = 1_200
 _EARLY_PIECES = 30  # A piece counts for half at this place in a text.
+_MOST_WORDS, _MOST_TEXTS = 100_000, 4_000  # that are remembered
 # Latin, Cyrillic, kana and Chinese characters. The model only spells out other scripts.
 _WORD = re.compile(r"[0-9a-zß-öø-ɏЀ-ӿぁ-ヿ一-鿿]+[+#]*")
 
@@ -31,25 +34,40 @@ class WordVectors:
         self._vectors = load_file(f"{folder}/weights/l2_supercat_256.safetensors")[
             "embedding.weight"
         ]
+        self._of_words = BatchMemo(self._packed_pieces, _MOST_WORDS)
+        # A fit and the answers after it read the same posts.
+        self._of_texts = BatchMemo[str, Floats](
+            lambda texts: [*self.summed(self.pieces_of(texts))], _MOST_TEXTS
+        )
 
     def of(self, texts: Sequence[str], *, remember: bool = True) -> Floats:
+        if remember:
+            return np.array(self._of_texts.many([text[:_CHARACTERS] for text in texts]))
+        return self.summed(self.pieces_of(texts))
+
+    def pieces_of(self, texts: Sequence[str]) -> Terms:
+        """No piece spans two words, so the tokenizer need see each word only once."""
+        words = [_WORD.findall(text[:_CHARACTERS].lower()) for text in texts]
+        pieces = Terms.unpack(self._of_words.many([*chain.from_iterable(words)]))
+        return Terms(pieces.ids, pieces.offsets[ends_of(words)])
+
+    def summed(self, of_texts: Terms) -> Floats:
         """Early pieces count most, and a repeat adds less than a new piece would."""
-        each_text = self.pieces_of(texts)
-        pieces = np.fromiter(chain.from_iterable(each_text), np.int64)
-        starts, numbers = ends_of(each_text), owners(each_text)
+        (pieces, starts), texts = of_texts, len(of_texts.offsets) - 1
+        numbers = np.arange(texts).repeat(np.diff(starts))
         weights = (1 + (np.arange(len(pieces)) - starts[numbers]) / _EARLY_PIECES) ** -2
         keys, places = np.unique(numbers * len(self._vectors) + pieces, return_inverse=True)
         weights = np.sqrt(np.bincount(places, weights)).astype(np.float32)
         numbers, pieces = np.divmod(keys, len(self._vectors))
         used, pieces = np.unique(pieces, return_inverse=True)
         vectors = self._vectors[used].astype(np.float32)
-        sums = np.zeros((len(texts), vectors.shape[1]), np.float32)
-        ends = numbers.searchsorted(np.arange(len(texts) + 1)).tolist()
+        sums = np.zeros((texts, vectors.shape[1]), np.float32)
+        ends = numbers.searchsorted(np.arange(texts + 1)).tolist()
         for text, (start, end) in enumerate(pairwise(ends)):
             if start < end:  # Given nothing to sum, einsum may read stray memory.
                 sums[text] = np.einsum("i,ij", weights[start:end], vectors[pieces[start:end]])
         return sums
 
-    def pieces_of(self, texts: Sequence[str]) -> list[list[int]]:
-        plain = [" ".join(_WORD.findall(text[:_CHARACTERS].lower())) for text in texts]
-        return [each.ids for each in self._tokenizer.encode_batch(plain, add_special_tokens=False)]
+    def _packed_pieces(self, words: list[str]) -> list[bytes]:
+        encoded = self._tokenizer.encode_batch(words, add_special_tokens=False)
+        return [struct.pack(f"<{len(ids)}q", *ids) for ids in (each.ids for each in encoded)]

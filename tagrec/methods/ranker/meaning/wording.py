@@ -8,7 +8,7 @@ import numpy as np
 from tagrec.analysis.memo import BatchMemo
 from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.evidence import Evidence
-from tagrec.methods.ranker.meaning.posts import LENGTH, MOST_NAMES, evened, lengths
+from tagrec.methods.ranker.meaning.posts import LENGTH, evened, lengths
 from tagrec.methods.ranker.meaning.texts import name_of
 from tagrec.methods.ranker.meaning.word_vectors import WordVectors
 
@@ -22,6 +22,7 @@ FEATURES = [
     "wording.like_names",
 ]
 
+_MOST_NAMES = 30_000  # that are remembered, at a kilobyte each
 _VERBS = "use make get take need want find know keep try put using making used made going"
 _FILLER = "good best new great really very some other many different possible better thing way"
 
@@ -32,7 +33,7 @@ class Wording:
         self._vectors = WordVectors()
         self._probes = evened(self._vectors.of([_VERBS, _FILLER]))
         self._of_tags = BatchMemo[str, Floats](
-            lambda tags: [*self._described([*map(name_of, tags)])], MOST_NAMES
+            lambda tags: [*self._described([*map(name_of, tags)])], _MOST_NAMES
         )
 
     def features(self, evidence: Evidence, posts: Floats) -> Floats:
@@ -54,11 +55,13 @@ class Wording:
 
     def _described(self, names: Sequence[str]) -> Floats:
         """A row for each: the features that depend on the name alone, and then its vector."""
-        sums = self._vectors.of(names)
+        pieces = self._vectors.pieces_of(names)
+        sums, sizes = self._vectors.summed(pieces), np.diff(pieces.offsets)
         vectors = evened(sums)
         # The model numbers its pieces from the commonest up.
-        pieces = [each or [0] for each in self._vectors.pieces_of(names)]
-        numbers = np.array([(max(each) + 300, len(each)) for each in pieces])
+        rarest = np.zeros(len(names), np.int64)
+        np.maximum.at(rarest, np.arange(len(names)).repeat(sizes), pieces.ids)
+        numbers = np.column_stack([rarest + 300, sizes.clip(1)])
         weights = lengths(sums) / np.sqrt(numbers[:, 1]) + 0.3
         likeness = 5 * vectors @ self._probes.T / LENGTH**2
         columns = np.log(weights), np.log(numbers), likeness, vectors
