@@ -49,8 +49,12 @@ class Connection:
 
     def in_session(self, work: Callable[[neo4j.Session], T]) -> T:
         def connected() -> T:
-            with self.session() as session:
-                return work(session)
+            try:
+                with self.session() as session:
+                    return work(session)
+            except Exception:
+                self._check_open()  # Closed under it, the driver fails in any number of ways.
+                raise
 
         with self._explained():
             return self._gate.through(connected)
@@ -58,8 +62,7 @@ class Connection:
     def session(self) -> neo4j.Session:
         """A further one, for work that is already `in_session`."""
         with self._connecting:
-            if self._is_closed:
-                raise StoreError(f"The store {self.address} is closed. Open it again.")
+            self._check_open()
             driver = self._driver = self._driver or _connect(self.address, self._account)
         return driver.session(database=self._database, fetch_size=-1)
 
@@ -72,6 +75,10 @@ class Connection:
         self._is_closed = True
         if self._gate.is_usable:
             self._gate.through(self._disconnect)
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise StoreError(f"The store {self.address} is closed. Open it again.")
 
     def _disconnect(self) -> None:
         with self._connecting:

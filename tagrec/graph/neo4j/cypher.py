@@ -22,7 +22,10 @@ def run(runner: Runner, files: str, seconds: int = 0, /, **given: Any) -> list[n
     Hints make the first plan the right one, and the parameters travel as one map.
     """
     limited: Any = neo4j.Query(_text(files), timeout=seconds) if seconds else _text(files)
-    return list(runner.run(limited, {"given": given}))
+    try:
+        return list(runner.run(limited, {"given": given}))
+    finally:
+        given.clear()  # The driver keeps it in a cycle, and a bulk job pauses the collector.
 
 
 @cache

@@ -1,5 +1,6 @@
 """What only the Neo4j store can get wrong: its costs, its neighbours and its server's faults."""
 
+import gc
 import re
 import socket
 import threading
@@ -298,6 +299,29 @@ def test_a_heavy_batch_is_split_but_a_post_never_is(collection):
     ]
     assert done == [1, 2]
     assert collection.status()["edges"] == 0
+
+
+def test_what_was_sent_is_freed_while_the_collector_is_paused(collection):
+    def objects_after_learning(posts):
+        collection.learn(posts, fit=False)
+        return gc.collect()
+
+    gc.disable()
+    try:
+        objects_after_learning([BREAD])
+        assert objects_after_learning([*demo_posts()]) < 5_000
+    finally:
+        gc.enable()
+
+
+def test_closing_the_store_under_a_read_is_named(collection):
+    def read(view):
+        view.records(["bread"])
+        collection.close()
+        raise ValueError("as the driver may")
+
+    with pytest.raises(StoreError, match="closed"):
+        collection.store.read(read)
 
 
 def test_a_batch_that_the_server_has_no_memory_for_is_halved(collection, monkeypatch):
