@@ -19,6 +19,7 @@ from tagrec.threads import in_threads
 # One post in so many is asked with some or all of its tags already chosen.
 _CHOSEN_EVERY, _CHOSEN_EVERY_IF_BRIEF = 6, 2
 _BLOCKS = 4
+_UNTYPED_EVERY = 6
 _POSTS_PER_THREAD = 128
 
 Block = tuple[int, Sequence[int]]
@@ -54,6 +55,12 @@ def hold_out(records: Sequence[Record], number: int) -> tuple[list[Record], list
     for part in parts:
         blocks.append((len(ordered), range(len(ordered) - repeats, len(ordered) + len(part))))
         ordered += part
+    # Others are asked again as if no word were typed yet, or chosen tags would count for little.
+    (known, asked), end = blocks[0], len(ordered)
+    for record in ordered[known::_UNTYPED_EVERY]:
+        post = record.post
+        ordered.append(record._replace(post=Post(tags=post.tags, user=post.user, time=post.time)))
+    blocks[0] = known, [*asked, *range(end, len(ordered))]
     return ordered, blocks
 
 
