@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from tagrec.explore.filler import is_filler
+from tagrec.analysis.filler import is_filler
 from tagrec.post import fold
 from tagrec.suggestion import Step, Suggestion
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagrec.analysis.filler import is_filler
 from tagrec.analysis.kinds import EDGE_TYPES, Kind, as_kind, kind_of, node_id
 from tagrec.errors import NotFoundError
-from tagrec.explore.filler import is_filler
 from tagrec.graph.store import Node, Store, View
 from tagrec.graph.subjects import subjects_of, with_subjects
 

@@ -40,7 +40,7 @@ def test_a_list_of_tags_is_enough_to_start_from(recommender, title, tag, word):
     recommender.vocabulary.load(LIST)
     best, *others = recommender.suggest(title, explain=True)
     assert (best.tag, best.new) == (tag, False)
-    assert best.reasons[0].text == f"“{word}” brings the post nearer to it in meaning"
+    assert best.reasons[0].text == f"“{word}” is close to this tag in meaning"
     assert len(others) < 3
     assert recommender.suggest("zzqqxx") == []
 

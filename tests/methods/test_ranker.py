@@ -125,6 +125,21 @@ def test_a_reasons_strength_is_what_the_score_loses_without_its_word(demo):
     assert reason.strength == pytest.approx(lost, abs=0.05)
 
 
+def test_a_stop_word_is_a_reason_only_where_it_helps_most(demo):
+    found = demo.suggest_many([post.title for post in TAGGED[:40]], k=3, explain=True)
+    later = [each.text for answer in found for tag in answer for each in tag.reasons[1:]]
+    assert later
+    assert [text for text in later if "“a”" in text or "“the”" in text or "“for”" in text] == []
+
+
+def test_a_chosen_tag_alone_brings_its_usual_companion(demo):
+    best = demo.suggest("", tags=["baking"])[0]
+    baking = [post for post in TAGGED if "baking" in post.tags]
+    share = sum(best.tag in post.tags for post in baking) / len(baking)
+    assert share >= 0.5
+    assert best.score > share / 2
+
+
 def test_a_fit_from_another_release_lapses_until_the_next_learn(demo):
     fitted = demo.setting("fitted:ranker")
     demo.configure(

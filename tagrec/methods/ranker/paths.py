@@ -25,8 +25,8 @@ _CLUE_STRENGTHS = {
 _CLUES = {
     Kind.WORD: ("word", "with “{}” in the title"),
     Kind.PAIR: ("phrase", "with “{}” in the title"),
-    Kind.AFFIX: ("word", "with a title word like “{}”"),
-    Kind.OPENING: ("word", "whose title opens like “{}”"),
+    Kind.AFFIX: ("word", "with a title word that starts or ends like “{}”"),
+    Kind.OPENING: ("word", "whose title starts like this one"),
     Kind.TEXT_WORD: ("text", "with “{}” in the text"),
     Kind.URL_WORD: ("url", "with “{}” in the URL"),
     Kind.SITE: ("site", "from {}"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagrec.analysis.filler import is_filler
 from tagrec.analysis.kinds import Kind
 from tagrec.analysis.terms import Question
 from tagrec.methods.ranker import features
@@ -120,8 +121,10 @@ class _Explainer:
                 break
             is_near = nearing >= _LEAST_NEARING and clue.role == "word"
             reason = self._reason(clue, loss, suggestion, [] if is_near else companions)
+            if reasons and self._is_filler(clue, reason):
+                continue
             if is_near and not reason.path:
-                text = f"“{self._spellings[clue.key]}” brings the post nearer to it in meaning"
+                text = f"“{self._spellings[clue.key]}” is close to this tag in meaning"
                 reasons.append(Reason(text, loss))
             # A clue that helps with no path to show for it is named only if it helps most.
             elif not reasons or (reason.path and all(reason.path != r.path for r in reasons)):
@@ -135,12 +138,21 @@ class _Explainer:
         loss = score - without_leaders
         if companions and loss > least and all(len(reason.path) < 2 for reason in reasons):
             step = companions[0]
-            text = f"it goes with “{step.source}”: {share(step, Kind.TAG_TAGS)}"
+            text = f"“{step.source}” may fit too, and {share(step, Kind.TAG_TAGS)}"
             reasons.append(Reason(text, min(loss, reasons[-1].strength), (step,)))
         loss = score - without_relatives
         if loss > least and (relation := self._relation(suggestion.tag)):
             reasons.append(Reason(relation, min(loss, reasons[-1].strength)))
         return reasons[:_MOST_REASONS]
+
+    def _is_filler(self, clue: Clue, reason: Reason) -> bool:
+        """A stop word may help a little, but it is worth naming only if it helps most."""
+        if clue.role != "word":
+            return False
+        step = reason.path[0] if reason.path else None
+        words = step.source if step else self._spellings[clue.key]
+        is_name = step is not None and step.role == "name"
+        return not is_name and is_filler(words, self._evidence.analyser.settings.language)
 
     def _relation(self, tag: str) -> str | None:
         """How the vocabulary ties this tag to the first leader that it ties it to."""
@@ -177,7 +189,7 @@ class _Explainer:
         label = spelt or clue.key or f"the {clue.role}"
         if suggestion.new and spelt and spelt in suggestion.tag:
             return Reason(f"“{label}” stands out in this post, and no tag of yours covers it", loss)
-        return Reason(f"“{label}” suits this tag better than its rivals", loss)
+        return Reason(f"“{label}” makes this tag more likely than others", loss)
 
 
 def _scores(answer: Sequence[Suggestion], evidence: Evidence, chances: Floats) -> Floats:

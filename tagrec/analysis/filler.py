@@ -1,4 +1,4 @@
-"""Words that are counted like any other, but tell a reader of a picture nothing."""
+"""Words that are counted like any other, but tell a reader little."""
 
 from tagrec.analysis.settings import stop_words
 
