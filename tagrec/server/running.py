@@ -1,7 +1,9 @@
 """Takes a port, and serves the app on it in one process or several."""
 
+import ctypes
 import gc
 import os
+import platform
 import socket
 import sys
 import tempfile
@@ -17,6 +19,7 @@ from tagrec.server.workers import IsCrowded
 from tagrec.server.workers import run as run_workers
 
 _OPEN_FILES = 10_240  # the most that macOS allows
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -59,6 +62,9 @@ def run(
         workers = 1  # Event loops there cannot share a port.
     else:
         _allow_many_connections()
+    if platform.libc_ver()[0] == "glibc":
+        # Each thread would get a heap of its own, and keep the memory of its largest request.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     with tempfile.TemporaryDirectory(prefix="tagrec-metrics-") as folder:
         if workers > 1:
             # prometheus_client reads this when it is imported.
