@@ -57,6 +57,8 @@ LAYOUTS = {
         "<http://example.org/$tag>",
         " ",
     ),
+    "annif-json": _json("[", '"text": "$text", "subjects": [$tags]', "]", '{"uri": "urn:$tag"}'),
+    "annif-text": Layout(".txt", "", "$text"),
     "bibtex": Layout(
         ".bib",
         "",
@@ -184,6 +186,13 @@ LAYOUTS = {
         "&lt;$tag&gt;",
     ),
     "wallabag": _json("[", f'"is_starred": 0, {_POST}, "content": "<p>$text</p>"', "]"),
+    "wos": Layout(
+        ".txt",
+        "FN Clarivate\n",
+        "PT J\nTI $title\nAB $text\nDE $tags\nUT WOS:$n\nER\n",
+        "EF",
+        between_tags="; ",
+    ),
     "zotero": Layout(
         ".csv",
         "Key,Title,Url,Abstract Note,Manual Tags\n",
@@ -209,9 +218,11 @@ def write(name: str, folder: Path, number: int) -> Path:
     """Gives the path to read."""
     layout, folder = LAYOUTS[name], folder / f"{name}-{number}"
     folder.mkdir()
-    if name == "markdown":
-        for n, note in enumerate(_rows(layout, number)):
-            (folder / f"{n}.md").write_text(note)
+    if name in ("markdown", "annif-text"):
+        for n, text in enumerate(_rows(layout, number)):
+            (folder / f"{n}{layout.ending}").write_text(text)
+            if name == "annif-text":
+                (folder / f"{n}.key").write_text("all")
         return folder
     path, content = folder / f"items{layout.ending}", _content(layout, number)
     if name in _BESIDE:

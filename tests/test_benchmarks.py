@@ -3,8 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks import changes, corpora, plot, report
+from benchmarks import changes, corpora, growth_files, plot, report
 from benchmarks.runner import Runner
+from tagrec import formats
 
 
 def figures(f1, learn_s, batch_ms):
@@ -96,3 +97,9 @@ def test_a_change_is_told_from_noise():
     ]
     assert [each[0] for each in ratios] == pytest.approx([2 / 3, 1])
     assert ratios[0].max() < 1 and ratios[1].min() < 1 < ratios[1].max()
+
+
+@pytest.mark.parametrize("name", formats.names())
+def test_growth_is_measured_on_a_sound_file_of_every_format(tmp_path, name):
+    reading = formats.read(growth_files.write(name, tmp_path, 12))
+    assert (reading.format, len(reading.posts)) == (name, 12)
