@@ -18,7 +18,6 @@ import psutil
 import urllib3
 
 import tagrec
-from benchmarks.timing import timed
 from tagrec import kernels
 from tagrec.demo import demo_posts
 
@@ -33,12 +32,11 @@ class Usage(NamedTuple):
 
 
 def run_tagrec(*arguments: object) -> Usage:
-    command = [*_TAGREC, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        seconds, (_, status, used) = timed(lambda: os.wait4(process.pid, 0))
-    if status:
+    launcher = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py"))]
+    ran = subprocess.run([*launcher, *_TAGREC, *map(str, arguments)], stdout=subprocess.PIPE)
+    if ran.returncode:
         raise click.ClickException(f"`tagrec {arguments[0]}` failed.")
-    return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+    return Usage(*map(float, ran.stdout.split()))
 
 
 class CpuClock:
