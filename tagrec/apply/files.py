@@ -20,6 +20,7 @@ from tagrec.formats import (
     BookmarkFolders,
     EditableFile,
     Move,
+    NoteFolder,
     Reading,
     ReadOptions,
     Skipped,
@@ -59,6 +60,7 @@ class Files:
         self._path, self._is_folder = self._source.path, Path(path).is_dir()
         self._root = self._path if self._is_folder else self._path.parent
         self._options = options or ReadOptions()
+        self._notes: NoteFolder | None = None
         self._planned: dict[str, _Row] = {}
         self._spellings = Spellings(())
         self._delivery = Delivery(self._source, [])
@@ -181,6 +183,7 @@ class Files:
     def _read_all(self) -> dict[str, _Row]:
         """Every post that is not forgotten, as `learn` would know it."""
         whole, places = Reading(""), list[tuple[str, EditableFile, int]]()
+        self._notes = NoteFolder(self._root) if self._is_folder else None
         for name in self._names():
             try:
                 file = self._open(name)
@@ -202,7 +205,7 @@ class Files:
         return {m.post_id: _Row(m.item.post.with_id(m.post_id), *places[m.item.row]) for m in found}
 
     def _open(self, name: str) -> EditableFile:
-        return EditableFile(self._root, name, self._options, as_note=self._is_folder)
+        return EditableFile(self._root, name, self._options, self._notes)
 
     def _reopen(self, name: str, known: EditableFile | None = None) -> EditableFile:
         if not (self._root / name).exists():

@@ -22,7 +22,7 @@ from tagrec.formats._registry import names
 from tagrec.post import Post
 
 if TYPE_CHECKING:
-    from tagrec.formats._containers import read_among
+    from tagrec.formats._containers import NoteFolder, read_among
     from tagrec.formats._editable import EditableFile, Splice
     from tagrec.formats._encoding import decoded
     from tagrec.formats._front_matter import front_matter
@@ -38,6 +38,7 @@ __all__ = [
     "EditableFile",
     "IdScope",
     "Move",
+    "NoteFolder",
     "Place",
     "ReadOptions",
     "Reading",
@@ -64,6 +65,7 @@ __all__ = [
 _IMPORTED_ON_USE = {
     "BookmarkFolders": "_refiling",
     "EditableFile": "_editable",
+    "NoteFolder": "_containers",
     "Move": "_refiling",
     "Spellings": "_vault",
     "Splice": "_editable",

@@ -45,7 +45,7 @@ class _Files:
 
 def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | None) -> Reading:
     with naming(name):
-        source = _source_in(folder, file, name, options) if folder else Source(file, name, options)
+        source = Source(file, name, options, *(_surroundings(folder) if folder else ()))
         if source.head_bytes.startswith(_zip.STARTS) and not _is_spreadsheet(source):
             with _unzipped(source) as files:
                 return heeded(_usable(_read_files(files, options)), options)
@@ -56,11 +56,17 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions, folder: Path | N
         return heeded(_usable(reading), options)
 
 
-def read_note(file: IO[bytes], path: str, options: ReadOptions, folder: Path) -> Reading:
-    """Read one note as the reading of its folder would."""
-    with naming(path):
-        rows = _note_rows(_source_in(folder, file, path, options))
-        return heeded(collect("markdown", rows, options), options)
+class NoteFolder:
+    """Reads a folder's notes one at a time, and looks for their vault only once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._surroundings = _surroundings(folder)
+
+    def read(self, file: IO[bytes], path: str, options: ReadOptions) -> Reading:
+        """As the reading of the whole folder would."""
+        with naming(path):
+            rows = _note_rows(Source(file, path, options, *self._surroundings))
+            return heeded(collect("markdown", rows, options), options)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Reading:
@@ -80,9 +86,8 @@ def read_among(
         return heeded(_read_files(files, options, known_notes), options)
 
 
-def _source_in(folder: Path, file: IO[bytes], name: str, options: ReadOptions) -> Source:
-    opener = partial(_open_in, folder)
-    return Source(file, name, options, opener, _notes.folder_name(folder), Vault.around(folder))
+def _surroundings(folder: Path) -> tuple[Callable[[str], IO[bytes] | None], str, Vault]:
+    return partial(_open_in, folder), _notes.folder_name(folder), Vault.around(folder)
 
 
 def _is_spreadsheet(source: Source) -> bool:

@@ -17,10 +17,10 @@ from xxhash import xxh3_64_hexdigest
 
 from tagrec.errors import InputError, LimitError
 from tagrec.formats import _limits, _registry, markdown
-from tagrec.formats._containers import read_file, read_note
+from tagrec.formats._containers import NoteFolder, read_file
 from tagrec.formats._encoding import unicode_encoding
 from tagrec.formats._reading import Reading, ReadOptions
-from tagrec.formats._slots import Slot, spliced
+from tagrec.formats._slots import Editor, Slot, spliced
 from tagrec.formats._vault import Vault
 from tagrec.post import Post
 
@@ -50,25 +50,29 @@ class _Layout(NamedTuple):
 class EditableFile:
     """The file at a relative `path` in a `folder`. Items go by their index in `reading.posts`.
 
-    With `as_note` it is read as the reading of the whole folder reads a note. Nothing here writes.
+    With `notes` it is read as the reading of the whole folder reads a note. Nothing here writes.
     """
 
     def __init__(
-        self, folder: Path, path: str, options: ReadOptions, *, as_note: bool = False
+        self, folder: Path, path: str, options: ReadOptions, notes: NoteFolder | None = None
     ) -> None:
-        self._folder, self._path, self.options, self._as_note = folder, path, options, as_note
+        self._folder, self._path, self.options, self._notes = folder, path, options, notes
         self.data = self._content()
         self.reading = self._read(self.data)
-        is_archive = self.data.startswith(_ARCHIVES)
-        self.editor = None if is_archive else _registry.editor(self.reading.format)
-        if self.reading.format == "markdown" and not is_archive:
-            self.editor = markdown.editor(path, Vault.around((folder / path).parent).app)
+
+    @cached_property
+    def editor(self) -> Editor | None:
+        if self.data.startswith(_ARCHIVES):
+            return None
+        if self.reading.format == "markdown":
+            return markdown.editor(self._path, Vault.around((self._folder / self._path).parent).app)
+        return _registry.editor(self.reading.format)
 
     def as_it_is_now(self) -> "EditableFile":
         """The file read again, or this same object if no byte has changed."""
         if self._content() == self.data:
             return self
-        return EditableFile(self._folder, self._path, self.options, as_note=self._as_note)
+        return EditableFile(self._folder, self._path, self.options, self._notes)
 
     @cached_property
     def obstacle(self) -> str:
@@ -224,8 +228,8 @@ class EditableFile:
             raise InputError(f"Cannot read {self._path}: {error.strerror}.") from None
 
     def _read(self, data: bytes, options: ReadOptions | None = None) -> Reading:
-        read = read_note if self._as_note else read_file
-        return read(io.BytesIO(data), self._path, options or self.options, self._folder)
+        file = io.BytesIO(data), self._path, options or self.options
+        return self._notes.read(*file) if self._notes else read_file(*file, self._folder)
 
     def posts_in(self, data: bytes, options: ReadOptions | None = None) -> list[Post]:
         """What the file would hold with this content; nothing if that cannot be read."""
