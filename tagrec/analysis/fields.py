@@ -51,6 +51,10 @@ class Field:
         """Less each post's words that have its stem."""
         return self.only(self.stem_ids[self.places] != node_ids(Kind.WORD, stems)[self._posts])
 
+    def counted(self) -> "Field":
+        """Only the words that `counted_words` gives."""
+        return self.only(~self._passed_over)
+
     def counted_words(self, kind: Kind) -> Column:
         """Of a text, which may be too long for all its words to count."""
         kept = np.flatnonzero(~self._passed_over)

@@ -13,6 +13,7 @@ from tagrec.graph.subjects import subjects_of
 from tagrec.methods.base import USUAL_NUMBER_OF_TAGS, Method, Request, spare_places
 from tagrec.methods.ranker.candidates import candidates_of
 from tagrec.methods.ranker.choice import grouped
+from tagrec.methods.ranker.origins import Origins
 from tagrec.methods.ranker.scope import Scope
 from tagrec.methods.ranker.sources import Sources, expand
 from tagrec.post import Post
@@ -65,7 +66,9 @@ def _traversed(view: View, posts: Sequence[Post], wanted: int) -> tuple[Sources,
 def _explained(view: View, post: Post, answer: list[Suggestion], wanted: int) -> list[Suggestion]:
     from tagrec.methods.ranker.paths import Paths, worded
 
-    paths = Paths(view.state.analyser, Question(post, None), *_traversed(view, [post], wanted))
+    title, text, url = view.state.analyser.fields([post])
+    origins = Origins(Question(post, None), [title, text.counted(), url])
+    paths = Paths(view.state.analyser, origins, *_traversed(view, [post], wanted))
 
     def explain(suggestion: Suggestion) -> Suggestion:
         leading = paths.to(suggestion.tag)

@@ -33,6 +33,13 @@ def test_documents_that_share_a_long_opening_are_told_apart(embedded, method):
         assert found[0].tag == tag
 
 
+@pytest.mark.parametrize("method", ["ranker", "quick"])
+def test_a_reason_names_the_right_word_of_a_long_text(embedded, method):
+    embedded.learn([{"text": "sewage", "tags": ["plumber"]}, {"text": "volts", "tags": ["grid"]}])
+    (best,) = embedded.suggest(text=f"{prose(3_000)} sewage", k=1, method=method, explain=True)
+    assert (best.tag, best.reasons[0].path[0].source) == ("plumber", "sewage")
+
+
 def test_a_name_counts_wherever_it_stands_and_by_how_often(embedded):
     names = ["solar power", "tides", "geology"]
     embedded.learn({"text": f"{prose(900, n)} {t}", "tags": [t]} for n, t in enumerate(names * 2))

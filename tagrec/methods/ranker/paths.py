@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrec.analysis.kinds import Kind, edge_type, kind_of
-from tagrec.analysis.terms import Analyser, Question
+from tagrec.analysis.terms import Analyser
 from tagrec.graph.store import Edges
 from tagrec.methods.ranker.origins import PERIODS, Clue, Origin, Origins
 from tagrec.methods.ranker.sources import Sources, prominence
@@ -80,10 +80,9 @@ class Paths:
     """Of a traversal from one question."""
 
     def __init__(
-        self, analyser: Analyser, question: Question, sources: Sources, edges: Edges
+        self, analyser: Analyser, origins: Origins, sources: Sources, edges: Edges
     ) -> None:
-        origins, terms = Origins(question, analyser.asked_fields([question])), sources.terms
-        self.words = origins.words
+        self.words, terms = origins.words, sources.terms
         self._tag_id = analyser.tag_id
         self._starts = defaultdict[Clue, list[_Start]](list)
         for source in np.flatnonzero(edges.counts).tolist():

@@ -16,7 +16,7 @@ from tagrec.methods.ranker.arrays import Floats
 from tagrec.methods.ranker.blend import Blend
 from tagrec.methods.ranker.evidence import Evidence
 from tagrec.methods.ranker.features.relatives import RELATIONS
-from tagrec.methods.ranker.origins import Clue, Words
+from tagrec.methods.ranker.origins import Clue, Origins, Words
 from tagrec.methods.ranker.paths import Paths, share, worded
 from tagrec.post import clue_key
 from tagrec.suggestion import Reason, Step, Suggestion
@@ -79,7 +79,8 @@ class _Explainer:
     def __init__(self, evidence: Evidence) -> None:
         found, (question,) = evidence.found, evidence.questions
         self._tag_id, self._evidence = evidence.analyser.tag_id, evidence
-        self._paths = Paths(evidence.analyser, question, found.sources, found.edges)
+        origins = Origins(question, evidence.fields)
+        self._paths = Paths(evidence.analyser, origins, found.sources, found.edges)
         self.words = self._paths.words
         self._spellings = {word.stem: word.spelling for word in [*chain(*self.words)][::-1]}
         self._leaders = [
