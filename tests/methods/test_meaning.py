@@ -14,6 +14,7 @@ from tagrec.methods import ranker
 from tagrec.methods.base import Request
 from tagrec.methods.parts import mirror
 from tagrec.methods.ranker.meaning import tags as tag_vectors
+from tagrec.methods.ranker.meaning import word_vectors
 from tagrec.methods.ranker.meaning.index import MeaningIndex
 from tagrec.methods.ranker.meaning.posts import PostVectors
 from tagrec.methods.ranker.meaning.texts import name_of
@@ -137,6 +138,16 @@ def test_a_tags_name_is_read_as_words(tag, name):
 def test_a_text_with_no_known_script_has_a_vector_of_zeros():
     vectors = WordVectors().of(["", "rye", "?!", "хлеб", "ເຂົ້າຈີ່"])
     assert vectors.any(1).tolist() == [False, True, False, True, False]
+
+
+def test_long_words_do_not_pile_up_in_memory(monkeypatch):
+    monkeypatch.setattr(word_vectors, "_MOST_LETTERS", 2_000)
+    vectors = WordVectors()
+    rye = vectors.of(["rye"], remember=False)
+    for number in range(20):
+        vectors.of([f"{number}{'x' * 1_000}"], remember=False)
+    assert sum(map(len, vectors._of_words)) < 4_000
+    assert (vectors.of(["rye"], remember=False) == rye).all()
 
 
 def test_a_methods_index_is_freed_with_it_and_waits_for_no_collector(embedded):

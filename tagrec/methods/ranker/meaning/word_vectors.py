@@ -15,7 +15,7 @@ from tagrec.methods.ranker.arrays import Floats
 
 _CHARACTERS = 1_200
 _EARLY_PIECES = 30  # A piece counts for half at this place in a text.
-_MOST_WORDS, _MOST_TEXTS = 100_000, 4_000  # that are remembered
+_MOST_LETTERS, _MOST_TEXTS = 700_000, 4_000  # that are remembered
 # Latin, Cyrillic, kana and Chinese characters. The model only spells out other scripts.
 _WORD = re.compile(r"[0-9a-zß-öø-ɏЀ-ӿぁ-ヿ一-鿿]+[+#]*")
 
@@ -34,7 +34,7 @@ class WordVectors:
         self._vectors = load_file(f"{folder}/weights/l2_supercat_256.safetensors")[
             "embedding.weight"
         ]
-        self._of_words = BatchMemo(self._packed_pieces, _MOST_WORDS)
+        self._of_words, self._letters = BatchMemo(self._packed_pieces), 0
         # A fit and the answers after it read the same posts.
         self._of_texts = BatchMemo[str, Floats](
             lambda texts: [*self.summed(self.pieces_of(texts))], _MOST_TEXTS
@@ -47,6 +47,9 @@ class WordVectors:
 
     def pieces_of(self, texts: Sequence[str]) -> Terms:
         """No piece spans two words, so the tokenizer need see each word only once."""
+        if self._letters > _MOST_LETTERS:  # A word may be as long as a text.
+            self._of_words.clear()
+            self._letters = 0
         words = [_WORD.findall(text[:_CHARACTERS].lower()) for text in texts]
         pieces = Terms.unpack(self._of_words.many([*chain.from_iterable(words)]))
         return Terms(pieces.ids, pieces.offsets[ends_of(words)])
@@ -69,5 +72,6 @@ class WordVectors:
         return sums
 
     def _packed_pieces(self, words: list[str]) -> list[bytes]:
+        self._letters += sum(map(len, words))
         encoded = self._tokenizer.encode_batch(words, add_special_tokens=False)
         return [struct.pack(f"<{len(ids)}q", *ids) for ids in (each.ids for each in encoded)]
